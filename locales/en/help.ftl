@@ -1,0 +1,26 @@
+help_heading_usage = Usage:
+help_heading_commands = Commands
+help_heading_arguments = Arguments
+help_heading_options = Options
+help_heading_examples = Examples:
+help_unknown_language = the languages are en and zh-CN
+help_any_help = Print this help
+help_any_version = Print the version
+help_any_lang = The language; by default the system's
+help_any_json = Print JSON, for scripts
+help_any_path = A run, anything inside one, or a folder of runs
+help_any_run = A run or anything inside one; a step folder selects its checkpoint
+
+help = A dashboard for LeRobot runs, checkpoints, tokenizers and datasets. Without a command it opens the window.
+help_examples = trainscope outputs/train
+help_paths = Runs, tokenizers, datasets, logs or dumps to open
+help_demo = Open the built-in samples
+help_page = The page or tab to start on
+help_completions = Print a completion script for a shell
+help_completions_examples = source <(trainscope completions bash)
+help_completions_shell = The shell
+help_inspect = List runs, their checkpoints and their parameters
+help_inspect_examples = trainscope inspect outputs/train/act_cube/checkpoints/last
+help_watch = Print a line for each checkpoint and for each change
+help_watch_examples = trainscope watch outputs/train --json
+help_watch_poll = Use no file events, only polling

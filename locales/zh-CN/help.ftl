@@ -1,0 +1,26 @@
+help_heading_usage = 用法：
+help_heading_commands = 命令
+help_heading_arguments = 参数
+help_heading_options = 选项
+help_heading_examples = 示例：
+help_unknown_language = 可选语言为 en 和 zh-CN
+help_any_help = 显示帮助
+help_any_version = 显示版本
+help_any_lang = 界面语言，默认跟随系统
+help_any_json = 输出 JSON，供脚本使用
+help_any_path = 训练目录、其中的任意路径，或包含多个训练的文件夹
+help_any_run = 训练目录或其中的任意路径；指定某一步的文件夹即选中该检查点
+
+help = 查看 LeRobot 训练、检查点、分词器和数据集的仪表盘。不带命令时打开窗口。
+help_examples = trainscope outputs/train
+help_paths = 要打开的训练、分词器、数据集、日志或 dump 数据
+help_demo = 打开内置演示
+help_page = 启动后显示的页面或标签页
+help_completions = 输出 shell 补全脚本
+help_completions_examples = source <(trainscope completions bash)
+help_completions_shell = shell 名称
+help_inspect = 列出训练及其检查点和参数
+help_inspect_examples = trainscope inspect outputs/train/act_cube/checkpoints/last
+help_watch = 逐行输出现有检查点及之后的每次变化
+help_watch_examples = trainscope watch outputs/train --json
+help_watch_poll = 不使用文件事件，只靠轮询

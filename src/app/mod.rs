@@ -1,0 +1,227 @@
+//! The window's state. Views read it and send commands; `apply` is the one place that changes it.
+
+mod demo;
+mod opening;
+mod question;
+pub mod runs;
+mod settings;
+pub mod tasks;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use question::{Question, Wanted};
+use runs::{Runs, RunsCommand, Tab};
+use settings::Store;
+pub use settings::{Settings, Theme};
+use tasks::{Jobs, Label, Task, Wake};
+
+use crate::core::error::{Cause, Error};
+use crate::core::files;
+use crate::core::job::Job;
+use crate::core::open::Opened;
+use crate::core::places::Places;
+use crate::core::save::{self, Existing};
+use crate::words::Lang;
+
+/// What the command line asks of the window.
+#[derive(Default)]
+pub struct Launch {
+    pub paths: Vec<PathBuf>,
+    pub demo: bool,
+    pub page: Option<String>,
+    pub lang: Option<Lang>,
+}
+
+/// What the window takes from the machine.
+pub struct Environment {
+    /// Holds the settings and the demo's samples.
+    pub home: PathBuf,
+    pub places: Places,
+    pub system_language: Lang,
+    pub has_dialogs: bool,
+}
+
+impl Environment {
+    pub fn of_this_machine() -> Self {
+        let home = dirs::data_local_dir().unwrap_or_else(std::env::temp_dir).join("trainscope");
+        Self { home, places: Places::from_environment(), system_language: Lang::of_system(), has_dialogs: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Page {
+    Runs,
+}
+
+impl Page {
+    pub const ALL: [Self; 1] = [Self::Runs];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Runs => "runs",
+        }
+    }
+
+    /// What `--page` takes: the pages, and the tabs of a run.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::ALL.map(Self::name).into_iter().chain(Tab::ALL.map(Tab::name))
+    }
+}
+
+pub enum Command {
+    Open(PathBuf),
+    OpenDemo,
+    /// Follows `Open` once the path has been looked at.
+    Present(PathBuf, Opened),
+    /// Follows `OpenDemo` once its samples are on disk.
+    PresentDemo(PathBuf),
+    /// Watches a folder that does not exist yet.
+    Await(PathBuf),
+    Show(Page),
+    SetLanguage(Lang),
+    SetTheme(Theme),
+    SetZoom(f32),
+    Ask(Question),
+    AskTyped(Question),
+    Browse(Question, Wanted),
+    CloseQuestion,
+    Save {
+        path: PathBuf,
+        bytes: Arc<[u8]>,
+        replace: bool,
+    },
+    Notify(Option<Notice>),
+    Cancel(Job),
+    Retry,
+    Several(Vec<Command>),
+    Runs(RunsCommand),
+}
+
+macro_rules! part_of_command {
+    ($($variant:ident($part:ty)),*) => {
+        $(impl From<$part> for Command {
+            fn from(command: $part) -> Self {
+                Self::$variant(command)
+            }
+        })*
+    };
+}
+part_of_command!(Runs(RunsCommand));
+
+pub enum Notice {
+    Failed(Error),
+    /// A path to open that is not there, which a run's folder is not before its first save.
+    Missing(PathBuf),
+    Saved(PathBuf),
+}
+
+pub struct State {
+    pub environment: Environment,
+    pub settings: Settings,
+    pub lang: Lang,
+    pub page: Page,
+    pub jobs: Jobs,
+    pub notice: Option<Notice>,
+    pub question: Option<Question>,
+    pub runs: Runs,
+    store: Store,
+    /// Short pieces of work, each of which ends in a command.
+    errands: Vec<Task<Command>>,
+}
+
+impl State {
+    pub fn new(launch: Launch, environment: Environment, wake: Wake) -> Self {
+        let (store, settings) = Store::open(&environment.home);
+        let remembered = settings.language.as_deref().and_then(Lang::from_tag);
+        let mut state = Self {
+            lang: launch.lang.or(remembered).unwrap_or(environment.system_language),
+            environment,
+            settings,
+            page: Page::Runs,
+            jobs: Jobs::new(wake),
+            notice: None,
+            question: None,
+            runs: Runs::default(),
+            store,
+            errands: Vec::new(),
+        };
+        state.launch(launch);
+        state
+    }
+
+    pub fn apply(&mut self, command: Command) {
+        match command {
+            Command::Open(path) => self.open(path),
+            Command::OpenDemo => self.open_demo(),
+            Command::Present(path, opened) => self.present(&path, opened),
+            Command::PresentDemo(folder) => self.present_demo(&folder),
+            Command::Await(path) => self.await_folder(path),
+            Command::Show(page) => self.page = page,
+            Command::SetLanguage(lang) => (self.lang, self.settings.language) = (lang, Some(lang.code().to_owned())),
+            Command::SetTheme(theme) => self.settings.theme = Some(theme),
+            Command::SetZoom(zoom) => self.settings.zoom = Some(zoom),
+            Command::Ask(question) if question.wanted != Wanted::Either => {
+                let wanted = question.wanted;
+                self.browse(question, wanted);
+            }
+            Command::Ask(question) | Command::AskTyped(question) => self.question = Some(question),
+            Command::Browse(question, wanted) => self.browse(question, wanted),
+            Command::CloseQuestion => self.question = None,
+            Command::Save { path, bytes, replace } => self.save(path, bytes, replace),
+            Command::Notify(notice) => self.notice = notice,
+            Command::Cancel(job) => job.cancel(),
+            Command::Retry => self.jobs.retry_failed(),
+            Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
+            Command::Runs(command) => self.runs.apply(command, &self.jobs),
+        }
+    }
+
+    /// Takes in finished work and starts what the page on show needs.
+    pub fn update(&mut self) {
+        for result in tasks::finished(&mut self.errands) {
+            match result {
+                Ok(command) => self.apply(command),
+                Err(Error { cause: Cause::Cancelled, .. }) => {}
+                Err(error) => self.notice = Some(Notice::Failed(error)),
+            }
+        }
+        if let Ok(error) = self.store.faults.try_recv() {
+            self.notice = Some(Notice::Failed(error));
+        }
+        self.runs.update();
+        self.remember();
+    }
+
+    fn errand(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {
+        self.errands.push(Task::start(&self.jobs, label, work));
+    }
+
+    fn browse(&mut self, question: Question, wanted: Wanted) {
+        self.question = None;
+        if !self.environment.has_dialogs {
+            return self.apply(Command::AskTyped(question));
+        }
+        let chosen = move |_: &Job| question.through_dialog(wanted).ok_or(Cause::Cancelled.into());
+        self.errand(Label("job_dialog", String::new()), chosen);
+    }
+
+    fn save(&mut self, path: PathBuf, bytes: Arc<[u8]>, replace: bool) {
+        self.errand(Label("job_saving", files::name(&path)), move |_| {
+            match save::write(&path, &bytes, if replace { Existing::Replace } else { Existing::Keep }) {
+                Ok(()) => Ok(Command::Notify(Some(Notice::Saved(files::absolute(&path))))),
+                Err(Error { cause: Cause::Exists, .. }) => {
+                    let suggestion = settings::spelled(&path);
+                    let again = move |typed: PathBuf| Command::Save {
+                        replace: typed == path,
+                        path: typed,
+                        bytes: bytes.clone(),
+                    };
+                    let question = Question::new("save_title", Wanted::NewFile, again);
+                    Ok(Command::AskTyped(Question { suggestion, remark: Some("ask_exists"), ..question }))
+                }
+                Err(error) => Err(error),
+            }
+        });
+    }
+}

@@ -1,0 +1,64 @@
+//! Asking the user for a path: with the system's dialog where there is one, and typed where there is none.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Command;
+
+/// Without a desktop portal the dialog answers "nothing" at once, exactly as for Cancel. No person is this fast.
+const TOO_FAST_FOR_CANCEL: Duration = Duration::from_millis(400);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    File,
+    Folder,
+    /// No system dialog offers both, so this one starts typed.
+    Either,
+    NewFile,
+}
+
+#[derive(Clone)]
+pub struct Question {
+    /// The key of its title.
+    pub title: &'static str,
+    pub wanted: Wanted,
+    pub suggestion: String,
+    /// The key of a remark beneath the field.
+    pub remark: Option<&'static str>,
+    pub then: Arc<dyn Fn(PathBuf) -> Command + Send + Sync>,
+}
+
+impl Question {
+    pub fn new(title: &'static str, wanted: Wanted, then: impl Fn(PathBuf) -> Command + Send + Sync + 'static) -> Self {
+        Self { title, wanted, suggestion: String::new(), remark: None, then: Arc::new(then) }
+    }
+
+    pub fn open_anything() -> Self {
+        Self::new("open_title", Wanted::Either, Command::Open)
+    }
+
+    pub fn save(name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
+        let bytes = bytes.into();
+        let then = move |path| Command::Save { path, bytes: bytes.clone(), replace: false };
+        Self { suggestion: name.replace(['/', '\\', ':'], "_"), ..Self::new("save_title", Wanted::NewFile, then) }
+    }
+
+    /// Blocks until the system's dialog closes, and gives what follows from it.
+    pub(super) fn through_dialog(self, wanted: Wanted) -> Option<Command> {
+        let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
+        let picked = match wanted {
+            Wanted::File => dialog.pick_file(),
+            Wanted::Folder | Wanted::Either => dialog.pick_folder(),
+            Wanted::NewFile => dialog.set_file_name(&self.suggestion).save_file(),
+        };
+        match picked.map(&*self.then) {
+            // The dialog has asked before replacing.
+            Some(Command::Save { path, bytes, .. }) => Some(Command::Save { path, bytes, replace: true }),
+            None if opened.elapsed() < TOO_FAST_FOR_CANCEL => {
+                Some(Command::AskTyped(Self { remark: Some("ask_no_dialog"), ..self }))
+            }
+            command => command,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! The open run folders, and what is selected in them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, channel};
+
+use super::tasks::{Jobs, Label, Listed};
+use crate::core::catalog::{self, Catalog, Change};
+use crate::core::error::{Cause, Error, Result, guard};
+use crate::core::files;
+use crate::core::job::Job;
+use crate::core::run::{Checkpoint, Place, Run};
+use crate::core::watch::Hints;
+
+/// How many runs can have a colour of their own; more get dashes.
+pub const COLOURS: usize = 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+pub enum Tab {
+    #[default]
+    Overview,
+    Parameters,
+    Checkpoints,
+}
+
+impl Tab {
+    pub const ALL: [Self; 3] = [Self::Overview, Self::Parameters, Self::Checkpoints];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Overview => "overview",
+            Self::Parameters => "parameters",
+            Self::Checkpoints => "checkpoints",
+        }
+    }
+}
+
+pub enum RunsCommand {
+    Watch(Place),
+    Close(PathBuf),
+    Select(PathBuf),
+    /// Nothing stands for the newest.
+    SelectCheckpoint(Option<PathBuf>),
+    Show(Tab),
+}
+
+pub struct Folder {
+    pub root: PathBuf,
+    pub fault: Option<Error>,
+    holds: BTreeSet<PathBuf>,
+    search: Option<Listed>,
+    lifetime: Job,
+    changes: Receiver<Result<Change>>,
+}
+
+impl Folder {
+    fn open(place: &Place, jobs: &Jobs) -> Self {
+        let (search, lifetime) = (jobs.list(Label("job_searching", files::name(&place.root))), Job::default());
+        let (sender, changes) = channel();
+        let (catalog, job, alive, wake) =
+            (Catalog::new(place), search.job.clone(), lifetime.clone(), jobs.wake.clone());
+        std::thread::spawn(move || {
+            let report = |change| sender.send(change).map_or((), |()| wake());
+            let ended = guard(|| catalog::follow(catalog, Hints::new(), &job, &alive, &|change| report(Ok(change))));
+            if let Err(error) = ended.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())) {
+                report(Err(error));
+            }
+        });
+        Self { root: place.root.clone(), fault: None, holds: BTreeSet::new(), search: Some(search), lifetime, changes }
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        self.lifetime.cancel();
+    }
+}
+
+pub struct Entry {
+    pub run: Arc<Run>,
+    pub colour: usize,
+    /// Rises with every change on disk.
+    pub revision: u64,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    pub folders: Vec<Folder>,
+    pub all: BTreeMap<PathBuf, Entry>,
+    pub tab: Tab,
+    selected: Option<PathBuf>,
+    checkpoint: Option<PathBuf>,
+    /// The folder whose run is to be selected once it has been searched.
+    awaited: Option<PathBuf>,
+    revisions: u64,
+    colours_given: usize,
+}
+
+impl Runs {
+    pub fn selected(&self) -> Option<&Entry> {
+        self.all.get(self.selected.as_ref()?)
+    }
+
+    pub fn selected_path(&self) -> Option<&Path> {
+        self.selected.as_deref()
+    }
+
+    /// The tabs that have something to show for the selected run.
+    pub fn tabs(&self) -> Vec<Tab> {
+        Tab::ALL.to_vec()
+    }
+
+    pub fn shown_tab(&self) -> Tab {
+        if self.tabs().contains(&self.tab) { self.tab } else { Tab::Overview }
+    }
+
+    /// The checkpoint that the user chose, if it is still there.
+    pub fn chosen_checkpoint(&self) -> Option<&Arc<Checkpoint>> {
+        self.selected()?.run.resolve(self.checkpoint.as_ref()?)
+    }
+
+    pub(super) fn apply(&mut self, command: RunsCommand, jobs: &Jobs) {
+        match command {
+            RunsCommand::Watch(place) => {
+                self.watch(&place, jobs);
+                (self.awaited, self.checkpoint) = (Some(place.root), place.checkpoint);
+            }
+            RunsCommand::Close(root) => {
+                self.folders.retain(|folder| folder.root != root);
+                self.drop_unheld();
+            }
+            RunsCommand::Select(path) => (self.selected, self.checkpoint, self.awaited) = (Some(path), None, None),
+            RunsCommand::SelectCheckpoint(path) => self.checkpoint = path,
+            RunsCommand::Show(tab) => self.tab = tab,
+        }
+    }
+
+    /// Starts following a folder, unless it is followed already.
+    pub(super) fn watch(&mut self, place: &Place, jobs: &Jobs) {
+        self.folders.retain(|folder| folder.root != place.root || folder.fault.is_none());
+        if !self
+            .folders
+            .iter()
+            .any(|folder| folder.root == place.root || (place.layout.is_some() && folder.holds.contains(&place.root)))
+        {
+            self.folders.push(Folder::open(place, jobs));
+        }
+    }
+
+    pub(super) fn update(&mut self) {
+        let mut found = BTreeMap::new();
+        let mut shrank = false;
+        for folder in &mut self.folders {
+            for change in folder.changes.try_iter() {
+                match change {
+                    Ok(Change::Found(run)) => {
+                        folder.holds.insert(run.path.clone());
+                        found.insert(run.path.clone(), run);
+                    }
+                    Ok(Change::Removed(path)) => shrank |= folder.holds.remove(&path),
+                    Ok(Change::Searched) => folder.search = None,
+                    Err(error) => (folder.search, folder.fault) = (None, Some(error)),
+                }
+            }
+        }
+        for (path, run) in found {
+            self.revisions += 1;
+            let colour = self.all.get(&path).map(|known| known.colour).unwrap_or_else(|| {
+                self.colours_given += 1;
+                self.colours_given - 1
+            });
+            self.all.insert(path, Entry { run, colour, revision: self.revisions });
+        }
+        if shrank {
+            self.drop_unheld();
+        }
+        self.settle_selection();
+    }
+
+    fn drop_unheld(&mut self) {
+        self.all.retain(|path, _| self.folders.iter().any(|folder| folder.holds.contains(path)));
+    }
+
+    /// A folder that was just opened shows its most recent run. After that, only the user moves the selection.
+    fn settle_selection(&mut self) {
+        let searching = self.folders.iter().any(Folder::is_searching);
+        if let Some(root) = &self.awaited {
+            let inside = self.all.values().map(|entry| &entry.run).filter(|run| run.path.starts_with(root));
+            let newest =
+                inside.max_by_key(|run| (run.path == *root, run.checkpoints.last().map(|saved| saved.modified)));
+            if let Some(run) = newest.filter(|_| !searching || self.selected().is_none()) {
+                self.selected = Some(run.path.clone());
+            }
+            self.awaited.take_if(|_| !searching);
+        } else if self.selected().is_none() && !searching && !self.all.is_empty() {
+            (self.selected, self.checkpoint) = (self.all.keys().next().cloned(), None);
+        }
+    }
+}

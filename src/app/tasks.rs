@@ -1,0 +1,192 @@
+//! Work off the drawing thread. A task that is replaced or dropped is cancelled, so no stale result arrives.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, TryRecvError, channel};
+use std::time::Instant;
+
+use crate::core::error::{Cause, Error, Result, guard};
+use crate::core::job::Job;
+
+/// Asks the window for a frame, from any thread.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// What the status bar says of a job: a message's key, and the `name` in it.
+#[derive(Clone)]
+pub struct Label(pub &'static str, pub String);
+
+#[derive(Clone)]
+pub struct Running {
+    pub job: Job,
+    pub label: Label,
+    pub since: Instant,
+    token: std::sync::Weak<()>,
+}
+
+pub struct Jobs {
+    pub wake: Wake,
+    running: RefCell<Vec<Running>>,
+    /// Rises when the user asks to try again.
+    attempt: Cell<u64>,
+}
+
+/// A job that the status bar shows until this is dropped, which also cancels it.
+pub struct Listed {
+    pub job: Job,
+    _token: Arc<()>,
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        self.job.cancel();
+    }
+}
+
+impl Jobs {
+    pub fn new(wake: Wake) -> Self {
+        Self { wake, running: RefCell::default(), attempt: Cell::new(0) }
+    }
+
+    pub fn list(&self, label: Label) -> Listed {
+        let (job, token) = (Job::default(), Arc::new(()));
+        self.running.borrow_mut().push(Running {
+            job: job.clone(),
+            label,
+            since: Instant::now(),
+            token: Arc::downgrade(&token),
+        });
+        Listed { job, _token: token }
+    }
+
+    pub fn running(&self) -> Vec<Running> {
+        self.running.borrow_mut().retain(|running| running.token.strong_count() > 0);
+        self.running.borrow().clone()
+    }
+
+    pub fn retry_failed(&self) {
+        self.attempt.set(self.attempt.get() + 1);
+    }
+}
+
+pub struct Task<T> {
+    listed: Listed,
+    result: Receiver<Result<T>>,
+}
+
+impl<T: Send + 'static> Task<T> {
+    pub fn start(jobs: &Jobs, label: Label, work: impl FnOnce(&Job) -> Result<T> + Send + 'static) -> Self {
+        let (listed, wake) = (jobs.list(label), jobs.wake.clone());
+        let (job, (sender, result)) = (listed.job.clone(), channel());
+        let run = move || {
+            sender.send(guard(|| work(&job)).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()))).ok();
+            wake();
+        };
+        // A thread that cannot start drops its sender, which `poll` reports.
+        std::thread::Builder::new().spawn(run).ok();
+        Self { listed, result }
+    }
+
+    /// The result, once. Cancel shows at once, even where the work cannot stop.
+    pub fn poll(&self) -> Option<Result<T>> {
+        match self.result.try_recv() {
+            _ if self.listed.job.is_cancelled() => Some(Err(Cause::Cancelled.into())),
+            Ok(result) => Some(result),
+            Err(TryRecvError::Empty) => None,
+            Err(TryRecvError::Disconnected) => Some(Err(Cause::Internal { detail: "thread".into() }.into())),
+        }
+    }
+}
+
+/// Takes the finished tasks out of `tasks`, and gives their results.
+pub fn finished<T: Send + 'static>(tasks: &mut Vec<Task<T>>) -> Vec<Result<T>> {
+    let mut results = Vec::new();
+    tasks.retain(|task| task.poll().map(|result| results.push(result)).is_none());
+    results
+}
+
+/// A value that is worked out in the background from inputs that may change.
+pub struct Derived<T> {
+    subject: Option<u64>,
+    version: Option<u64>,
+    attempt: u64,
+    task: Option<Task<T>>,
+    outcome: Option<Result<T>>,
+}
+
+impl<T> Default for Derived<T> {
+    fn default() -> Self {
+        Self { subject: None, version: None, attempt: 0, task: None, outcome: None }
+    }
+}
+
+pub fn fingerprint(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+impl<T: Send + 'static> Derived<T> {
+    /// Keeps the value current. Another `subject` clears it; for another `version` it stays until the new one is there.
+    pub fn keep<W>(&mut self, jobs: &Jobs, subject: impl Hash, version: impl Hash, plan: impl FnOnce() -> (Label, W))
+    where
+        W: FnOnce(&Job) -> Result<T> + Send + 'static,
+    {
+        let (subject, version) = (Some(fingerprint(subject)), Some(fingerprint(version)));
+        if self.subject != subject {
+            *self = Self { subject, ..Self::default() };
+        }
+        self.poll();
+        let retried = self.attempt != jobs.attempt.get() && self.error().is_some();
+        self.attempt = jobs.attempt.get();
+        // One version at a time: fast typing or a growing file must neither pile up threads nor starve the view.
+        if (self.version != version || retried) && self.task.is_none() {
+            let (label, work) = plan();
+            self.outcome.take_if(|outcome| outcome.is_err());
+            (self.version, self.task) = (version, Some(Task::start(jobs, label, work)));
+        }
+    }
+
+    /// Takes in a finished result. Needed only where [`Self::keep`] is not being called.
+    pub fn poll(&mut self) {
+        if let Some(outcome) = self.task.as_ref().and_then(Task::poll) {
+            (self.task, self.outcome) = (None, Some(outcome));
+        }
+    }
+
+    pub fn outcome(&self) -> Option<&Result<T>> {
+        self.outcome.as_ref()
+    }
+
+    pub fn value(&self) -> Option<&T> {
+        self.outcome.as_ref()?.as_ref().ok()
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        self.outcome.as_ref()?.as_ref().err()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn settle(derived: &mut Derived<u32>, jobs: &Jobs, subject: u32, work: fn(u32) -> u32) {
+        loop {
+            derived.keep(jobs, subject, (), || (Label("", String::new()), move |_: &Job| Ok(work(subject))));
+            if derived.task.is_none() {
+                return;
+            }
+            std::thread::yield_now();
+        }
+    }
+
+    #[test]
+    fn a_stale_result_is_dropped_and_a_panic_becomes_an_error() {
+        let (jobs, mut derived) = (Jobs::new(Arc::new(|| {})), Derived::default());
+        derived.keep(&jobs, 1, (), || (Label("", String::new()), |_: &Job| Ok(1)));
+        settle(&mut derived, &jobs, 2, |subject| subject * 10);
+        assert_eq!(derived.value(), Some(&20));
+        settle(&mut derived, &jobs, 3, |_| panic!("broken"));
+        assert_eq!(derived.error().unwrap().cause, Cause::Internal { detail: "broken".into() });
+        assert!(jobs.running().is_empty());
+    }
+}

@@ -1,0 +1,107 @@
+//! `inspect`: runs, their checkpoints and their parameters.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::{Outcome, Output, Printed, path_value, with_progress};
+use crate::core::catalog;
+use crate::core::coded::Coded;
+use crate::core::run::params::{self, Card};
+use crate::core::run::{Checkpoint, Config, Gap, Run};
+use crate::words::text::Side;
+use crate::words::{Lang, numbers, runs, say};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    path: PathBuf,
+}
+
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let found = with_progress(|job| catalog::find(&arguments.path, job))?;
+    let selected = found.selected.as_deref();
+    if !out.wants_json {
+        return found.runs.iter().try_for_each(|run| print(run, selected, out)).map(|()| Outcome::Done);
+    }
+    let configs = found.runs.iter().filter_map(|run| run.config(selected));
+    configs.filter_map(|config| runs::config_fault(out.lang, Some(config))).for_each(|fault| out.warn(&fault));
+    let runs: Vec<_> = found.runs.iter().map(|run| run_value(run, selected, out.lang)).collect();
+    out.json(&json!({ "runs": runs }))
+}
+
+fn cards(config: Option<&Config>) -> Vec<Card<'_>> {
+    config.map(|config| params::cards(config.json())).unwrap_or_default()
+}
+
+fn run_value(run: &Run, selected: Option<&Path>, lang: Lang) -> Value {
+    let config = run.config(selected);
+    let card = |card: Card<'_>| {
+        let rows: Vec<_> =
+            card.rows.iter().map(|row| json!({ "label": row.label, "value": runs::parameter(row) })).collect();
+        json!({ "group": card.group, "title": runs::group_title(lang, card.group), "rows": rows })
+    };
+    json!({
+        "name": run.name,
+        "path": path_value(&run.path),
+        "policy": run.policy(),
+        "dataset": run.dataset(),
+        "total_steps": run.total_steps(),
+        "size": run.size,
+        "checkpoints": run.checkpoints.iter().map(|checkpoint| checkpoint_value(checkpoint, lang)).collect::<Vec<_>>(),
+        "params_source": config.map(|config| run.relative(&config.path)),
+        "params_message": runs::config_fault(lang, config),
+        "params": cards(config).into_iter().map(card).collect::<Vec<_>>(),
+    })
+}
+
+fn checkpoint_value(checkpoint: &Checkpoint, lang: Lang) -> Value {
+    let gap = |gap: &Gap| json!({ "file": gap.file, "cause": gap.cause.code(), "message": runs::gap(lang, gap) });
+    json!({
+        "step": checkpoint.step,
+        "state": checkpoint.state.code(),
+        "path": path_value(&checkpoint.path),
+        "size": checkpoint.size(),
+        "weights_usable": checkpoint.weights_are_usable(),
+        "problems": checkpoint.gaps.iter().map(gap).collect::<Vec<_>>(),
+    })
+}
+
+fn print(run: &Run, selected: Option<&Path>, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    out.line(&format!("{}  {}", run.name, run.path.display()))?;
+    let row = |checkpoint: &Checkpoint| {
+        let time = numbers::time(checkpoint.modified);
+        vec![runs::step(lang, checkpoint), runs::state(lang, checkpoint.state), numbers::size(checkpoint.size()), time]
+    };
+    out.table(
+        2,
+        &run.checkpoints.iter().map(|checkpoint| row(checkpoint)).collect::<Vec<_>>(),
+        &[Side::Left, Side::Left, Side::Right],
+    )?;
+    for checkpoint in run.checkpoints.iter().filter(|checkpoint| !checkpoint.gaps.is_empty()) {
+        out.line(&format!(
+            "  {}",
+            say!(lang, "labelled", label = runs::step(lang, checkpoint), text = runs::usability(lang, checkpoint))
+        ))?;
+        checkpoint.gaps.iter().try_for_each(|gap| out.line(&format!("    {}", runs::gap(lang, gap))))?;
+    }
+    let config = run.config(selected);
+    let source = || {
+        format!(
+            "{} {}",
+            lang.say("train_params_source"),
+            config.map(|config| run.relative(&config.path)).unwrap_or_default()
+        )
+    };
+    out.line("")?;
+    out.line(&format!("  {}", runs::config_fault(lang, config).unwrap_or_else(source)))?;
+    for card in cards(config) {
+        out.line(&format!("  {}", runs::group_title(lang, card.group)))?;
+        out.table(
+            4,
+            &card.rows.iter().map(|row| vec![row.label.to_owned(), runs::parameter(row)]).collect::<Vec<_>>(),
+            &[],
+        )?;
+    }
+    out.line("")
+}

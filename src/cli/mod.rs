@@ -1,0 +1,73 @@
+//! The command line: one file for each command, which calls the core and prints.
+
+mod help;
+mod inspect;
+mod output;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use output::{Failure, Outcome, Output};
+
+use crate::app::{Launch, Page};
+use crate::core::error::{Cause, Result, guard};
+use crate::words::Lang;
+
+// Help texts come from `locales/`, through `help`.
+#[derive(Parser)]
+#[command(name = "trainscope", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long)]
+    demo: bool,
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(Page::names()), ignore_case = true)]
+    page: Option<String>,
+    #[arg(long, global = true, value_name = "en|zh-CN", value_parser = help::language)]
+    lang: Option<Lang>,
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Inspect(inspect::Arguments),
+    Watch(watch::Arguments),
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs one command, or hands over to `window` when none is named.
+pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
+    let lang = help::requested_language().unwrap_or_else(Lang::of_system);
+    let parser = || help::translated(Arguments::command(), lang);
+    let arguments = Arguments::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
+    let mut out = Output::new(lang, arguments.json);
+    let work = || match arguments.command {
+        Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
+        Some(Command::Watch(arguments)) => watch::run(&arguments, &mut out),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut parser(), "trainscope", &mut script);
+            out.raw(&script).map(|()| Outcome::Done)
+        }
+        None => {
+            let Arguments { paths, demo, page, lang, .. } = arguments;
+            window(Launch { paths, demo, page, lang })?;
+            Ok(Outcome::Done)
+        }
+    };
+    let outcome = guard(work).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()));
+    match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
+        Ok(Outcome::Done) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
+        Ok(Outcome::FoundFault) => ExitCode::from(1),
+        Err(Failure::Input(error)) => {
+            out.flush().ok();
+            out.warn(&lang.error(&error));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Where commands print: for people or as JSON, with a progress bar and a quiet end on a closed pipe.
+
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::Value;
+
+use crate::core::error::{Cause, Error};
+use crate::core::job::Job;
+use crate::words::Lang;
+use crate::words::text::{self, Side};
+
+pub enum Outcome {
+    Done,
+    /// Exit status 1.
+    FoundFault,
+}
+
+pub enum Failure {
+    PipeClosed,
+    Input(Error),
+}
+
+pub type Printed<T = Outcome> = Result<T, Failure>;
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Input(error.into())
+    }
+}
+
+fn write_failure(error: io::Error) -> Failure {
+    if error.kind() == io::ErrorKind::BrokenPipe { Failure::PipeClosed } else { Cause::from(error).at("stdout").into() }
+}
+
+pub struct Output {
+    pub lang: Lang,
+    pub wants_json: bool,
+    stdout: BufWriter<Stdout>,
+}
+
+impl Output {
+    pub fn new(lang: Lang, wants_json: bool) -> Self {
+        Self { lang, wants_json, stdout: BufWriter::new(io::stdout()) }
+    }
+
+    pub fn raw(&mut self, bytes: &[u8]) -> Printed<()> {
+        self.stdout.write_all(bytes).map_err(write_failure)
+    }
+
+    pub fn line(&mut self, line: &str) -> Printed<()> {
+        writeln!(self.stdout, "{}", text::printable(line)).map_err(write_failure)
+    }
+
+    pub fn table(&mut self, indent: usize, rows: &[Vec<String>], sides: &[Side]) -> Printed<()> {
+        text::columns(rows, sides).iter().try_for_each(|line| self.line(&format!("{:indent$}{line}", "")))
+    }
+
+    pub fn json(&mut self, value: &impl serde::Serialize) -> Printed {
+        serde_json::to_writer(&mut self.stdout, value).map_err(|error| write_failure(error.into()))?;
+        self.raw(b"\n").map(|()| Outcome::Done)
+    }
+
+    pub fn flush(&mut self) -> Printed<()> {
+        self.stdout.flush().map_err(write_failure)
+    }
+
+    pub fn warn(&self, message: &str) {
+        writeln!(io::stderr(), "trainscope: {}", text::printable(message)).ok();
+    }
+}
+
+/// Runs `work`, with a bar on stderr if that is a terminal and the work takes a while.
+pub fn with_progress<T>(work: impl FnOnce(&Job) -> T) -> T {
+    const STEPS: u64 = 1000;
+    let job = Job::default();
+    if !io::stderr().is_terminal() {
+        return work(&job);
+    }
+    std::thread::scope(|scope| {
+        let (_working, finished) = channel::<()>();
+        let job = &job;
+        scope.spawn(move || {
+            let style = ProgressStyle::with_template("{wide_bar} {percent:>3}%")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(STEPS).with_style(style);
+            while finished.recv_timeout(Duration::from_millis(250)) == Err(RecvTimeoutError::Timeout) {
+                job.fraction().inspect(|fraction| bar.set_position((fraction * STEPS as f32) as u64));
+            }
+            bar.finish_and_clear();
+        });
+        work(job)
+    })
+}
+
+/// A path in JSON, which cannot hold invalid UTF-8.
+pub fn path_value(path: &Path) -> Value {
+    path.to_string_lossy().into()
+}

@@ -1,0 +1,115 @@
+//! What can go wrong with a file, as data.
+
+use std::cell::Cell;
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+
+use super::coded::{Size, coded};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Error {
+    pub path: Option<PathBuf>,
+    pub cause: Cause,
+}
+
+coded! {
+    Cause, "error_" {
+        Cancelled = "cancelled",
+        Internal { detail: String } = "internal",
+        NoDisplay { detail: String } = "no_display",
+        NotFound = "not_found",
+        Denied = "denied",
+        DiskFull = "disk_full",
+        Exists = "exists",
+        NotAFile = "not_a_file",
+        Io { detail: String } = "io",
+        Empty = "empty",
+        TooLarge { limit: Size } = "too_large",
+        Cut { size: u64, expected: u64 } = "cut",
+        Overlong { size: u64, expected: u64 } = "overlong",
+        Shrank = "shrank",
+        LfsPointer = "lfs_pointer",
+        Damaged { format: &'static str, detail: String } = "damaged",
+        JsonCut { line: usize } = "json_cut",
+        JsonSyntax { line: usize, column: usize } = "json_syntax",
+        JsonTrailingComma { line: usize } = "json_trailing_comma",
+        JsonTooDeep { limit: usize } = "json_too_deep",
+        NotAnObject = "not_an_object",
+        MissingKey { key: String } = "missing_key",
+        BadHeader = "bad_header",
+        BadTensor { name: String } = "bad_tensor",
+        UnknownFile = "unknown_file",
+        NoRuns { depth: usize } = "no_runs",
+        SeveralRuns { count: usize } = "several_runs",
+        SettingsDamaged { backup: PathBuf } = "settings_damaged",
+    }
+}
+
+impl Cause {
+    pub fn at(self, path: impl Into<PathBuf>) -> Error {
+        Error { path: Some(path.into()), cause: self }
+    }
+
+    pub fn damaged(format: &'static str, detail: impl ToString) -> Self {
+        Self::Damaged { format, detail: detail.to_string() }
+    }
+}
+
+impl From<Cause> for Error {
+    fn from(cause: Cause) -> Self {
+        Self { path: None, cause }
+    }
+}
+
+impl From<io::Error> for Cause {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::NotFound,
+            io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => Self::Denied,
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull,
+            io::ErrorKind::AlreadyExists => Self::Exists,
+            io::ErrorKind::IsADirectory => Self::NotAFile,
+            io::ErrorKind::UnexpectedEof => Self::Shrank,
+            _ => Self::Io { detail: error.to_string() },
+        }
+    }
+}
+
+/// Names the file that a failure is about.
+pub trait At<T> {
+    fn at(self, path: &Path) -> Result<T>;
+}
+
+impl<T, E: Into<Cause>> At<T> for Result<T, E> {
+    fn at(self, path: &Path) -> Result<T> {
+        self.map_err(|error| error.into().at(path))
+    }
+}
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Turns a panic in `work` into its message. Some libraries panic on damaged files.
+pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let outer = GUARDED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(outer);
+    outcome.map_err(|payload| {
+        let literal = payload.downcast_ref::<&str>().map(|text| (*text).to_owned());
+        literal.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
+    })
+}
+
+/// Keeps the panics that [`guard`] reports from being printed as well.
+pub fn silence_guarded_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !GUARDED.get() {
+            print(info);
+        }
+    }));
+}

@@ -1,0 +1,159 @@
+//! Reading users' files within limits, and the few questions that everything asks about paths.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use super::coded::Size;
+use super::error::{At, Cause, Result};
+
+pub const MB: u64 = 1 << 20;
+/// The largest document, log line or record.
+pub const RECORD_LIMIT: u64 = 256 * MB;
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+/// Opens a regular file and gives its size. A named pipe would block, so it is refused first.
+pub fn open(path: &Path) -> Result<(File, u64)> {
+    let metadata = fs::metadata(path).at(path)?;
+    if !metadata.is_file() {
+        return Err(Cause::NotAFile.at(path));
+    }
+    Ok((File::open(path).at(path)?, metadata.len()))
+}
+
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let (file, size) = open(path)?;
+    if size > limit {
+        return Err(Cause::TooLarge { limit: Size(limit) }.at(path));
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut bytes).at(path)?;
+    if is_lfs_pointer(&bytes) { Err(Cause::LfsPointer.at(path)) } else { Ok(bytes) }
+}
+
+/// Up to `length` bytes from the start, for telling what a file is.
+pub fn head(path: &Path, length: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.0.take(length).read_to_end(&mut bytes).at(path)?;
+    Ok(bytes)
+}
+
+pub fn is_lfs_pointer(start: &[u8]) -> bool {
+    start.starts_with(LFS_POINTER)
+}
+
+/// UTF-8, unless a byte order mark says otherwise.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// What changes when a file is written to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+    }
+}
+
+impl From<&fs::Metadata> for Stamp {
+    fn from(metadata: &fs::Metadata) -> Self {
+        Self { size: metadata.len(), modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH) }
+    }
+}
+
+pub struct Entry {
+    pub name: String,
+    pub path: PathBuf,
+    /// Also true for a link to a folder.
+    pub is_folder: bool,
+    pub is_link: bool,
+}
+
+/// A folder's entries, sorted by name.
+pub fn list(folder: &Path) -> Result<Vec<Entry>> {
+    let entry_of = |entry: fs::DirEntry| {
+        let kind = entry.file_type().ok()?;
+        let path = entry.path();
+        let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
+        Some(Entry { name: name(&path), path, is_folder, is_link: kind.is_symlink() })
+    };
+    let mut entries: Vec<_> = fs::read_dir(folder).at(folder)?.flatten().filter_map(entry_of).collect();
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(entries)
+}
+
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}
+
+/// The extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// An absolute path without `..`. Links stay, because a Hub cache has its names only on them.
+pub fn absolute(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        if part == Component::ParentDir {
+            if resolved.is_symlink() {
+                resolved = real(&resolved);
+            }
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    resolved
+}
+
+/// The path with its links followed, or unchanged if it leads nowhere.
+pub fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// The path that a person means by what they typed or pasted: in quotes, with `~`, or with a shell's backslashes.
+pub fn typed_path(typed: &str) -> PathBuf {
+    let typed = typed.trim();
+    let unquoted = [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')]
+        .iter()
+        .find_map(|&(open, close)| typed.strip_prefix(open)?.strip_suffix(close));
+    let text = match unquoted {
+        Some(inner) => inner.to_owned(),
+        None if cfg!(windows) => typed.to_owned(),
+        None => typed.replace("\\ ", " "),
+    };
+    let path = Path::new(text.strip_prefix("file://").unwrap_or(&text));
+    match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn typed_paths_lose_their_quotes_and_gain_the_home_folder() {
+        assert_eq!(typed_path("  \"/data/my run\"\n"), Path::new("/data/my run"));
+        assert_eq!(typed_path("“/数据/run”"), Path::new("/数据/run"));
+        assert_eq!(typed_path("'~/runs'"), dirs::home_dir().unwrap().join("runs"));
+        assert_eq!(typed_path("~other"), Path::new("~other"));
+    }
+
+    #[test]
+    fn a_limit_admits_its_own_size_and_no_more() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, b"12345").unwrap();
+        assert_eq!(read(file.path(), 5).unwrap(), b"12345");
+        assert_eq!(read(file.path(), 4).unwrap_err().cause, Cause::TooLarge { limit: Size(4) });
+    }
+}

@@ -1,0 +1,46 @@
+//! Progress and cancellation, shared between a piece of work and whoever waits for it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::error::Cause;
+
+#[derive(Clone, Default)]
+pub struct Job(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    done: AtomicU64,
+    total: AtomicU64,
+}
+
+impl Job {
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.cancelled.load(Relaxed)
+    }
+
+    /// Leaves the work through `?` once it is cancelled.
+    pub fn proceed(&self) -> Result<(), Cause> {
+        if self.is_cancelled() { Err(Cause::Cancelled) } else { Ok(()) }
+    }
+
+    /// Announces further work, in the unit of [`Self::advance`].
+    pub fn expect(&self, amount: u64) {
+        self.0.total.fetch_add(amount, Relaxed);
+    }
+
+    pub fn advance(&self, amount: u64) {
+        self.0.done.fetch_add(amount, Relaxed);
+    }
+
+    /// The share that is done, when the whole is known.
+    pub fn fraction(&self) -> Option<f32> {
+        let total = self.0.total.load(Relaxed);
+        (total > 0).then(|| (self.0.done.load(Relaxed) as f64 / total as f64).min(1.0) as f32)
+    }
+}

@@ -1,0 +1,32 @@
+//! Where other programs keep their files, by their own environment variables.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::files;
+
+#[derive(Clone, Debug)]
+pub struct Places {
+    pub hub_cache: PathBuf,
+    pub lerobot: PathBuf,
+    pub trackio: PathBuf,
+}
+
+impl Places {
+    pub fn from_environment() -> Self {
+        let variable =
+            |name| env::var(name).ok().filter(|value| !value.is_empty()).map(|value| files::typed_path(&value));
+        let cache =
+            || variable("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
+        let usual = Self::under(&variable("HF_HOME").unwrap_or_else(|| cache().join("huggingface")));
+        Self {
+            hub_cache: variable("HF_HUB_CACHE").unwrap_or(usual.hub_cache),
+            lerobot: variable("HF_LEROBOT_HOME").unwrap_or(usual.lerobot),
+            trackio: variable("TRACKIO_DIR").unwrap_or(usual.trackio),
+        }
+    }
+
+    pub fn under(hf_home: &Path) -> Self {
+        Self { hub_cache: hf_home.join("hub"), lerobot: hf_home.join("lerobot"), trackio: hf_home.join("trackio") }
+    }
+}

@@ -1,0 +1,110 @@
+//! Telling a run's folder from any other, and finding the run that a path lies in.
+
+use std::path::{Path, PathBuf};
+
+use super::{CHECKPOINTS, LAST, MODEL_FOLDER, POLICY_CONFIG, PREPROCESSOR, STATE_FOLDER, TRAIN_CONFIG};
+use crate::core::files::{self, Entry};
+use crate::core::json::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Layout {
+    /// Holds `checkpoints/<step>/`.
+    Steps,
+    /// A step folder that was copied out of its run.
+    LoneStep,
+    /// A download, or a config alone.
+    Flat,
+}
+
+/// The folder to search for a path that the user gave, and what the path selects in it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub root: PathBuf,
+    pub checkpoint: Option<PathBuf>,
+    /// Set when the path is known to lie in a run.
+    pub layout: Option<Layout>,
+}
+
+pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
+    let has = |name: &str| entries.iter().any(|entry| entry.name == name);
+    if has(CHECKPOINTS) && holds_steps(&folder.join(CHECKPOINTS)) {
+        Some(Layout::Steps)
+    } else if has(MODEL_FOLDER) && is_model(&folder.join(MODEL_FOLDER)) {
+        Some(Layout::LoneStep)
+    } else if [TRAIN_CONFIG, POLICY_CONFIG, PREPROCESSOR].into_iter().any(has) && is_model(folder) {
+        Some(Layout::Flat)
+    } else {
+        None
+    }
+}
+
+pub fn locate(path: &Path) -> Place {
+    let mut path = files::absolute(path);
+    // A link to a step folder, kept elsewhere as a shortcut, stands for that folder.
+    if path.is_symlink() && path.is_dir() && files::name(&path) != LAST && step_number(&files::name(&path)).is_none() {
+        path = Some(files::real(&path)).filter(|real| step_folder_of(real).is_some()).unwrap_or(path);
+    }
+    if let Some((run, step_folder)) = step_folder_of(&path) {
+        return Place { root: run.to_owned(), checkpoint: Some(step_folder.to_owned()), layout: Some(Layout::Steps) };
+    }
+    let layout = |folder: &Path| layout_of(folder, &files::list(folder).ok()?);
+    let own = if path.is_file() { path.parent().unwrap_or(&path) } else { &path };
+    for folder in own.ancestors() {
+        let enclosed = || files::name(folder) == MODEL_FOLDER;
+        match layout(folder) {
+            Some(Layout::Flat) if enclosed() => {}
+            // Other things live below a folder that merely has a config in it.
+            Some(Layout::Flat) if folder != own && !own.ends_with("tokenizer") => {}
+            Some(layout) => return Place { root: folder.to_owned(), checkpoint: None, layout: Some(layout) },
+            None => {}
+        }
+    }
+    let named_config = path.is_file() && files::name(&path) == TRAIN_CONFIG;
+    let root = if named_config { own.to_owned() } else { path.clone() };
+    Place { root, checkpoint: None, layout: named_config.then_some(Layout::Flat) }
+}
+
+/// The run and the step folder that `path` lies in.
+fn step_folder_of(path: &Path) -> Option<(&Path, &Path)> {
+    path.ancestors().find_map(|folder| {
+        let checkpoints = folder.parent().filter(|parent| parent.ends_with(CHECKPOINTS))?;
+        (folder.is_dir() && is_step_folder(folder) && holds_steps(checkpoints))
+            .then_some((checkpoints.parent()?, folder))
+    })
+}
+
+pub(super) fn step_number(name: &str) -> Option<u64> {
+    name.bytes().all(|byte| byte.is_ascii_digit()).then(|| name.parse().ok())?
+}
+
+pub(super) fn is_step_folder(folder: &Path) -> bool {
+    step_number(&files::name(folder)).is_some() || has_saved_parts(folder)
+}
+
+fn has_saved_parts(folder: &Path) -> bool {
+    folder.join(MODEL_FOLDER).is_dir() || folder.join(STATE_FOLDER).is_dir()
+}
+
+/// Other trainers number their folders too, so one must look like LeRobot's, or be a save that has just begun.
+fn holds_steps(checkpoints: &Path) -> bool {
+    let just_begun = |entry: &Entry| {
+        step_number(&entry.name).is_some() && files::list(&entry.path).is_ok_and(|inside| inside.is_empty())
+    };
+    (files::list(checkpoints).unwrap_or_default().iter())
+        .any(|entry| entry.is_folder && (has_saved_parts(&entry.path) || just_begun(entry)))
+}
+
+/// Unrelated projects use the same file names, so the keys decide. A broken config counts, to be reported.
+fn is_model(folder: &Path) -> bool {
+    let train_config = folder.join(TRAIN_CONFIG);
+    let trains_a_policy = |config: Json| {
+        let telling = ["policy.type", "dataset.repo_id", "reward_model.type", "save_freq"];
+        config.entries().is_empty() || telling.iter().any(|key| !config.at(key).is_null())
+    };
+    let is_policy = |config: Json| {
+        config["type"].text().is_some() && ["input_features", "n_obs_steps"].iter().any(|key| config.get(key).is_some())
+    };
+    (train_config.exists() && Json::read(&train_config).map_or(true, trains_a_policy))
+        || Json::read(&folder.join(POLICY_CONFIG)).is_ok_and(is_policy)
+        || (folder.join(PREPROCESSOR).is_file() && folder.join("model.safetensors").exists())
+}

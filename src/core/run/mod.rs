@@ -1,0 +1,119 @@
+//! Runs on disk: finding them, their checkpoints and their parameters.
+
+mod checkpoint;
+mod find;
+mod pace;
+pub mod params;
+mod scan;
+mod whole;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use checkpoint::{Checkpoint, Gap, Role, State};
+pub use find::{Layout, Place, layout_of, locate};
+pub use pace::Pace;
+
+use super::error::Result;
+use super::json::Json;
+
+pub const CHECKPOINTS: &str = "checkpoints";
+pub const LAST: &str = "last";
+pub const MODEL_FOLDER: &str = "pretrained_model";
+pub const EMA_FOLDER: &str = "pretrained_model_ema";
+pub const STATE_FOLDER: &str = "training_state";
+pub const TRAIN_CONFIG: &str = "train_config.json";
+pub const POLICY_CONFIG: &str = "config.json";
+pub const PREPROCESSOR: &str = "policy_preprocessor.json";
+pub const POSTPROCESSOR: &str = "policy_postprocessor.json";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub path: PathBuf,
+    pub name: String,
+    pub layout: Layout,
+    /// By step; one without a step comes last.
+    pub checkpoints: Vec<Arc<Checkpoint>>,
+    pub last: Last,
+    /// A `train_config.json` that belongs to no checkpoint.
+    pub loose_config: Option<Config>,
+    /// Bytes on disk, with logs and videos.
+    pub size: u64,
+}
+
+/// What `checkpoints/last` is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Last {
+    Absent,
+    Dangling,
+    /// A link to the checkpoint at this path.
+    Link(PathBuf),
+    /// A real folder, as zip and scp leave it, with the checkpoint that it repeats.
+    Copy(Option<PathBuf>),
+    /// A plain file where the link was.
+    File,
+}
+
+/// A configuration file, read or not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub path: PathBuf,
+    pub content: Result<Arc<Json>>,
+}
+
+impl Config {
+    /// The content, or null if it could not be read.
+    pub fn json(&self) -> &Json {
+        self.content.as_deref().unwrap_or(&Json::Null)
+    }
+}
+
+impl Run {
+    pub fn checkpoint(&self, path: &Path) -> Option<&Arc<Checkpoint>> {
+        self.checkpoints.iter().find(|checkpoint| checkpoint.path == path)
+    }
+
+    /// The selected checkpoint's own config; with no selection, the newest that can be read, or else the newest.
+    pub fn config(&self, selected: Option<&Path>) -> Option<&Config> {
+        if let Some(checkpoint) = selected.and_then(|path| self.checkpoint(path)) {
+            return checkpoint.config.as_ref();
+        }
+        let newest_first = || {
+            self.checkpoints.iter().rev().filter_map(|checkpoint| checkpoint.config.as_ref()).chain(&self.loose_config)
+        };
+        newest_first().find(|config| config.content.is_ok()).or_else(|| newest_first().next())
+    }
+
+    /// The newest config's content, or null.
+    pub fn settings(&self) -> &Json {
+        self.config(None).map_or(&Json::Null, Config::json)
+    }
+
+    pub fn policy(&self) -> Option<&str> {
+        let trained = ["policy.type", "reward_model.type"].iter().find_map(|key| self.settings().at(key).text());
+        trained.or_else(|| self.checkpoints.last()?.policy.as_deref())
+    }
+
+    pub fn dataset(&self) -> Option<&str> {
+        self.settings().at("dataset.repo_id").text()
+    }
+
+    pub fn total_steps(&self) -> Option<u64> {
+        self.settings()["steps"].count().filter(|&steps| steps > 0)
+    }
+
+    /// The highest step that a save has begun for.
+    pub fn step(&self) -> Option<u64> {
+        self.checkpoints.iter().filter_map(|checkpoint| checkpoint.step).max()
+    }
+
+    pub fn is_writing(&self) -> bool {
+        self.checkpoints.iter().any(|checkpoint| checkpoint.state == State::Writing)
+    }
+
+    /// `path` as seen from the run's folder.
+    pub fn relative(&self, path: &Path) -> String {
+        let inner = path.strip_prefix(&self.path).ok().filter(|inner| !inner.as_os_str().is_empty());
+        inner.map_or_else(|| super::files::name(path), |inner| inner.display().to_string())
+    }
+}

@@ -1,0 +1,112 @@
+//! The header of a safetensors file: which tensors it holds, and where.
+
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::core::coded::Size;
+use crate::core::error::{At, Cause, Result};
+use crate::core::files::{self, MB};
+use crate::core::json::Json;
+
+const HEADER_LIMIT: u64 = 100 * MB;
+/// The header's length comes first, in this many bytes.
+const PREFIX: u64 = 8;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tensor {
+    pub name: String,
+    /// As in the header, such as `F32`.
+    pub dtype: String,
+    pub shape: Vec<u64>,
+    /// Counted from the start of the file.
+    pub bytes: Range<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Header {
+    /// In the order of their data.
+    pub tensors: Vec<Tensor>,
+    file_size: u64,
+}
+
+impl Header {
+    /// The header's JSON and the file's size.
+    pub fn read_raw(path: &Path) -> Result<(Vec<u8>, u64)> {
+        let (mut file, size) = files::open(path)?;
+        let mut prefix = [0; PREFIX as usize];
+        match size {
+            0 => return Err(Cause::Empty.at(path)),
+            1..PREFIX => return Err(Cause::Cut { size, expected: PREFIX }.at(path)),
+            _ => file.read_exact(&mut prefix).at(path)?,
+        }
+        let length = u64::from_le_bytes(prefix);
+        if length > HEADER_LIMIT {
+            let start = files::head(path, 64)?;
+            let cause = match start.get(PREFIX as usize) {
+                _ if files::is_lfs_pointer(&start) => Cause::LfsPointer,
+                Some(b'{') => Cause::TooLarge { limit: Size(HEADER_LIMIT) },
+                _ => Cause::BadHeader,
+            };
+            return Err(cause.at(path));
+        }
+        if PREFIX + length > size {
+            return Err(Cause::Cut { size, expected: PREFIX + length }.at(path));
+        }
+        let mut raw = vec![0; length as usize];
+        file.read_exact(&mut raw).at(path)?;
+        Ok((raw, size))
+    }
+
+    pub fn parse(raw: &[u8]) -> Result<Self, Cause> {
+        let json = str::from_utf8(raw).ok().and_then(|text| Json::parse(text).ok());
+        let json = json.filter(Json::is_object).ok_or(Cause::BadHeader)?;
+        let data_start = PREFIX + raw.len() as u64;
+        let mut tensors = (json.entries().iter())
+            .filter(|(name, _)| name != "__metadata__")
+            .map(|(name, entry)| tensor(name, entry, data_start).ok_or_else(|| Cause::BadTensor { name: name.clone() }))
+            .collect::<Result<Vec<_>, _>>()?;
+        tensors.sort_by_key(|tensor| (tensor.bytes.start, tensor.bytes.end));
+        let mut file_size = data_start;
+        for tensor in &tensors {
+            if tensor.bytes.start != file_size {
+                return Err(Cause::BadTensor { name: tensor.name.clone() });
+            }
+            file_size = tensor.bytes.end;
+        }
+        Ok(Self { tensors, file_size })
+    }
+
+    pub fn fits(&self, size: u64) -> Result<(), Cause> {
+        let expected = self.file_size;
+        match size.cmp(&expected) {
+            std::cmp::Ordering::Less => Err(Cause::Cut { size, expected }),
+            std::cmp::Ordering::Equal => Ok(()),
+            std::cmp::Ordering::Greater => Err(Cause::Overlong { size, expected }),
+        }
+    }
+}
+
+fn tensor(name: &str, entry: &Json, data_start: u64) -> Option<Tensor> {
+    let [start, end] = entry["data_offsets"].items() else { return None };
+    let bytes = data_start.checked_add(start.count()?)?..data_start.checked_add(end.count()?)?;
+    let shape = entry["shape"].items().iter().map(Json::count).collect::<Option<Vec<_>>>()?;
+    let elements = shape.iter().try_fold(1u64, |product, &side| product.checked_mul(side))?;
+    let dtype = entry["dtype"].text()?;
+    let bits = bytes.end.checked_sub(bytes.start)?.checked_mul(8)?;
+    (elements.checked_mul(bits_of(dtype)?)? == bits).then(|| Tensor {
+        name: name.into(),
+        dtype: dtype.into(),
+        shape,
+        bytes,
+    })
+}
+
+/// Every type but `BOOL` has its width in its name: `BF16`, `F8_E4M3`, `C64`.
+fn bits_of(dtype: &str) -> Option<u64> {
+    if dtype == "BOOL" {
+        return Some(8);
+    }
+    let bits = dtype.split('_').next()?.trim_start_matches(char::is_alphabetic).parse().ok()?;
+    (bits > 0).then_some(bits)
+}

@@ -1,0 +1,5 @@
+//! Safetensors files.
+
+mod header;
+
+pub use header::Header;

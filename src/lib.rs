@@ -1,0 +1,27 @@
+//! Trainscope is an application. Its interface is the command line, the JSON that it prints and the files that it saves.
+
+mod app;
+mod cli;
+mod core;
+mod ui;
+mod words;
+
+/// What the binary, `tests/` and `benches/` need. This is no interface: it changes without notice.
+#[doc(hidden)]
+pub mod internals {
+    use std::process::ExitCode;
+
+    pub use crate::app::{Environment, Launch};
+    pub use crate::core::catalog::{Catalog, Change, follow};
+    pub use crate::core::job::Job;
+    pub use crate::core::places::Places;
+    pub use crate::core::run::locate;
+    pub use crate::core::watch::Hints;
+    pub use crate::ui::Window;
+    pub use crate::words::Lang;
+
+    pub fn main() -> ExitCode {
+        crate::core::error::silence_guarded_panics();
+        crate::cli::run(crate::ui::show)
+    }
+}

@@ -1,0 +1,115 @@
+//! What surrounds every page: navigation, status bar and notices.
+
+use std::time::Duration;
+
+use egui::{Align, Frame, Layout, Margin, Panel, Sides, Ui};
+
+use super::dialogs::Dialogs;
+use super::shortcuts::Action;
+use super::theme::{CAPTION, HEADLINE, TITLE, Tokens, Tone};
+use super::widgets::{self, ListRow, toned};
+use super::{Cx, icons, logo};
+use crate::app::{Command, Notice, Page};
+use crate::core::error::Cause;
+use crate::words::say;
+
+/// Work that ends sooner would only make the status bar flicker.
+const WORTH_SHOWING: Duration = Duration::from_millis(200);
+
+pub fn navigation(ui: &mut Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
+    let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(8, 12));
+    Panel::left("navigation").resizable(false).exact_size(148.0).frame(frame).show(ui, |ui| {
+        ui.horizontal(|ui| {
+            ui.add_space(6.0);
+            logo::paint(ui, 20.0);
+            ui.add(egui::Label::new(widgets::heavy(ui, "Trainscope", TITLE)).selectable(false));
+        });
+        ui.add_space(4.0);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let mut row = |ui: &mut Ui, action: Action, selected| {
+            let row = ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
+            if row.show(ui).on_hover_text(ui.format_shortcut(&action.shortcut())).clicked() {
+                action.run(ui, cx, dialogs);
+            }
+        };
+        Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
+        let below = [Action::Open, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
+        ui.add_space((ui.available_height() - below.len() as f32 * (ListRow::HEIGHT + 2.0)).max(0.0));
+        below.into_iter().for_each(|action| row(ui, action, false));
+    });
+}
+
+pub fn status_bar(ui: &mut Ui, cx: Cx<'_>) {
+    let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(14, 0));
+    Panel::bottom("status").resizable(false).exact_size(28.0).frame(frame).show(ui, |ui| {
+        let runs = &cx.state.runs;
+        let summary = match &cx.state.notice {
+            Some(Notice::Saved(path)) => {
+                toned(ui, format!("{}  {}", icons::CHECK, say!(cx, "status_saved", path = path.clone())), Tone::Good)
+            }
+            _ if runs.folders.is_empty() => toned(ui, cx.say("status_idle"), Tone::Weak),
+            _ => toned(ui, say!(cx, "status_watching", count = runs.all.len()), Tone::Weak),
+        };
+        Sides::new().height(27.0).shrink_left().truncate().show(
+            ui,
+            |ui| ui.label(summary.size(CAPTION)),
+            |ui| jobs_ui(ui, cx),
+        );
+    });
+}
+
+fn jobs_ui(ui: &mut Ui, cx: Cx<'_>) {
+    let running = cx.state.jobs.running();
+    if !running.is_empty() {
+        ui.request_repaint_after(Duration::from_millis(100));
+    }
+    for running in running.iter().filter(|running| running.since.elapsed() > WORTH_SHOWING).take(2) {
+        ui.spacing_mut().interact_size.y = 20.0;
+        if ui.add(egui::Button::new(egui::RichText::new(cx.say("cancel")).size(CAPTION)).small()).clicked() {
+            cx.send(Command::Cancel(running.job.clone()));
+        }
+        if let Some(share) = running.job.fraction() {
+            widgets::progress_bar(ui, share, 96.0, Tokens::of(ui).series(0));
+        }
+        ui.label(egui::RichText::new(say!(cx, running.label.0, name = &running.label.1)).size(CAPTION));
+    }
+}
+
+pub fn notice(ui: &mut Ui, cx: Cx<'_>) {
+    let (error, awaitable) = match &cx.state.notice {
+        Some(Notice::Failed(error)) => (error.clone(), None),
+        Some(Notice::Missing(path)) => (Cause::NotFound.at(path), Some(path)),
+        Some(Notice::Saved(_)) | None => return,
+    };
+    widgets::banner_with(ui, Tone::Error, &cx.lang.error(&error), |ui| {
+        if widgets::icon_button(ui, icons::X, &cx.say("dismiss")).clicked() {
+            cx.send(Command::Notify(None));
+        }
+        if let Some(path) = awaitable
+            && ui.button(cx.say("await_folder")).on_hover_text(cx.say("await_folder_hint")).clicked()
+        {
+            cx.send(Command::Await(path.clone()));
+        }
+    });
+    ui.add_space(8.0);
+}
+
+pub fn drop_hint(ui: &Ui, cx: Cx<'_>) {
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        let painter = ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop hint")));
+        let (tokens, rect) = (Tokens::of(ui), ui.content_rect());
+        painter.rect_filled(rect, 0, tokens.canvas.gamma_multiply(0.85));
+        painter.text(
+            rect.center(),
+            egui::Align2::CENTER_CENTER,
+            cx.say("drop_hint"),
+            egui::FontId::proportional(HEADLINE),
+            tokens.strong,
+        );
+    }
+}
+
+/// Controls laid out from the right end of a row.
+pub fn at_right(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), controls));
+}

@@ -1,0 +1,155 @@
+//! The window. Views draw the state and send commands; they keep only what is typed, ticked or unfolded.
+
+mod chrome;
+mod dialogs;
+mod icons;
+mod logo;
+mod pages;
+mod shortcuts;
+mod theme;
+mod widgets;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use egui::{CentralPanel, Context, Frame, Margin, ThemePreference, Ui, ViewportCommand};
+
+use crate::app::{Command, Environment, Launch, State, Theme};
+use crate::core::coded::Arg;
+use crate::core::error::{Cause, Result, guard};
+use crate::core::files;
+use crate::words::Lang;
+
+const ZOOM_RANGE: std::ops::RangeInclusive<f32> = 0.5..=3.0;
+
+/// What every view is given.
+#[derive(Clone, Copy)]
+struct Cx<'a> {
+    state: &'a State,
+    lang: Lang,
+    commands: &'a RefCell<Vec<Command>>,
+}
+
+impl Cx<'_> {
+    fn send(&self, command: impl Into<Command>) {
+        self.commands.borrow_mut().push(command.into());
+    }
+
+    fn say(&self, key: &str) -> String {
+        self.lang.say(key)
+    }
+
+    fn say_with(&self, key: &str, args: &[(&str, Arg)]) -> String {
+        self.lang.say_with(key, args)
+    }
+}
+
+pub struct Window {
+    state: State,
+    pages: pages::Pages,
+    dialogs: dialogs::Dialogs,
+    title: String,
+}
+
+pub fn show(launch: Launch) -> Result<()> {
+    let viewport = (egui::ViewportBuilder::default().with_app_id("trainscope").with_title("Trainscope"))
+        .with_icon(logo::icon())
+        .with_inner_size([1280.0, 820.0])
+        .with_min_inner_size([900.0, 560.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create: eframe::AppCreator<'_> =
+        Box::new(|creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch, Environment::of_this_machine()))));
+    match guard(|| eframe::run_native("Trainscope", options, create)) {
+        Ok(ended) => ended.map_err(|error| {
+            // winit puts the place in its own source before the cause.
+            let detail = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
+            Cause::NoDisplay { detail }.into()
+        }),
+        Err(detail) if detail.contains(".so") => Err(Cause::NoDisplay { detail }.into()),
+        Err(detail) => Err(Cause::Internal { detail }.into()),
+    }
+}
+
+impl Window {
+    pub fn new(ctx: &Context, launch: Launch, environment: Environment) -> Self {
+        theme::install(ctx);
+        let repainter = ctx.clone();
+        let state = State::new(launch, environment, Arc::new(move || repainter.request_repaint()));
+        if let Some(zoom) = state.settings.zoom.filter(|zoom| ZOOM_RANGE.contains(zoom)) {
+            ctx.set_zoom_factor(zoom);
+        }
+        follow_theme(ctx, &state);
+        Self { state, pages: pages::Pages::default(), dialogs: dialogs::Dialogs::default(), title: String::new() }
+    }
+
+    /// Whether any background work is unfinished.
+    pub fn is_busy(&self) -> bool {
+        !self.state.jobs.running().is_empty()
+    }
+
+    fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {
+        let commands = RefCell::default();
+        let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };
+        take_dropped_and_pasted(ui, cx);
+        shortcuts::handle(ui, cx, &mut self.dialogs);
+        chrome::status_bar(ui, cx);
+        chrome::navigation(ui, cx, &mut self.dialogs);
+        self.pages.side_panel(ui, cx);
+        let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };
+        CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)).show(ui, |ui| {
+            ui.scope(|ui| chrome::notice(ui, cx));
+            ui.push_id(cx.state.page.name(), |ui| self.pages.show(ui, cx));
+        });
+        self.dialogs.show(ui, cx);
+        chrome::drop_hint(ui, cx);
+
+        let title =
+            pages::subject(cx).map_or_else(|| "Trainscope".to_owned(), |subject| format!("{subject} — Trainscope"));
+        if title != self.title {
+            ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+        if ui.cumulative_pass_nr() > 1 && ui.zoom_factor() != cx.state.settings.zoom.unwrap_or(1.0) {
+            cx.send(Command::SetZoom(ui.zoom_factor()));
+        }
+        commands.into_inner()
+    }
+}
+
+impl eframe::App for Window {
+    fn logic(&mut self, _: &Context, _: &mut eframe::Frame) {
+        self.state.update();
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let commands = self.draw(ui);
+        if !commands.is_empty() {
+            self.state.apply(Command::Several(commands));
+            self.state.update();
+            follow_theme(ui, &self.state);
+            ui.request_repaint();
+        }
+    }
+}
+
+fn follow_theme(ctx: &Context, state: &State) {
+    ctx.set_theme(match state.settings.theme {
+        Some(Theme::Dark) => ThemePreference::Dark,
+        Some(Theme::Light) => ThemePreference::Light,
+        None => ThemePreference::System,
+    });
+}
+
+fn take_dropped_and_pasted(ui: &Ui, cx: Cx<'_>) {
+    let typing = ui.text_edit_focused();
+    ui.input(|input| {
+        input.raw.dropped_files.iter().for_each(|file| cx.send(Command::Open(file.path().to_owned())));
+        for event in input.events.iter().filter(|_| !typing) {
+            if let egui::Event::Paste(text) = event
+                && text.trim().lines().count() == 1
+            {
+                cx.send(Command::Open(files::typed_path(text)));
+            }
+        }
+    });
+}

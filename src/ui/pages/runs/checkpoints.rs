@@ -1,0 +1,94 @@
+//! A run's checkpoints, and the files of the selected one.
+
+use egui::Ui;
+
+use super::state_tone;
+use crate::app::runs::{Entry, RunsCommand};
+use crate::core::run::{Checkpoint, Last, Run, State};
+use crate::ui::theme::Tone;
+use crate::ui::widgets::{self, Cell, Column, Table};
+use crate::ui::{Cx, icons};
+use crate::words::{self, numbers, say};
+
+pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
+    let run = &entry.run;
+    let Some(shown) = cx.state.runs.chosen_checkpoint().or(run.checkpoints.last()) else {
+        return widgets::empty_state(
+            ui,
+            icons::CUBE,
+            &cx.say("checkpoints_none"),
+            &cx.say("checkpoints_none_detail"),
+            |_| {},
+        );
+    };
+    widgets::scrolled(ui, "checkpoints", |ui| {
+        widgets::card(ui, |ui| table_ui(ui, cx, run, shown));
+        if shown.state == State::Writing || !shown.gaps.is_empty() {
+            widgets::card(ui, |ui| gaps_ui(ui, cx, shown));
+        }
+        let title = say!(cx, "checkpoint_files", checkpoint = words::runs::step(cx.lang, shown));
+        widgets::titled_card(ui, &title, |ui| files_ui(ui, cx, shown));
+    });
+}
+
+fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
+    let columns = vec![
+        Column::number(cx.say("column_step"), 76.0),
+        Column::fixed(String::new(), 40.0),
+        Column::text(cx.say("column_state"), 110.0),
+        Column::number(cx.say("column_saved"), 152.0),
+        Column::number(cx.say("column_size"), 72.0),
+        Column::number(cx.say("column_files"), 52.0),
+    ];
+    let selected = run.checkpoints.iter().position(|checkpoint| checkpoint.path == shown.path);
+    let table = Table {
+        id: "checkpoints",
+        columns,
+        rows: run.checkpoints.len(),
+        visible_rows: Some(10),
+        selectable: true,
+        selected,
+        ..Table::default()
+    };
+    let clicked = table.show(ui, |row| {
+        let checkpoint = &run.checkpoints[row];
+        let is_last = matches!(&run.last, Last::Link(path) | Last::Copy(Some(path)) if *path == checkpoint.path);
+        let tone = state_tone(checkpoint.state);
+        vec![
+            checkpoint.step.map_or(numbers::DASH.to_owned(), numbers::count).into(),
+            Cell::code(if is_last { crate::core::run::LAST } else { "" }).tone(Tone::Weak),
+            Cell::from(format!("{} {}", widgets::icon_of(tone), words::runs::state(cx.lang, checkpoint.state)))
+                .tone(tone),
+            Cell::from(numbers::time(checkpoint.modified)).tone(Tone::Weak),
+            numbers::size(checkpoint.size()).into(),
+            numbers::count(checkpoint.files.len() as u64).into(),
+        ]
+    });
+    if let Some(row) = clicked.row {
+        cx.send(RunsCommand::SelectCheckpoint(Some(run.checkpoints[row].path.clone())));
+    }
+}
+
+fn gaps_ui(ui: &mut Ui, cx: Cx<'_>, checkpoint: &Checkpoint) {
+    let (tone, summary) = match checkpoint.state {
+        State::Writing => (Tone::Info, cx.say("checkpoint_writing")),
+        _ if checkpoint.weights_are_usable() => (Tone::Warning, words::runs::usability(cx.lang, checkpoint)),
+        _ => (Tone::Error, words::runs::usability(cx.lang, checkpoint)),
+    };
+    widgets::with_icon(ui, tone, |ui| {
+        ui.label(widgets::toned(ui, summary, Tone::Strong));
+        checkpoint.gaps.iter().for_each(|gap| drop(ui.label(words::runs::gap(cx.lang, gap))));
+    });
+}
+
+fn files_ui(ui: &mut Ui, cx: Cx<'_>, checkpoint: &Checkpoint) {
+    let columns = vec![Column::text(cx.say("column_file"), 300.0), Column::number(cx.say("column_size"), 80.0)];
+    Table { id: "files", columns, rows: checkpoint.files.len(), visible_rows: Some(24), ..Table::default() }.show(
+        ui,
+        |row| {
+            let file = &checkpoint.files[row];
+            let tone = if checkpoint.gaps.iter().any(|gap| gap.file == file.name) { Tone::Error } else { Tone::Normal };
+            vec![Cell::code(&file.name).tone(tone), numbers::size(file.stamp.size).into()]
+        },
+    );
+}

@@ -1,0 +1,89 @@
+//! The Runs page: the selected run's header and tabs.
+
+mod checkpoints;
+mod config_tree;
+mod list;
+mod overview;
+mod parameters;
+
+use egui::Ui;
+
+use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
+use crate::app::{Command, Question};
+use crate::core::catalog::SEARCH_DEPTH;
+use crate::core::run::State;
+use crate::ui::theme::{CAPTION, Tone};
+use crate::ui::widgets::{self, toned};
+use crate::ui::{Cx, icons};
+use crate::words::{self, say};
+
+#[derive(Default)]
+pub struct RunsPage {
+    pub list: list::RunList,
+    parameters: parameters::Parameters,
+}
+
+impl RunsPage {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let runs = &cx.state.runs;
+        for error in runs.folders.iter().filter_map(|folder| folder.fault.as_ref()) {
+            widgets::banner(ui, Tone::Error, &cx.lang.error(error));
+        }
+        let Some(entry) = runs.selected() else { return nothing_found(ui, cx) };
+        header(ui, cx, entry);
+        let names = runs.tabs().into_iter().map(|tab| (tab, cx.say(&format!("tab_{}", tab.name()))));
+        if let Some(tab) = widgets::tabs(ui, runs.shown_tab(), names) {
+            cx.send(RunsCommand::Show(tab));
+        }
+        match runs.shown_tab() {
+            Tab::Overview => overview::show(ui, cx, entry),
+            Tab::Parameters => self.parameters.show(ui, cx, entry),
+            Tab::Checkpoints => checkpoints::show(ui, cx, entry),
+        }
+    }
+}
+
+fn nothing_found(ui: &mut Ui, cx: Cx<'_>) {
+    if cx.state.runs.folders.iter().any(Folder::is_searching) {
+        return widgets::loading(ui, cx);
+    }
+    let detail = say!(cx, "runs_none_detail", depth = SEARCH_DEPTH);
+    widgets::empty_state(ui, icons::FOLDER_OPEN, &cx.say("runs_none"), &detail, |ui| {
+        if widgets::primary_button(ui, &cx.say("runs_open_other")).clicked() {
+            cx.send(Command::Ask(Question::open_anything()));
+        }
+    });
+}
+
+fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
+    let run = &entry.run;
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        widgets::page_header(ui, &run.name, |ui| {
+            if run.checkpoints.len() > 1 {
+                checkpoint_picker(ui, cx, entry);
+            }
+        });
+        widgets::clipped(ui, toned(ui, run.path.display().to_string(), Tone::Weak).size(CAPTION));
+    });
+}
+
+fn checkpoint_picker(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
+    let newest = cx.say("checkpoint_newest");
+    let shown = cx.state.runs.chosen_checkpoint().map_or(newest.clone(), |chosen| words::runs::step(cx.lang, chosen));
+    let each =
+        entry.run.checkpoints.iter().rev().map(|saved| (Some(saved.path.clone()), words::runs::step(cx.lang, saved)));
+    if let Some(path) =
+        widgets::picker(ui, &cx.say("checkpoint_picker"), &shown, [(None, newest)].into_iter().chain(each))
+    {
+        cx.send(RunsCommand::SelectCheckpoint(path));
+    }
+}
+
+fn state_tone(state: State) -> Tone {
+    match state {
+        State::Complete | State::WeightsOnly => Tone::Good,
+        State::Writing => Tone::Info,
+        State::Incomplete => Tone::Warning,
+    }
+}

@@ -1,0 +1,45 @@
+//! The components that pages are composed of.
+
+mod controls;
+mod list;
+mod surfaces;
+mod table;
+
+pub use controls::*;
+use egui::{Label, Response, RichText, Ui};
+pub use list::ListRow;
+pub use surfaces::*;
+pub use table::{Cell, Column, Table};
+
+use super::theme::{CAPTION, Tokens, Tone};
+
+pub fn toned(ui: &Ui, text: impl Into<String>, tone: Tone) -> RichText {
+    RichText::new(text).color(Tokens::of(ui).tone(tone))
+}
+
+pub fn heavy(ui: &Ui, text: impl Into<String>, size: f32) -> RichText {
+    toned(ui, text, Tone::Strong).size(size).variation("wght", 600.0)
+}
+
+/// Small, weak text that wraps.
+pub fn caption(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.add(Label::new(toned(ui, text, Tone::Weak).size(CAPTION)).wrap())
+}
+
+/// One line, cut to fit, with the whole text on hover.
+pub fn clipped(ui: &mut Ui, text: impl Into<egui::WidgetText>) -> Response {
+    ui.add(Label::new(text).truncate())
+}
+
+/// Monospace text that wraps anywhere and can be selected.
+pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
+    let mut job = egui::text::LayoutJob::simple(
+        text.to_owned(),
+        egui::FontId::monospace(CAPTION),
+        Tokens::of(ui).tone(tone),
+        ui.available_width(),
+    );
+    job.wrap.break_anywhere = true;
+    let galley = ui.painter().layout_job(job);
+    ui.label(galley)
+}

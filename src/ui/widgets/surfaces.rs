@@ -1,0 +1,253 @@
+//! Cards, tiles, badges, banners and the empty, loading and failed states.
+
+use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, Sense, Sides, Ui, vec2};
+
+use super::{caption, clipped, code, copy_button, heavy, toned};
+use crate::app::Command;
+use crate::core::error::{Cause, Error, Result};
+use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, ROW, TITLE, Tokens, Tone};
+use crate::ui::{Cx, icons};
+
+pub fn card<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
+    let tokens = Tokens::of(ui);
+    let frame = Frame::new().fill(tokens.card).stroke(tokens.line()).corner_radius(CARD_CORNER).inner_margin(12);
+    let filled = |ui: &mut Ui| {
+        ui.take_available_width();
+        body(ui)
+    };
+    frame.show(ui, |ui| ui.with_layout(Layout::top_down(Align::Min), filled).inner).inner
+}
+
+pub fn titled_card<R>(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui) -> R) -> R {
+    card(ui, |ui| {
+        clipped(ui, heavy(ui, title, BODY));
+        ui.push_id(title, body).inner
+    })
+}
+
+/// A title with controls at the right, laid out from the right.
+pub fn section_header(ui: &mut Ui, title: &str, actions: impl FnOnce(&mut Ui)) {
+    header(ui, title, BODY, actions);
+}
+
+pub fn page_header(ui: &mut Ui, title: &str, actions: impl FnOnce(&mut Ui)) {
+    header(ui, title, TITLE + 3.0, actions);
+}
+
+fn header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
+    Sides::new().height(ROW).shrink_left().truncate().show(ui, |ui| clipped(ui, heavy(ui, title, size)), actions);
+}
+
+/// The scrolling body of a page.
+pub fn scrolled(ui: &mut Ui, id: &str, body: impl FnOnce(&mut Ui)) {
+    // The bar goes into the page's margin, clear of the cards.
+    let beside = ui.available_rect_before_wrap().translate(vec2(12.0, 0.0));
+    ScrollArea::vertical().id_salt(id).auto_shrink(false).scroll_bar_rect(beside).show(ui, body);
+}
+
+/// Lays `count` items into as many columns of at least `narrowest` as fit, up to `most`, row by row.
+pub fn grid(ui: &mut Ui, count: usize, narrowest: f32, most: usize, mut item: impl FnMut(&mut Ui, usize)) {
+    let fitting = ((ui.available_width() / narrowest) as usize).clamp(1, most.max(1));
+    for first in (0..count).step_by(fitting) {
+        ui.columns(fitting, |columns| {
+            for (column, index) in columns.iter_mut().zip(first..count) {
+                column.with_layout(Layout::top_down(Align::Min), |ui| ui.push_id(index, |ui| item(ui, index)));
+            }
+        });
+    }
+}
+
+#[derive(Default)]
+pub struct Tile {
+    pub label: String,
+    pub value: String,
+    pub note: String,
+    pub tone: Option<Tone>,
+}
+
+impl Tile {
+    pub fn new(label: String, value: impl Into<String>) -> Self {
+        Self { label, value: value.into(), ..Self::default() }
+    }
+
+    pub fn note(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+}
+
+pub fn stat_tiles(ui: &mut Ui, tiles: &[Tile]) {
+    const NARROWEST: f32 = 140.0;
+    // Rows of equal length look calmer than a full row and a remainder.
+    let rows = tiles.len().div_ceil(((ui.available_width() / NARROWEST) as usize).max(1)).max(1);
+    let has_notes = tiles.iter().any(|tile| !tile.note.is_empty());
+    grid(ui, tiles.len(), NARROWEST, tiles.len().div_ceil(rows), |ui, index| stat_tile(ui, &tiles[index], has_notes));
+}
+
+fn stat_tile(ui: &mut Ui, tile: &Tile, has_note: bool) {
+    card(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let line = |ui: &mut Ui, height: f32, text: egui::RichText| {
+            let size = vec2(ui.available_width(), height);
+            ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+                ui.set_min_size(size);
+                clipped(ui, text)
+            });
+        };
+        line(ui, 18.0, toned(ui, &tile.label, Tone::Weak).size(CAPTION));
+        let width = ui
+            .painter()
+            .layout_no_wrap(tile.value.clone(), egui::FontId::proportional(HEADLINE), Color32::PLACEHOLDER)
+            .size()
+            .x;
+        let size = (HEADLINE * ui.available_width() / (width * 1.08)).clamp(BODY, HEADLINE).floor();
+        line(ui, 32.0, heavy(ui, &tile.value, size).color(Tokens::of(ui).tone(tile.tone.unwrap_or(Tone::Strong))));
+        if has_note {
+            line(ui, 18.0, toned(ui, &tile.note, Tone::Weak).size(CAPTION));
+        }
+    });
+}
+
+pub fn icon_of(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Good => icons::CHECK_CIRCLE,
+        Tone::Warning => icons::WARNING,
+        Tone::Error => icons::X_CIRCLE,
+        Tone::Weak => icons::QUESTION,
+        Tone::Strong | Tone::Normal | Tone::Info => icons::INFO,
+    }
+}
+
+pub fn badge(ui: &mut Ui, text: &str, tone: Tone) -> Response {
+    let (tokens, colour) = (Tokens::of(ui), Tokens::of(ui).tone(tone));
+    let galley = ui.painter().layout_no_wrap(text.to_owned(), egui::FontId::proportional(CAPTION), colour);
+    let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 12.0, 20.0), Sense::hover());
+    ui.painter().rect_filled(rect, CONTROL_CORNER, tokens.tint(colour, 0.14));
+    ui.painter().galley(rect.center() - galley.size() / 2.0, galley, colour);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::accesskit::Role::Label, true, text));
+    response
+}
+
+pub fn dot(ui: &mut Ui, colour: Color32) {
+    let rect = ui.allocate_space(vec2(8.0, 8.0)).1;
+    ui.painter().circle_filled(rect.center(), 4.0, colour);
+}
+
+pub fn banner(ui: &mut Ui, tone: Tone, text: &str) {
+    banner_with(ui, tone, text, |_| {});
+}
+
+/// A banner with buttons at the right, laid out from the right.
+pub fn banner_with(ui: &mut Ui, tone: Tone, text: &str, actions: impl FnOnce(&mut Ui)) {
+    let fill = Tokens::of(ui).tint(Tokens::of(ui).tone(tone), 0.1);
+    Frame::new().fill(fill).corner_radius(CARD_CORNER).inner_margin(Margin::symmetric(12, 6)).show(ui, |ui| {
+        ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+            actions(ui);
+            ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                ui.add_space(5.0);
+                with_icon(ui, tone, |ui| drop(ui.add(Label::new(text).wrap())));
+                ui.add_space(-3.0);
+            });
+        });
+    });
+}
+
+/// The tone's icon, with `body` hanging beside it.
+pub fn with_icon(ui: &mut Ui, tone: Tone, body: impl FnOnce(&mut Ui)) {
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.horizontal_top(|ui| {
+            ui.add(Label::new(toned(ui, icon_of(tone), tone).size(14.0)).selectable(false));
+            ui.vertical(|ui| {
+                ui.spacing_mut().item_spacing.y = 3.0;
+                body(ui);
+            });
+        });
+    });
+}
+
+/// An icon, one sentence and the next action.
+pub fn empty_state(ui: &mut Ui, icon: &str, title: &str, detail: &str, actions: impl FnOnce(&mut Ui)) {
+    ui.vertical_centered(|ui| {
+        ui.add_space((ui.available_height() * 0.2).clamp(16.0, 140.0));
+        ui.set_max_width(ui.available_width().min(480.0));
+        ui.add(Label::new(toned(ui, icon, Tone::Weak).size(36.0)).selectable(false));
+        ui.label(heavy(ui, title, TITLE));
+        if !detail.is_empty() {
+            ui.label(toned(ui, detail, Tone::Weak));
+        }
+        ui.add_space(4.0);
+        actions(ui);
+    });
+}
+
+pub fn loading(ui: &mut Ui, cx: Cx<'_>) {
+    ui.label(toned(ui, format!("{}  {}", icons::CIRCLE_NOTCH, cx.say("loading")), Tone::Weak));
+}
+
+pub fn failed(ui: &mut Ui, cx: Cx<'_>, error: &Error) {
+    let tone = if error.cause == Cause::Cancelled { Tone::Info } else { Tone::Error };
+    banner_with(ui, tone, &cx.lang.error(error), |ui| {
+        if ui.button(cx.say("try_again")).clicked() {
+            cx.send(Command::Retry);
+        }
+    });
+}
+
+/// The value if it is there; otherwise draws the loading or failed state.
+pub fn ready<'a, T>(ui: &mut Ui, cx: Cx<'_>, outcome: Option<&'a Result<T>>) -> Option<&'a T> {
+    match outcome {
+        Some(Ok(value)) => return Some(value),
+        Some(Err(error)) => failed(ui, cx, error),
+        None => loading(ui, cx),
+    }
+    None
+}
+
+/// Labels at the left, and values in monospace that wrap and can be copied.
+pub fn key_values(ui: &mut Ui, cx: Cx<'_>, rows: &[(String, String)]) {
+    /// A list of thousands of episodes would bury the page; the copy button has it whole.
+    const LONGEST_SHOWN: usize = 2000;
+    let label_width = (ui.available_width() * 0.45).min(210.0);
+    ui.scope(|ui| {
+        ui.spacing_mut().item_spacing.y = 6.0;
+        ui.spacing_mut().interact_size.y = 0.0;
+        for (label, value) in rows {
+            let row = ui.horizontal_top(|ui| {
+                ui.allocate_ui_with_layout(vec2(label_width, 0.0), Layout::top_down(Align::Min), |ui| {
+                    ui.set_width(label_width);
+                    ui.add(Label::new(toned(ui, label, Tone::Weak)).wrap());
+                });
+                let shown = &value[..value.floor_char_boundary(LONGEST_SHOWN)];
+                ui.vertical(|ui| {
+                    ui.set_width((ui.available_width() - 22.0).max(20.0));
+                    code(ui, &[shown, if shown.len() < value.len() { "…" } else { "" }].concat(), Tone::Strong)
+                });
+            });
+            let line = row.response.rect.with_max_x(ui.max_rect().right());
+            if ui.rect_contains_pointer(line.expand(3.0)) {
+                let corner = egui::Rect::from_center_size(line.right_top() + vec2(-8.0, 8.0), vec2(ROW, ROW));
+                copy_button(&mut ui.new_child(egui::UiBuilder::new().max_rect(corner).id_salt(label)), cx, || {
+                    value.clone()
+                });
+            }
+        }
+    });
+}
+
+/// A shell command to copy, under a line that says what it does.
+pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
+    caption(ui, purpose);
+    let tokens = Tokens::of(ui);
+    Frame::new().fill(tokens.canvas).stroke(tokens.line()).corner_radius(CONTROL_CORNER).inner_margin(6).show(
+        ui,
+        |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                ui.push_id(purpose, |ui| copy_button(ui, cx, || command.to_owned()));
+                ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                    ui.add_space(5.0);
+                    code(ui, command, Tone::Normal)
+                });
+            });
+        },
+    );
+}

@@ -1,0 +1,53 @@
+//! Runs, checkpoints and parameters in words.
+
+use super::{Lang, numbers, say};
+use crate::core::json::Json;
+use crate::core::run::params::Row;
+use crate::core::run::{Checkpoint, Config, Gap, State};
+
+pub fn state(lang: Lang, state: State) -> String {
+    lang.say(&format!("state_{}", state.code()))
+}
+
+pub fn step(lang: Lang, checkpoint: &Checkpoint) -> String {
+    checkpoint
+        .step
+        .map_or_else(|| lang.say("checkpoint_without_step"), |step| say!(lang, "checkpoint_step", step = step))
+}
+
+pub fn gap(lang: Lang, gap: &Gap) -> String {
+    say!(lang, "fault_in_file", file = &gap.file, cause = lang.tell(&gap.cause))
+}
+
+pub fn usability(lang: Lang, checkpoint: &Checkpoint) -> String {
+    lang.say(if checkpoint.weights_are_usable() { "weights_usable" } else { "weights_unusable" })
+}
+
+pub fn group_title(lang: Lang, group: &str) -> String {
+    lang.say(&format!("train_group_{group}"))
+}
+
+pub fn parameter(row: &Row<'_>) -> String {
+    row.value.count().filter(|_| row.counts_steps).map_or_else(|| value(row.value), numbers::count)
+}
+
+pub fn value(value: &Json) -> String {
+    match value.text() {
+        Some("") => numbers::DASH.to_owned(),
+        Some(text) => text.to_owned(),
+        None => value.to_string(),
+    }
+}
+
+/// Why there are no parameters to show, if there are none.
+pub fn config_fault(lang: Lang, config: Option<&Config>) -> Option<String> {
+    use crate::core::error::Cause;
+    match config.map(|config| (config, &config.content)) {
+        Some((_, Ok(json))) if !json.entries().is_empty() => None,
+        Some((config, Ok(json))) if !json.is_object() && !json.is_null() => {
+            Some(lang.error(&Cause::NotAnObject.at(&config.path)))
+        }
+        Some((_, Err(error))) if error.cause != Cause::Empty => Some(lang.error(error)),
+        _ => Some(lang.say("train_params_empty")),
+    }
+}

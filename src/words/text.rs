@@ -1,0 +1,54 @@
+//! Users' text stays text: in a terminal, in columns, in CSV and in a shell command.
+
+use unicode_width::UnicodeWidthStr;
+
+/// Escapes what a terminal would obey or a reader could not see.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let reorders = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if character.is_control() || reorders {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+/// Fills `text` to `width` terminal columns.
+pub fn pad(text: &str, width: usize, side: Side) -> String {
+    let space = " ".repeat(width.saturating_sub(text.width()));
+    if side == Side::Left { format!("{text}{space}") } else { space + text }
+}
+
+/// Lines with aligned columns. Columns beyond `sides` keep left.
+pub fn columns(rows: &[Vec<String>], sides: &[Side]) -> Vec<String> {
+    let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(|cell| printable(cell)).collect()).collect();
+    let width_of = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
+    let widths: Vec<_> = (0..).map_while(width_of).collect();
+    let line = |row: &Vec<String>| {
+        let sides = sides.iter().copied().chain(std::iter::repeat(Side::Left));
+        let cells: Vec<_> =
+            row.iter().zip(&widths).zip(sides).map(|((cell, &width), side)| pad(cell, width, side)).collect();
+        cells.join("  ").trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_align_by_display_width_and_escape_controls() {
+        let rows = [vec!["文档数".into(), "1".into()], vec!["\u{1b}".into(), "200".into()]];
+        assert_eq!(columns(&rows, &[Side::Left, Side::Right]), ["文档数    1", "\\u{1b}  200"]);
+    }
+}

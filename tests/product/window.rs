@@ -1,0 +1,63 @@
+//! The frame of the window, and the Runs page.
+
+use egui::{Key, Modifiers};
+
+use crate::support::*;
+
+#[test]
+fn a_typed_path_opens_and_is_there_again_after_a_restart() {
+    let (_folder, run) = workspace();
+    let mut screen = Screen::open(&[]);
+    screen.fill("Or type a path and press Enter", &format!("\"{}\"", run.join("checkpoints/000200").display()));
+    screen.press(Modifiers::NONE, Key::Enter);
+    screen.click("Parameters");
+    screen.expect("checkpoints/000200/pretrained_model/train_config.json");
+    screen.click("中文");
+    assert!(screen.shows("优化器") && !screen.shows("Optimizer"));
+    screen.restart().expect("优化器");
+}
+
+#[test]
+fn an_empty_folder_says_what_was_looked_for_and_is_watched() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut screen = Screen::open(&[folder.path()]);
+    screen.expect("train_config.json and policy weights");
+    copy(&demo("outputs/train/v071_base"), &folder.path().join("second"));
+    screen.expect("3 checkpoints");
+    copy(&demo("outputs/train/v071_killed_while_saving"), &folder.path().join("first"));
+    screen.expect("Watching 2 runs");
+    assert!(screen.shows("3 checkpoints"), "the selection moved");
+}
+
+#[test]
+fn an_unfinished_checkpoint_says_what_it_lacks() {
+    let mut screen = Screen::demo("checkpoints");
+    screen.fill("Filter runs", "KILLED");
+    assert!(!screen.shows("v071_diverges"));
+    screen.click("v071_killed_while_saving");
+    screen.expect("weights are still usable");
+    screen.expect("training_state/optimizer_state.safetensors");
+}
+
+#[test]
+fn the_whole_config_can_be_searched_and_shows_null() {
+    let mut screen = Screen::demo("parameters");
+    screen.click("Whole file");
+    screen.fill("Search keys and values", "temporal");
+    assert!(screen.shows("temporal_ensemble_coeff") && screen.shows("null") && !screen.shows("repo_id"));
+}
+
+/// The harness panics on a missing glyph or an unnamed control, and a debug build on a missing message.
+#[test]
+fn every_page_draws_in_both_languages_and_themes() {
+    let mut screen = Screen::demo("runs");
+    for (switch, first_page) in [(Key::T, "Runs"), (Key::L, "训练"), (Key::T, "训练"), (Key::L, "Runs")] {
+        screen.press(Modifiers::COMMAND, switch);
+        assert!(screen.shows(first_page));
+        for page in [Key::Num5, Key::Num4, Key::Num3, Key::Num2, Key::Num1] {
+            screen.press(Modifiers::COMMAND, page);
+        }
+        (0..6).for_each(|_| screen.press(Modifiers::COMMAND, Key::PageDown));
+        (0..2).for_each(|_| screen.press(Modifiers::NONE, Key::F1));
+    }
+}
