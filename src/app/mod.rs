@@ -1,20 +1,31 @@
 //! The window's state. Views read it and send commands; `apply` is the one place that changes it.
 
+pub mod comparison;
+pub mod datasets;
 mod demo;
 mod opening;
+pub mod playground;
 mod question;
+mod run_dataset;
 pub mod runs;
 mod settings;
 pub mod tasks;
+pub mod vocabularies;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
 
+use comparison::Comparison;
+use datasets::{Datasets, DatasetsCommand};
+use playground::{Playground, PlaygroundCommand};
 pub use question::{Question, Wanted};
+use run_dataset::RunDataset;
 use runs::{Runs, RunsCommand, Tab};
 use settings::Store;
 pub use settings::{Settings, Theme};
-use tasks::{Jobs, Label, Task, Wake};
+use tasks::{Derived, Jobs, Label, Task, Wake};
+use vocabularies::{Serial, Vocabularies, VocabulariesCommand};
 
 use crate::core::error::{Cause, Error};
 use crate::core::files;
@@ -52,14 +63,20 @@ impl Environment {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Page {
     Runs,
+    Tokenizer,
+    Vocabularies,
+    Datasets,
 }
 
 impl Page {
-    pub const ALL: [Self; 1] = [Self::Runs];
+    pub const ALL: [Self; 4] = [Self::Runs, Self::Tokenizer, Self::Vocabularies, Self::Datasets];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Runs => "runs",
+            Self::Tokenizer => "tokenizer",
+            Self::Vocabularies => "vocabularies",
+            Self::Datasets => "datasets",
         }
     }
 
@@ -72,6 +89,13 @@ impl Page {
 pub enum Command {
     Open(PathBuf),
     OpenDemo,
+    /// Takes a path as data, whatever else it could be, and stays on the page.
+    OpenDataset(PathBuf),
+    PointToDataset {
+        run: PathBuf,
+        dataset: PathBuf,
+    },
+    ShowOverlap((Serial, Serial)),
     /// Follows `Open` once the path has been looked at.
     Present(PathBuf, Opened),
     /// Follows `OpenDemo` once its samples are on disk.
@@ -96,6 +120,15 @@ pub enum Command {
     Retry,
     Several(Vec<Command>),
     Runs(RunsCommand),
+    Vocabularies(VocabulariesCommand),
+    Playground(PlaygroundCommand),
+    Datasets(DatasetsCommand),
+}
+
+impl Command {
+    fn failed(error: Error) -> Self {
+        Self::Notify(Some(Notice::Failed(error)))
+    }
 }
 
 macro_rules! part_of_command {
@@ -107,7 +140,12 @@ macro_rules! part_of_command {
         })*
     };
 }
-part_of_command!(Runs(RunsCommand));
+part_of_command!(
+    Runs(RunsCommand),
+    Vocabularies(VocabulariesCommand),
+    Playground(PlaygroundCommand),
+    Datasets(DatasetsCommand)
+);
 
 pub enum Notice {
     Failed(Error),
@@ -125,6 +163,13 @@ pub struct State {
     pub notice: Option<Notice>,
     pub question: Option<Question>,
     pub runs: Runs,
+    pub run_dataset: Derived<Option<RunDataset>>,
+    pub vocabularies: Vocabularies,
+    pub playground: Playground,
+    pub datasets: Datasets,
+    pub comparison: Comparison,
+    /// Commands from callbacks that outlive a frame.
+    mail: (Sender<Command>, Receiver<Command>),
     store: Store,
     /// Short pieces of work, each of which ends in a command.
     errands: Vec<Task<Command>>,
@@ -143,6 +188,12 @@ impl State {
             notice: None,
             question: None,
             runs: Runs::default(),
+            run_dataset: Derived::default(),
+            vocabularies: Vocabularies::default(),
+            playground: Playground::default(),
+            datasets: Datasets::default(),
+            comparison: Comparison::default(),
+            mail: channel(),
             store,
             errands: Vec::new(),
         };
@@ -174,6 +225,16 @@ impl State {
             Command::Retry => self.jobs.retry_failed(),
             Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
             Command::Runs(command) => self.runs.apply(command, &self.jobs),
+            Command::Vocabularies(command) => self.apply_to_vocabularies(command),
+            Command::Playground(command) => self.apply_to_playground(command),
+            Command::Datasets(command) => self.datasets.apply(command),
+            Command::OpenDataset(path) => self.open_dataset(path),
+            Command::PointToDataset { run, dataset } => drop(
+                self.settings
+                    .run_datasets
+                    .insert(settings::spelled(&run), settings::spelled(&files::absolute(&dataset))),
+            ),
+            Command::ShowOverlap(pair) => self.comparison.pair = Some(pair),
         }
     }
 
@@ -189,8 +250,24 @@ impl State {
         if let Ok(error) = self.store.faults.try_recv() {
             self.notice = Some(Notice::Failed(error));
         }
+        while let Ok(command) = self.mail.1.try_recv() {
+            self.apply(command);
+        }
         self.runs.update();
+        self.list_cached_tokenizers();
+        match self.page {
+            Page::Runs => self.find_run_dataset(),
+            Page::Tokenizer => self.analyse_playground(),
+            Page::Vocabularies => self.compare_vocabularies(),
+            Page::Datasets => self.read_datasets(),
+        }
         self.remember();
+    }
+
+    /// A way to send a command later, from any thread.
+    pub fn post(&self) -> impl Fn(Command) + Send + use<> {
+        let (mail, wake) = (self.mail.0.clone(), self.jobs.wake.clone());
+        move |command| mail.send(command).map_or((), |()| wake())
     }
 
     fn errand(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {

@@ -2,14 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::datasets::DatasetsCommand;
+use super::playground::PlaygroundCommand;
 use super::runs::{RunsCommand, Tab};
 use super::settings::spelled;
 use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
 use crate::core::error::{Cause, Error};
-use crate::core::files;
 use crate::core::open::{self, Opened};
 use crate::core::run::{self, Place};
+use crate::core::{episodes, files};
 
 impl State {
     pub(super) fn launch(&mut self, launch: Launch) {
@@ -35,6 +37,8 @@ impl State {
         for root in stored.run_folders {
             self.runs.watch(&Place { root, checkpoint: None, layout: None }, &self.jobs);
         }
+        self.open_vocabularies(stored.vocabularies);
+        stored.dataset.into_iter().for_each(|path| self.open_dataset(path.into()));
         let selection = stored.selected_run.map(|run| Command::Runs(RunsCommand::Select(run.into())));
         selection.into_iter().chain(page_commands(stored.page.as_deref())).for_each(|command| self.apply(command));
     }
@@ -42,15 +46,29 @@ impl State {
     pub(super) fn remember(&mut self) {
         // The demo is a visit: it leaves what was open before for the next start.
         let demo = demo::folder(&self.environment.home);
-        let is_own = |path: &&Path| !path.starts_with(&demo);
-        let folders = || self.runs.folders.iter().map(|folder| folder.root.as_path());
-        if folders().all(|root| is_own(&root)) || folders().any(|root| is_own(&root)) {
-            self.settings.run_folders = folders().filter(is_own).map(Path::to_owned).collect();
-            self.settings.selected_run = self.runs.selected_path().filter(is_own).map(spelled);
+        let folders: Vec<_> = self.runs.folders.iter().map(|folder| folder.root.clone()).collect();
+        let is_own = |path: &&PathBuf| !path.starts_with(&demo);
+        let is_visit = !folders.is_empty() && !folders.iter().any(|root| is_own(&root));
+        // While things are being opened, what is open says nothing yet.
+        if !is_visit && self.errands.is_empty() {
+            self.settings.run_folders = folders.iter().filter(is_own).cloned().collect();
+            self.settings.selected_run = self.runs.selected_path().map(spelled);
+            self.settings.vocabularies =
+                self.vocabularies.each().filter_map(|loaded| loaded.path.as_ref()).filter(is_own).cloned().collect();
+            self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| spelled(path));
             self.settings.page =
                 Some(if self.page == Page::Runs { self.runs.tab.name() } else { self.page.name() }.to_owned());
         }
         self.store.keep(&self.settings);
+    }
+
+    pub(super) fn open_dataset(&mut self, path: PathBuf) {
+        self.errand(Label("job_opening", files::name(&path)), move |_| {
+            let path = files::absolute(&path);
+            Ok(episodes::root_of(&path)
+                .map_or(DatasetsCommand::OpenCorpus(path), |root| DatasetsCommand::OpenEpisodes(root, None))
+                .into())
+        });
     }
 
     pub(super) fn open(&mut self, path: PathBuf) {
@@ -74,6 +92,18 @@ impl State {
                 self.page = Page::Runs;
                 self.runs.apply(RunsCommand::Watch(place), &self.jobs);
             }
+            Opened::Vocabulary => {
+                self.page = if self.page == Page::Vocabularies { self.page } else { Page::Tokenizer };
+                self.open_vocabularies(vec![path.to_owned()]);
+            }
+            Opened::Corpus => {
+                self.page = Page::Datasets;
+                self.datasets.apply(DatasetsCommand::OpenCorpus(path.to_owned()));
+            }
+            Opened::Episodes(root) => {
+                self.page = Page::Datasets;
+                self.datasets.apply(DatasetsCommand::OpenEpisodes(root, None));
+            }
         }
     }
 
@@ -85,6 +115,10 @@ impl State {
     pub(super) fn present_demo(&mut self, folder: &Path) {
         self.runs.watch(&Place { root: folder.join(demo::RUNS), checkpoint: None, layout: None }, &self.jobs);
         self.runs.apply(RunsCommand::Select(folder.join(demo::FIRST_RUN)), &self.jobs);
+        self.open_vocabularies(demo::VOCABULARIES.map(|name| folder.join(name)).to_vec());
+        self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
+        self.datasets.apply(DatasetsCommand::OpenCorpus(folder.join(demo::CORPUS)));
+        self.apply(PlaygroundCommand::SetText(self.lang.say("demo_text")).into());
     }
 }
 

@@ -62,7 +62,8 @@ impl Folder {
             (Catalog::new(place), search.job.clone(), lifetime.clone(), jobs.wake.clone());
         std::thread::spawn(move || {
             let report = |change| sender.send(change).map_or((), |()| wake());
-            let ended = guard(|| catalog::follow(catalog, Hints::new(), &job, &alive, &|change| report(Ok(change))));
+            let ended =
+                guard(|| catalog::follow(catalog, Hints::from_events(), &job, &alive, &|change| report(Ok(change))));
             if let Err(error) = ended.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())) {
                 report(Err(error));
             }
@@ -84,7 +85,7 @@ impl Drop for Folder {
 pub struct Entry {
     pub run: Arc<Run>,
     pub colour: usize,
-    /// Rises with every change on disk.
+    /// Rises with every change to its checkpoints.
     pub revision: u64,
 }
 
@@ -169,12 +170,17 @@ impl Runs {
             }
         }
         for (path, run) in found {
+            // A growing log changes only the size.
+            let same = self.all.get(&path).filter(|known| {
+                (&known.run.checkpoints, &known.run.loose_config) == (&run.checkpoints, &run.loose_config)
+            });
             self.revisions += 1;
+            let revision = same.map_or(self.revisions, |known| known.revision);
             let colour = self.all.get(&path).map(|known| known.colour).unwrap_or_else(|| {
                 self.colours_given += 1;
                 self.colours_given - 1
             });
-            self.all.insert(path, Entry { run, colour, revision: self.revisions });
+            self.all.insert(path, Entry { run, colour, revision });
         }
         if shrank {
             self.drop_unheld();

@@ -35,10 +35,6 @@ pub struct Settings {
     pub dataset: Option<String>,
     /// Where the user said a run's dataset is, by run.
     pub run_datasets: BTreeMap<String, String>,
-    pub run_tokenizers: BTreeMap<String, String>,
-    pub run_logs: BTreeMap<String, Vec<String>>,
-    pub target_dump: Option<String>,
-    pub golden_dump: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

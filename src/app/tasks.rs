@@ -34,7 +34,7 @@ pub struct Jobs {
 /// A job that the status bar shows until this is dropped, which also cancels it.
 pub struct Listed {
     pub job: Job,
-    _token: Arc<()>,
+    token: Option<Arc<()>>,
 }
 
 impl Drop for Listed {
@@ -56,11 +56,11 @@ impl Jobs {
             since: Instant::now(),
             token: Arc::downgrade(&token),
         });
-        Listed { job, _token: token }
+        Listed { job, token: Some(token) }
     }
 
     pub fn running(&self) -> Vec<Running> {
-        self.running.borrow_mut().retain(|running| running.token.strong_count() > 0);
+        self.running.borrow_mut().retain(|running| running.token.strong_count() > 0 && !running.job.is_cancelled());
         self.running.borrow().clone()
     }
 
@@ -76,10 +76,13 @@ pub struct Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(jobs: &Jobs, label: Label, work: impl FnOnce(&Job) -> Result<T> + Send + 'static) -> Self {
-        let (listed, wake) = (jobs.list(label), jobs.wake.clone());
+        let (mut listed, wake) = (jobs.list(label), jobs.wake.clone());
+        // Held by the thread, so that finished work leaves the status bar even if its page is not on show.
+        let token = listed.token.take();
         let (job, (sender, result)) = (listed.job.clone(), channel());
         let run = move || {
             sender.send(guard(|| work(&job)).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()))).ok();
+            drop(token);
             wake();
         };
         // A thread that cannot start drops its sender, which `poll` reports.
@@ -145,8 +148,7 @@ impl<T: Send + 'static> Derived<T> {
         }
     }
 
-    /// Takes in a finished result. Needed only where [`Self::keep`] is not being called.
-    pub fn poll(&mut self) {
+    fn poll(&mut self) {
         if let Some(outcome) = self.task.as_ref().and_then(Task::poll) {
             (self.task, self.outcome) = (None, Some(outcome));
         }
@@ -187,6 +189,5 @@ mod tests {
         assert_eq!(derived.value(), Some(&20));
         settle(&mut derived, &jobs, 3, |_| panic!("broken"));
         assert_eq!(derived.error().unwrap().cause, Cause::Internal { detail: "broken".into() });
-        assert!(jobs.running().is_empty());
     }
 }

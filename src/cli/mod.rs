@@ -3,6 +3,12 @@
 mod help;
 mod inspect;
 mod output;
+mod stats;
+mod tokenize;
+mod vocab;
+mod vocab_build;
+mod vocab_compare;
+mod vocabulary;
 mod watch;
 
 use std::path::PathBuf;
@@ -37,7 +43,13 @@ struct Arguments {
 enum Command {
     Inspect(inspect::Arguments),
     Watch(watch::Arguments),
-    Completions { shell: clap_complete::Shell },
+    Tokenize(tokenize::Arguments),
+    Stats(stats::Arguments),
+    #[command(subcommand)]
+    Vocab(vocab::Command),
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs one command, or hands over to `window` when none is named.
@@ -49,6 +61,9 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
         Some(Command::Watch(arguments)) => watch::run(&arguments, &mut out),
+        Some(Command::Tokenize(arguments)) => tokenize::run(&arguments, &mut out),
+        Some(Command::Vocab(command)) => vocab::run(&command, &mut out),
+        Some(Command::Stats(arguments)) => stats::run(&arguments, &mut out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser(), "trainscope", &mut script);
@@ -63,7 +78,6 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     let outcome = guard(work).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()));
     match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
         Ok(Outcome::Done) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
-        Ok(Outcome::FoundFault) => ExitCode::from(1),
         Err(Failure::Input(error)) => {
             out.flush().ok();
             out.warn(&lang.error(&error));

@@ -6,8 +6,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+use crate::core::coded::Coded;
 use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
 use crate::words::Lang;
@@ -15,8 +16,6 @@ use crate::words::text::{self, Side};
 
 pub enum Outcome {
     Done,
-    /// Exit status 1.
-    FoundFault,
 }
 
 pub enum Failure {
@@ -66,6 +65,13 @@ impl Output {
 
     pub fn flush(&mut self) -> Printed<()> {
         self.stdout.flush().map_err(write_failure)
+    }
+
+    /// Warns of each fault, and gives them for the JSON.
+    pub fn warn_of(&self, faults: &[Error]) -> Value {
+        faults.iter().for_each(|fault| self.warn(&self.lang.error(fault)));
+        let value = |fault: &Error| json!({ "code": fault.cause.code(), "file": fault.path.as_deref().map(path_value), "message": self.lang.error(fault) });
+        faults.iter().map(value).collect()
     }
 
     pub fn warn(&self, message: &str) {

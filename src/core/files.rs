@@ -49,6 +49,21 @@ pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// The same, refusing what does not decode.
+pub fn strict_text(bytes: &[u8]) -> Result<String, Cause> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (text, _, true) => {
+            Err(Cause::NotUtf8 { line: text.split('\u{fffd}').next().unwrap_or_default().split('\n').count() })
+        }
+    }
+}
+
+/// The same for a stream. Without a mark, bytes pass through unchanged.
+pub fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
+    encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
+
 /// What changes when a file is written to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Stamp {

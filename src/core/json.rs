@@ -169,6 +169,14 @@ pub fn explain(error: &JiterError, source: &[u8]) -> Cause {
     }
 }
 
+pub fn explain_serde(error: &serde_json::Error) -> Cause {
+    if error.is_eof() {
+        Cause::JsonCut { line: error.line() }
+    } else {
+        Cause::JsonSyntax { line: error.line(), column: error.column() }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -2,14 +2,23 @@
 
 pub mod catalog;
 pub mod coded;
+pub mod corpus;
+pub mod cpu;
+pub mod episodes;
 pub mod error;
 pub mod files;
 pub mod hub;
 pub mod job;
 pub mod json;
+pub mod lines;
 pub mod open;
+mod parquet;
 pub mod places;
 pub mod run;
 pub mod save;
+#[cfg(test)]
+mod testing;
+pub mod tokenizer;
+pub mod vocab;
 pub mod watch;
 pub mod weights;

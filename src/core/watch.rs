@@ -22,7 +22,7 @@ pub enum Reach {
 }
 
 impl Hints {
-    pub fn new() -> Self {
+    pub fn from_events() -> Self {
         let (sender, changed) = channel();
         let report = move |event: notify::Result<notify::Event>| {
             event.into_iter().flat_map(|event| event.paths).for_each(|path| drop(sender.send(path)));

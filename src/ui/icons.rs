@@ -1,10 +1,5 @@
-//! Code points of the bundled Phosphor icons. The font holds these glyphs only.
+//! Code points of the bundled Phosphor icons. The font is a subset.
 
-pub const ARROWS_IN: &str = "\u{E09A}";
-pub const ARROWS_OUT: &str = "\u{E0A2}";
-pub const ARROW_COUNTER_CLOCKWISE: &str = "\u{E038}";
-pub const ARROW_LEFT: &str = "\u{E058}";
-pub const ARROW_RIGHT: &str = "\u{E06C}";
 pub const BOOKS: &str = "\u{E758}";
 pub const CARET_DOWN: &str = "\u{E136}";
 pub const CARET_LEFT: &str = "\u{E138}";
@@ -19,25 +14,18 @@ pub const COPY: &str = "\u{E1CA}";
 pub const CUBE: &str = "\u{E1DA}";
 pub const DATABASE: &str = "\u{E1DE}";
 pub const DOWNLOAD_SIMPLE: &str = "\u{E20C}";
-pub const EYE_SLASH: &str = "\u{E224}";
 pub const FILE_CSV: &str = "\u{EB1C}";
 pub const FILE_TEXT: &str = "\u{E23A}";
 pub const FLOPPY_DISK: &str = "\u{E248}";
 pub const FOLDER_OPEN: &str = "\u{E256}";
-pub const GIT_DIFF: &str = "\u{E27C}";
-pub const HAMMER: &str = "\u{E80E}";
-pub const HOUSE: &str = "\u{E2C2}";
 pub const IMAGE: &str = "\u{E2CA}";
 pub const INFO: &str = "\u{E2CE}";
 pub const KEYBOARD: &str = "\u{E2D8}";
-pub const MAGNIFYING_GLASS: &str = "\u{E30C}";
 pub const MOON: &str = "\u{E330}";
-pub const PAPERCLIP: &str = "\u{E39A}";
 pub const PLAY: &str = "\u{E3D0}";
 pub const PLUS: &str = "\u{E3D4}";
 pub const QUESTION: &str = "\u{E3E8}";
 pub const SUN: &str = "\u{E472}";
-pub const TABLE: &str = "\u{E476}";
 pub const TEXT_AA: &str = "\u{E6EE}";
 pub const TRANSLATE: &str = "\u{E4A2}";
 pub const WARNING: &str = "\u{E4E0}";

@@ -52,6 +52,9 @@ impl Action {
     pub fn icon(self, ui: &Ui) -> &'static str {
         match self {
             Self::Show(Page::Runs) => icons::CHART_LINE,
+            Self::Show(Page::Tokenizer) => icons::TEXT_AA,
+            Self::Show(Page::Vocabularies) => icons::BOOKS,
+            Self::Show(Page::Datasets) => icons::DATABASE,
             Self::Open => icons::FOLDER_OPEN,
             Self::NextRun => icons::CARET_DOWN,
             Self::PreviousRun => icons::CARET_UP,

@@ -1,8 +1,10 @@
 //! Everything that is said to a person, once for the window and the commands.
 
+pub mod datasets;
 pub mod numbers;
 pub mod runs;
 pub mod text;
+pub mod tokens;
 
 #[cfg(test)]
 mod tests;

@@ -52,6 +52,13 @@ pub fn significant(value: f64, digits: usize) -> String {
     }
 }
 
+/// For an axis: `12k`, `1.5M`, `3e-4`.
+pub fn short(value: f64) -> String {
+    let scaled =
+        [(1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| (*unit..1e12).contains(&value.abs()));
+    scaled.map_or_else(|| real(value), |(unit, suffix)| real(value / unit) + suffix)
+}
+
 /// `41.1 KB`, in powers of 1024.
 pub fn size(bytes: u64) -> String {
     let units = ["B", "KB", "MB", "GB", "TB", "PB", "EB"];

@@ -42,9 +42,28 @@ pub fn columns(rows: &[Vec<String>], sides: &[Side]) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
+/// CSV that a spreadsheet opens as UTF-8, with no cell that it would run as a formula.
+pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
+    let inert = |cell: String| {
+        if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err() {
+            format!("'{cell}")
+        } else {
+            cell
+        }
+    };
+    let mut writer = csv::WriterBuilder::new().flexible(true).from_writer("\u{feff}".as_bytes().to_vec());
+    rows.into_iter().try_for_each(|row| writer.write_record(row.into_iter().map(inert))).ok();
+    writer.into_inner().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn csv_cells_are_no_formulas() {
+        assert_eq!(csv([vec!["=1+1".into(), "-2.5".into(), "a,b".into()]]), "\u{feff}'=1+1,-2.5,\"a,b\"\n".as_bytes());
+    }
 
     #[test]
     fn columns_align_by_display_width_and_escape_controls() {

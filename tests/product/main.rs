@@ -1,7 +1,10 @@
 //! The product as its users meet it: through the binary, and through the window.
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
+mod corpora;
 mod runs;
 mod support;
+mod text_pages;
+mod tokenizing;
 mod watching;
 mod window;

@@ -1,5 +1,6 @@
 //! The runs under a folder, kept current.
 
+pub mod dataset;
 mod follow;
 mod tree;
 

@@ -1,6 +1,10 @@
 //! One module for each page.
 
+mod datasets;
 mod runs;
+mod shelf;
+mod tokenizer;
+mod vocabularies;
 mod welcome;
 
 use egui::Ui;
@@ -13,6 +17,10 @@ use crate::app::Page;
 pub struct Pages {
     welcome: welcome::Welcome,
     runs: runs::RunsPage,
+    shelf: shelf::Shelf,
+    tokenizer: tokenizer::TokenizerPage,
+    vocabularies: vocabularies::VocabulariesPage,
+    datasets: datasets::DatasetsPage,
 }
 
 impl Pages {
@@ -26,6 +34,9 @@ impl Pages {
         match cx.state.page {
             Page::Runs if cx.state.runs.folders.is_empty() => self.welcome.show(ui, cx),
             Page::Runs => self.runs.show(ui, cx),
+            Page::Tokenizer => self.tokenizer.show(ui, cx, &mut self.shelf),
+            Page::Vocabularies => self.vocabularies.show(ui, cx, &mut self.shelf),
+            Page::Datasets => self.datasets.show(ui, cx),
         }
     }
 }
@@ -34,5 +45,10 @@ impl Pages {
 pub fn subject(cx: Cx<'_>) -> Option<String> {
     match cx.state.page {
         Page::Runs => cx.state.runs.selected().map(|entry| entry.run.name.clone()),
+        Page::Tokenizer | Page::Vocabularies => {
+            Some(cx.lang.list(cx.state.vocabularies.each().map(|loaded| &loaded.name)))
+                .filter(|names| !names.is_empty())
+        }
+        Page::Datasets => cx.state.datasets.open_path().map(|path| crate::core::files::name(path)),
     }
 }

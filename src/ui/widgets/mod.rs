@@ -1,10 +1,14 @@
 //! The components that pages are composed of.
 
+mod bars;
+mod chart;
 mod controls;
 mod list;
 mod surfaces;
 mod table;
 
+pub use bars::*;
+pub use chart::*;
 pub use controls::*;
 use egui::{Label, Response, RichText, Ui};
 pub use list::ListRow;

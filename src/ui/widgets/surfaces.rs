@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, Sense, Sides, Ui, vec2};
 
-use super::{caption, clipped, code, copy_button, heavy, toned};
+use super::{clipped, code, copy_button, heavy, toned};
 use crate::app::Command;
 use crate::core::error::{Cause, Error, Result};
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, ROW, TITLE, Tokens, Tone};
@@ -41,8 +41,15 @@ fn header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
 /// The scrolling body of a page.
 pub fn scrolled(ui: &mut Ui, id: &str, body: impl FnOnce(&mut Ui)) {
     // The bar goes into the page's margin, clear of the cards.
-    let beside = ui.available_rect_before_wrap().translate(vec2(12.0, 0.0));
-    ScrollArea::vertical().id_salt(id).auto_shrink(false).scroll_bar_rect(beside).show(ui, body);
+    const BAR: i8 = 12;
+    let room = ui.available_rect_before_wrap();
+    let area = ScrollArea::vertical()
+        .id_salt(id)
+        .auto_shrink(false)
+        .min_scrolled_height(0.0)
+        .content_margin(Margin { right: BAR, ..Margin::ZERO });
+    area.show(&mut ui.new_child(egui::UiBuilder::new().max_rect(room.with_max_x(room.right() + f32::from(BAR)))), body);
+    ui.advance_cursor_after_rect(room);
 }
 
 /// Lays `count` items into as many columns of at least `narrowest` as fit, up to `most`, row by row.
@@ -232,22 +239,4 @@ pub fn key_values(ui: &mut Ui, cx: Cx<'_>, rows: &[(String, String)]) {
             }
         }
     });
-}
-
-/// A shell command to copy, under a line that says what it does.
-pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
-    caption(ui, purpose);
-    let tokens = Tokens::of(ui);
-    Frame::new().fill(tokens.canvas).stroke(tokens.line()).corner_radius(CONTROL_CORNER).inner_margin(6).show(
-        ui,
-        |ui| {
-            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                ui.push_id(purpose, |ui| copy_button(ui, cx, || command.to_owned()));
-                ui.with_layout(Layout::top_down(Align::Min), |ui| {
-                    ui.add_space(5.0);
-                    code(ui, command, Tone::Normal)
-                });
-            });
-        },
-    );
 }

@@ -101,8 +101,12 @@ impl Table<'_> {
             .max_scroll_height(height)
             .animate_scrolling(false);
         for column in &self.columns {
-            table = table
-                .column(egui_extras::Column::exact(column.width - 2.0 * f32::from(CELL_MARGIN) + if column.grows { spare } else { 0.0 }).clip(true));
+            table = table.column(
+                egui_extras::Column::exact(
+                    column.width - 2.0 * f32::from(CELL_MARGIN) + if column.grows { spare } else { 0.0 },
+                )
+                .clip(true),
+            );
         }
         if let Some(row) = clicked.row.or(self.scroll_to) {
             table = table.scroll_to_row(row, clicked.row.is_none().then_some(Align::Center));

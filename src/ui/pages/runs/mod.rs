@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod config_tree;
+mod dataset;
 mod list;
 mod overview;
 mod parameters;
@@ -62,6 +63,15 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         widgets::page_header(ui, &run.name, |ui| {
             if run.checkpoints.len() > 1 {
                 checkpoint_picker(ui, cx, entry);
+            }
+            if let Some(shown) = cx
+                .state
+                .runs
+                .chosen_checkpoint()
+                .or(run.checkpoints.last())
+                .filter(|shown| shown.state != State::Complete)
+            {
+                widgets::badge(ui, &words::runs::state(cx.lang, shown.state), state_tone(shown.state));
             }
         });
         widgets::clipped(ui, toned(ui, run.path.display().to_string(), Tone::Weak).size(CAPTION));

@@ -11,7 +11,12 @@ use crate::ui::widgets::{self, Tile};
 use crate::words::{numbers, say};
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
-    widgets::scrolled(ui, "overview", |ui| widgets::stat_tiles(ui, &tiles(cx, &entry.run)));
+    widgets::scrolled(ui, "overview", |ui| {
+        widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+        if entry.run.dataset().is_some() {
+            super::dataset::show(ui, cx, &entry.run);
+        }
+    });
 }
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {

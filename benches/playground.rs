@@ -1,0 +1,31 @@
+//! Frames while typing and scrolling with a megabyte in the playground, drawing excluded.
+//!
+//!     cargo bench --bench playground -- VOCAB CORPUS
+
+mod measure;
+
+use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui_kittest::kittest::Queryable;
+
+fn main() {
+    let arguments = measure::arguments();
+    let [vocab, corpus] = arguments.as_slice() else { return println!("usage: VOCAB CORPUS") };
+    let (home, text) = (tempfile::tempdir().unwrap(), std::fs::read_to_string(corpus).unwrap());
+    let mut window = measure::window(vec![vocab.into()], "tokenizer", home.path());
+    window.get_by_label("Type or paste text").click();
+    measure::settle(&mut window);
+    measure::frames("typing into an empty field", &mut window, |window, _| window.event(Event::Text("a ".into())));
+    window.event(Event::Paste(text[..text.floor_char_boundary(1 << 20)].to_owned()));
+    measure::settle(&mut window);
+    assert!(window.query_by_label_contains("Editing bytes").is_some());
+    measure::frames("typing into a megabyte", &mut window, |window, _| window.event(Event::Text("a ".into())));
+    window.hover_at(pos2(500.0, 800.0));
+    let wheel = Event::MouseWheel {
+        unit: MouseWheelUnit::Point,
+        delta: vec2(0.0, -120.0),
+        phase: TouchPhase::Move,
+        source: egui::MouseWheelSource::default(),
+        modifiers: Modifiers::NONE,
+    };
+    measure::frames("scrolling a megabyte", &mut window, |window, _| window.event(wheel.clone()));
+}

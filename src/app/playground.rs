@@ -1,0 +1,114 @@
+//! The playground's text, and what the vocabularies on show make of it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::State;
+use super::tasks::{Derived, Label};
+use super::vocabularies::Vocabulary;
+use crate::core::coded::Size;
+use crate::core::error::{Cause, Result};
+use crate::core::files::{self, MB};
+use crate::core::job::Job;
+use crate::core::tokenizer::Options;
+use crate::core::tokenizer::bpe::Merges;
+use crate::core::tokenizer::view::{View, mark_differences};
+
+const TEXT_LIMIT: u64 = 16 * MB;
+
+pub enum PlaygroundCommand {
+    SetText(String),
+    OpenText(PathBuf),
+    SetOptions(Options),
+    /// Shows the merges at a byte of the text.
+    Explain(Option<(Arc<Vocabulary>, usize)>),
+}
+
+pub struct Lane {
+    pub vocabulary: Arc<Vocabulary>,
+    pub view: Result<View>,
+}
+
+pub struct Analysis {
+    /// The text that was analysed, which may be a keystroke behind.
+    pub text: Arc<String>,
+    pub revision: u64,
+    pub characters: usize,
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Default)]
+pub struct Playground {
+    pub text: Arc<String>,
+    pub options: Options,
+    pub analysis: Derived<Analysis>,
+    pub explained: Option<(Arc<Vocabulary>, usize)>,
+    pub merges: Derived<Option<Merges>>,
+    revision: u64,
+}
+
+impl State {
+    pub(super) fn apply_to_playground(&mut self, command: PlaygroundCommand) {
+        let (playground, too_long) = (&mut self.playground, Cause::TextTooLong { limit: Size(TEXT_LIMIT) });
+        match command {
+            PlaygroundCommand::SetText(text) if text.len() as u64 > TEXT_LIMIT => {
+                self.apply(super::Command::failed(too_long.into()))
+            }
+            PlaygroundCommand::SetText(text) => {
+                (playground.text, playground.explained, playground.revision) =
+                    (Arc::new(text), None, playground.revision + 1)
+            }
+            PlaygroundCommand::OpenText(path) => self.errand(Label("job_reading", files::name(&path)), move |_| {
+                let bytes = files::read(&path, TEXT_LIMIT).map_err(|error| {
+                    if matches!(error.cause, Cause::TooLarge { .. }) { too_long.at(&path) } else { error }
+                })?;
+                Ok(PlaygroundCommand::SetText(files::strict_text(&bytes).map_err(|cause| cause.at(&path))?).into())
+            }),
+            PlaygroundCommand::SetOptions(options) => {
+                (playground.options, playground.revision) = (options, playground.revision + 1)
+            }
+            PlaygroundCommand::Explain(place) => playground.explained = place,
+        }
+    }
+
+    pub(super) fn analyse_playground(&mut self) {
+        let Playground { text, options, analysis, explained, merges, revision } = &mut self.playground;
+        let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);
+        analysis.keep(&self.jobs, (), (revision, shown), || {
+            let (text, revision) = (text.clone(), super::tasks::fingerprint((revision, shown)));
+            let vocabularies: Vec<_> =
+                self.vocabularies.each().filter(|vocabulary| shown.contains(&vocabulary.serial)).cloned().collect();
+            (Label("job_tokenizing", String::new()), move |job: &Job| {
+                analyse(text, revision, vocabularies, options, job)
+            })
+        });
+        let subject = explained.as_ref().map(|(vocabulary, at)| (vocabulary.serial, *at));
+        merges.keep(&self.jobs, (), (subject, subject.map(|_| revision)), || {
+            let (text, explained) = (text.clone(), explained.clone());
+            let explain = move |_: &Job| match explained
+                .as_ref()
+                .and_then(|(vocabulary, at)| Some((vocabulary.engine()?, *at)))
+            {
+                Some((engine, at)) => Ok(engine.merges_at(text.as_bytes(), at, options)?),
+                None => Ok(None),
+            };
+            (Label("job_tokenizing", String::new()), explain)
+        });
+    }
+}
+
+fn analyse(
+    text: Arc<String>,
+    revision: u64,
+    vocabularies: Vec<Arc<Vocabulary>>,
+    options: Options,
+    job: &Job,
+) -> Result<Analysis> {
+    let lane = |vocabulary: Arc<Vocabulary>| {
+        job.proceed()?;
+        Ok(Lane { view: vocabulary.ready().and_then(|()| View::new(&vocabulary, &text, options)), vocabulary })
+    };
+    let mut lanes = vocabularies.into_iter().map(lane).collect::<Result<Vec<_>>>()?;
+    mark_differences(&text, &mut lanes.iter_mut().filter_map(|lane| lane.view.as_mut().ok()).collect::<Vec<_>>());
+    Ok(Analysis { characters: text.chars().count(), text, revision, lanes })
+}

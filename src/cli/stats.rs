@@ -1,0 +1,119 @@
+//! `stats`: the figures of a corpus or of a LeRobot dataset.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde_json::{Value, json};
+
+use super::output::{Outcome, Output, Printed, with_progress};
+use super::vocabulary::Splitting;
+use crate::core::corpus::{self, Corpus, Document, Reading};
+use crate::core::episodes::{self, Dataset};
+use crate::core::error::Result;
+use crate::core::{cpu, files};
+use crate::words::datasets;
+
+/// How corpus files are understood; also taken by `vocab build` and `vocab compare`.
+#[derive(clap::Args)]
+pub struct ReadingArguments {
+    #[arg(long, value_name = "NAME")]
+    field: Option<String>,
+    #[arg(long, default_value = "line", ignore_case = true, value_parser = one_of(Document::ALL, Document::name))]
+    document: Document,
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl ReadingArguments {
+    pub fn open(&self, paths: &[PathBuf]) -> Result<Corpus> {
+        Corpus::open(
+            paths,
+            Reading { field: self.field.clone(), document: self.document, encoding: self.encoding.clone() },
+        )
+    }
+}
+
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name))
+        .map(move |typed| all.into_iter().find(|one| name(*one).eq_ignore_ascii_case(&typed)).unwrap_or(all[0]))
+}
+
+#[derive(Clone, Copy)]
+struct Length(Option<u64>);
+
+fn length(typed: &str) -> Result<Length, std::num::ParseIntError> {
+    let number = || typed.replace([',', '_'], "").parse().map(std::num::NonZeroU64::get);
+    (!typed.eq_ignore_ascii_case("none")).then(number).transpose().map(Length)
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[arg(long)]
+    vocab: Option<PathBuf>,
+    #[arg(long, value_name = "N|none", default_value = "256", value_parser = length)]
+    seq_len: Length,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    reading: ReadingArguments,
+    #[command(flatten)]
+    splitting: Splitting,
+}
+
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    if let [path] = arguments.paths.as_slice()
+        && let Some(root) = episodes::root_of(&files::absolute(path))
+    {
+        return print_episodes(&with_progress(|job| Dataset::read(&root, job))?, out);
+    }
+    let corpus = arguments.reading.open(&arguments.paths)?;
+    let tokenizer = arguments.vocab.as_ref().map(|path| arguments.splitting.open(path)).transpose()?;
+    let threads = arguments.threads.map_or_else(cpu::cores, usize::from);
+    let stats = with_progress(|job| corpus::measure(&corpus, tokenizer.as_ref(), threads, job, &|_| {}))?;
+    let problems = out.warn_of(&stats.faults);
+    if !out.wants_json {
+        return datasets::report(out.lang, &stats, arguments.seq_len.0)
+            .iter()
+            .try_for_each(|line| out.line(line))
+            .map(|()| Outcome::Done);
+    }
+    out.json(&json!({
+        "name": stats.name, "doc_count": stats.documents(), "total_chars": stats.characters.total, "total_tokens": stats.tokens.total,
+        "max_length": stats.characters.longest(), "median_length": stats.median(), "samples": stats.samples(arguments.seq_len.0),
+        "total_bytes": stats.bytes, "mean_chars": stats.characters.mean(), "mean_tokens": stats.tokens.mean(),
+        "unknown_share": stats.unknown_share(), "problems": problems,
+    }))
+}
+
+/// A whole number is written as one.
+fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
+}
+
+fn print_episodes(dataset: &Dataset, out: &mut Output) -> Printed {
+    let problems = out.warn_of(&dataset.faults);
+    if !out.wants_json {
+        return datasets::episode_report(out.lang, dataset)
+            .iter()
+            .try_for_each(|line| out.line(line))
+            .map(|()| Outcome::Done);
+    }
+    let lengths = dataset.lengths();
+    let [min, median, max] =
+        [0.0, 0.5, 1.0].map(|share| (lengths.count > 0).then(|| number(lengths.percentile(share))));
+    let tasks =
+        dataset.tasks.iter().map(|task| json!({ "task": task.text, "episodes": task.episodes, "frames": task.frames }));
+    let joints = dataset.joints.iter().map(|joint| json!({ "feature": joint.feature, "name": joint.name, "min": joint.min, "max": joint.max, "constant": joint.is_constant() }));
+    let cameras = dataset.features.iter().filter(|feature| feature.is_camera()).map(|camera| &camera.name);
+    out.json(&json!({
+        "episodes": dataset.episode_count, "frames": dataset.frames, "fps": dataset.fps.map(number), "seconds": dataset.seconds(),
+        "episode_length": { "min": min, "median": median, "max": max }, "tasks": tasks.collect::<Vec<_>>(),
+        "robot_type": dataset.robot, "codebase_version": dataset.version, "cameras": cameras.collect::<Vec<_>>(),
+        "joints": joints.collect::<Vec<_>>(), "problems": problems,
+    }))
+}

@@ -1,0 +1,67 @@
+//! `vocab list` and `vocab download`, and the way to `vocab build` and `vocab compare`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::{Outcome, Output, Printed, path_value, with_progress};
+use super::vocabulary::Splitting;
+use crate::core::coded::Coded;
+use crate::core::hub;
+use crate::core::places::Places;
+use crate::core::tokenizer::Tokenizer;
+use crate::words::text::Side;
+use crate::words::{say, tokens};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Build(super::vocab_build::Arguments),
+    Compare(super::vocab_compare::Arguments),
+    List {
+        vocab: PathBuf,
+        #[command(flatten)]
+        splitting: Splitting,
+    },
+    Download {
+        repository: String,
+    },
+}
+
+pub fn run(command: &Command, out: &mut Output) -> Printed {
+    match command {
+        Command::Build(arguments) => super::vocab_build::run(arguments, out),
+        Command::Compare(arguments) => super::vocab_compare::run(arguments, out),
+        Command::List { vocab, splitting } => list(&splitting.open(vocab)?, out),
+        Command::Download { repository } => download(repository, out),
+    }
+}
+
+fn list(tokenizer: &Tokenizer, out: &mut Output) -> Printed {
+    let oddities = tokenizer.oddities();
+    oddities.iter().for_each(|oddity| out.warn(&out.lang.tell(oddity)));
+    if out.wants_json {
+        let (ids, spellings): (Vec<_>, Vec<_>) =
+            tokenizer.tokens().iter().map(|token| (token.id, &token.spelling)).unzip();
+        let oddities: Vec<_> =
+            oddities.iter().map(|oddity| json!({ "code": oddity.code(), "message": out.lang.tell(oddity) })).collect();
+        return out.json(&json!({ "size": tokenizer.size(), "tokens": spellings, "ids": ids, "format": tokenizer.format.code(), "oddities": oddities }));
+    }
+    out.line(&format!(
+        "{} · {} · {}",
+        tokenizer.name,
+        say!(out.lang, "tokens_count", count = tokenizer.size()),
+        tokens::description(out.lang, tokenizer)
+    ))?;
+    let rows: Vec<_> =
+        tokenizer.tokens().iter().map(|token| vec![token.id.to_string(), token.spelling.clone()]).collect();
+    out.table(0, &rows, &[Side::Right]).map(|()| Outcome::Done)
+}
+
+fn download(repository: &str, out: &mut Output) -> Printed {
+    let path = with_progress(|job| hub::download_vocabulary(repository, &Places::from_environment().hub_cache, job))?;
+    let size = Tokenizer::open(&path, None)?.size();
+    if out.wants_json {
+        return out.json(&json!({ "size": size, "path": path_value(&path) }));
+    }
+    out.line(&say!(out.lang, "vocabulary_saved", count = size, path = path)).map(|()| Outcome::Done)
+}

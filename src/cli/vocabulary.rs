@@ -1,0 +1,36 @@
+//! The VOCAB argument that several commands take.
+
+use std::path::Path;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+
+use crate::core::error::Result;
+use crate::core::hub;
+use crate::core::places::Places;
+use crate::core::tokenizer::{Pattern, Tokenizer};
+
+#[derive(clap::Args)]
+pub struct Splitting {
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = patterns())]
+    pattern: Option<Pattern>,
+}
+
+fn patterns() -> impl TypedValueParser<Value = Pattern> {
+    let spellings = |pattern: Pattern| {
+        let name = pattern.name();
+        PossibleValue::new(name).aliases([format!("{name}_base"), format!("{name}2"), name.replace('2', "-2")])
+    };
+    PossibleValuesParser::new(Pattern::NAMED.map(spellings))
+        .map(|name| Pattern::from_name(&name).unwrap_or(Pattern::Gpt2))
+}
+
+impl Splitting {
+    /// Opens a file, a folder, or a repository in the Hub cache by its name.
+    pub fn open(&self, path: &Path) -> Result<Tokenizer> {
+        let cached = path
+            .to_str()
+            .filter(|_| !path.exists())
+            .and_then(|name| hub::cached(&Places::from_environment().hub_cache, "models", name));
+        Tokenizer::open(cached.as_deref().unwrap_or(path), self.pattern)
+    }
+}

@@ -1,0 +1,37 @@
+//! Where a run's dataset is.
+
+use std::path::{Component, Path, PathBuf};
+
+use crate::core::json::Json;
+use crate::core::places::Places;
+use crate::core::run::Run;
+use crate::core::{episodes, files, hub};
+
+/// Where training was started: the run's path less its `output_dir`. Nothing if the run was moved.
+pub fn working_folder(run: &Run, config: &Json) -> Option<PathBuf> {
+    let output: PathBuf =
+        Path::new(config["output_dir"].text()?).components().filter(|part| *part != Component::CurDir).collect();
+    let path = [run.path.clone(), files::real(&run.path)]
+        .into_iter()
+        .find(|path| output.is_relative() && path.ends_with(&output))?;
+    path.ancestors().nth(output.components().count()).map(Path::to_owned)
+}
+
+/// Tries the folder that the user `pointed` to, the config's `root`, and the caches.
+pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>) -> Option<PathBuf> {
+    let (section, repository) = (&config["dataset"], config.at("dataset.repo_id").text());
+    let root = section["root"].text().map(files::typed_path);
+    let candidates = [
+        pointed.map(Path::to_owned),
+        root.and_then(
+            |root| if root.is_absolute() { Some(root) } else { Some(working_folder(run, config)?.join(root)) },
+        ),
+        repository.map(|name| places.lerobot.join(name)),
+        repository.and_then(|name| hub::cached(&places.lerobot.join("hub"), "datasets", name)),
+        repository.and_then(|name| hub::cached(&places.hub_cache, "datasets", name)),
+    ];
+    let subfolder = section["subfolder"].text().unwrap_or_default();
+    candidates.into_iter().flatten().find_map(|folder| {
+        episodes::root_of(&files::absolute(&folder.join(subfolder))).or_else(|| episodes::root_of(&folder))
+    })
+}

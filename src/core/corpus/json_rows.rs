@@ -1,0 +1,103 @@
+//! The items of a JSON array, or values one after another, cut apart without parsing them.
+
+use std::io::{BufRead, BufReader, Cursor};
+
+use super::batch::{Batch, Source};
+use super::plain::too_long;
+use super::stream::Bytes;
+use crate::core::error::Cause;
+use crate::core::files::RECORD_LIMIT;
+use crate::core::json::Json;
+
+pub struct Items {
+    reader: BufReader<Bytes>,
+    field: Option<String>,
+    line: u64,
+    /// Unknown until the first character.
+    in_array: Option<bool>,
+}
+
+impl Items {
+    pub fn new(reader: Bytes, field: Option<String>) -> Self {
+        Self { reader: BufReader::with_capacity(1 << 16, reader), field, line: 1, in_array: None }
+    }
+
+    /// Adds the next item to `batch`; false at the end.
+    fn read_item(&mut self, batch: &mut Batch) -> Result<bool, Cause> {
+        let (start, mut line, mut depth, mut in_string, mut escaped) =
+            (batch.bytes.len(), self.line, 0u64, false, false);
+        loop {
+            let buffer = self.reader.fill_buf()?;
+            let (mut used, mut is_whole) = (0, buffer.is_empty());
+            while let Some(&byte) = buffer.get(used).filter(|_| !is_whole) {
+                used += 1;
+                self.line += u64::from(byte == b'\n');
+                let has_begun = batch.bytes.len() > start;
+                match byte {
+                    _ if in_string => (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\'),
+                    b'[' if self.in_array.is_none() => {
+                        self.in_array = Some(true);
+                        continue;
+                    }
+                    b' ' | b'\t' | b'\r' | b'\n' | b',' | b']' if depth == 0 => {
+                        self.in_array = if byte == b']' { Some(false) } else { self.in_array };
+                        is_whole = has_begun;
+                        continue;
+                    }
+                    b'"' => in_string = true,
+                    b'[' | b'{' => depth += 1,
+                    b']' | b'}' => depth = depth.saturating_sub(1),
+                    _ => {}
+                }
+                if !has_begun {
+                    (line, self.in_array) = (self.line, self.in_array.or(Some(false)));
+                }
+                batch.bytes.push(byte);
+            }
+            self.reader.consume(used);
+            let item = start..batch.bytes.len();
+            if item.len() as u64 > RECORD_LIMIT {
+                return Err(too_long(line));
+            } else if is_whole {
+                batch.records.extend((!item.is_empty()).then_some((item.clone(), line)));
+                return Ok(!item.is_empty());
+            }
+        }
+    }
+}
+
+impl Source for Items {
+    fn next(&mut self) -> Result<Option<Batch>, Cause> {
+        let mut batch = Batch { field: self.field.clone(), ..Batch::default() };
+        while batch.has_room() && self.read_item(&mut batch)? {}
+        if batch.records.is_empty() && self.in_array == Some(true) {
+            Err(Cause::JsonCut { line: self.line as usize })
+        } else {
+            Ok(batch.unless_empty())
+        }
+    }
+}
+
+/// The keys that hold a string in the first rows. Nothing if no object is among them.
+pub fn text_fields(head: &[u8], by_line: bool) -> Option<Vec<String>> {
+    let mut batch = Batch {
+        first_line: by_line.then_some(1),
+        bytes: if by_line { head.to_vec() } else { Vec::new() },
+        ..Batch::default()
+    };
+    let mut items = Items::new(Box::new(Cursor::new(head.to_vec())), None);
+    while !by_line && items.read_item(&mut batch) == Ok(true) {}
+    let mut fields: Option<Vec<String>> = None;
+    let note = |row: &str| {
+        for (key, value) in Json::parse(row).unwrap_or_default().entries() {
+            let fields = fields.get_or_insert_default();
+            let may_be_text = value.text().is_some() || (value.is_null() && key == super::field::USUAL);
+            if may_be_text && fields.len() < 64 && !fields.contains(key) {
+                fields.push(key.clone());
+            }
+        }
+        Ok::<_, ()>(())
+    };
+    batch.documents(false, note).ok()?;
+    fields
+}

@@ -1,0 +1,136 @@
+//! Text datasets, streamed: files become batches, and all cores turn batches into documents.
+
+mod batch;
+mod field;
+mod json_rows;
+mod lengths;
+mod plain;
+mod stats;
+mod stream;
+mod tables;
+
+use std::path::{Path, PathBuf};
+
+pub use lengths::Lengths;
+pub use stats::{Stats, measure};
+pub use stream::{Faults, Preview};
+
+use super::error::{At, Cause, Result};
+use super::files;
+
+/// What one document of a plain text file is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+pub enum Document {
+    #[default]
+    Line,
+    Paragraph,
+    File,
+}
+
+impl Document {
+    pub const ALL: [Self; 3] = [Self::Line, Self::Paragraph, Self::File];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Line => "line",
+            Self::Paragraph => "paragraph",
+            Self::File => "file",
+        }
+    }
+}
+
+/// The user's choices on how files are understood.
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
+pub struct Reading {
+    pub field: Option<String>,
+    pub document: Document,
+    pub encoding: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Plain,
+    JsonLines,
+    Json,
+    Delimited(u8),
+    Parquet,
+}
+
+const KINDS: [(&str, Kind); 9] = [
+    ("txt", Kind::Plain),
+    ("text", Kind::Plain),
+    ("md", Kind::Plain),
+    ("jsonl", Kind::JsonLines),
+    ("ndjson", Kind::JsonLines),
+    ("json", Kind::Json),
+    ("csv", Kind::Delimited(b',')),
+    ("tsv", Kind::Delimited(b'\t')),
+    ("parquet", Kind::Parquet),
+];
+/// What lies beside the data in a downloaded dataset, by the start of its name.
+const NOT_DATA: [&str; 6] = [".", "readme", "license", "dataset_info", "dataset_dict", "state.json"];
+
+/// The file's name without its compression.
+fn uncompressed(path: &Path) -> PathBuf {
+    if matches!(files::extension(path).as_str(), "gz" | "zst" | "zstd") {
+        path.with_extension("")
+    } else {
+        path.to_owned()
+    }
+}
+
+fn kind_of(path: &Path) -> Option<Kind> {
+    let extension = files::extension(&uncompressed(path));
+    KINDS.iter().find(|(known, _)| *known == extension).map(|(_, kind)| *kind)
+}
+
+pub fn is_corpus_file(path: &Path) -> bool {
+    kind_of(path).is_some() || uncompressed(path) != path
+}
+
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    pub name: String,
+    pub files: Vec<PathBuf>,
+    pub reading: Reading,
+}
+
+impl Corpus {
+    pub fn open(paths: &[PathBuf], reading: Reading) -> Result<Self> {
+        let (mut all, mut names) = (Vec::new(), Vec::new());
+        for path in paths {
+            if !std::fs::metadata(path).at(path)?.is_dir() {
+                names.push(files::name(&uncompressed(path).with_extension("")));
+                all.push(path.clone());
+                continue;
+            }
+            let is_data = |entry: &walkdir::DirEntry| {
+                entry.depth() == 0
+                    || !NOT_DATA.iter().any(|start| files::name(entry.path()).to_lowercase().starts_with(start))
+            };
+            let before = all.len();
+            for entry in
+                walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_data)
+            {
+                match entry {
+                    Ok(entry) if entry.file_type().is_file() && is_corpus_file(entry.path()) => {
+                        all.push(entry.into_path())
+                    }
+                    // Left in, so that reading reports it.
+                    Err(error) if error.loop_ancestor().is_none() => all.extend(error.path().map(Path::to_owned)),
+                    _ => {}
+                }
+            }
+            if all.len() == before {
+                return Err(Cause::NoDocuments.at(path));
+            }
+            names.push(files::name(&files::absolute(path)));
+        }
+        Ok(Self { name: names.join(" + "), files: all, reading })
+    }
+
+    /// Whether the choice of line, paragraph or file matters.
+    pub fn has_plain_text(&self) -> bool {
+        self.files.iter().any(|file| kind_of(file).is_none_or(|kind| kind == Kind::Plain))
+    }
+}

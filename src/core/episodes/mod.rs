@@ -1,0 +1,170 @@
+//! LeRobot datasets, v2.1 and v3.0.
+
+mod joints;
+mod tables;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+pub use joints::Joint;
+
+use super::corpus::Lengths;
+use super::error::{Cause, Error, Result};
+use super::job::Job;
+use super::json::Json;
+
+const INFO: &str = "meta/info.json";
+
+pub struct Dataset {
+    pub root: PathBuf,
+    pub version: Option<String>,
+    pub robot: Option<String>,
+    pub fps: Option<f64>,
+    pub episode_count: u64,
+    pub frames: u64,
+    pub features: Vec<Feature>,
+    pub episodes: Vec<Episode>,
+    pub tasks: Vec<Task>,
+    pub joints: Vec<Joint>,
+    /// What is missing or unreadable; the rest is still shown.
+    pub faults: Vec<Error>,
+}
+
+pub struct Feature {
+    pub name: String,
+    pub dtype: String,
+    pub shape: Vec<u64>,
+    /// Of its dimensions, where it has them.
+    pub names: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Episode {
+    pub index: u64,
+    pub length: u64,
+    pub tasks: Vec<String>,
+}
+
+pub struct Task {
+    pub text: String,
+    pub episodes: Option<u64>,
+    /// Unknown without the frames, if an episode changes its task midway.
+    pub frames: Option<u64>,
+}
+
+/// The dataset that `path` is, or is a part of.
+pub fn root_of(path: &Path) -> Option<PathBuf> {
+    let is_part =
+        |root: &&Path| path == *root || ["meta", "data", "videos"].iter().any(|part| path.starts_with(root.join(part)));
+    let snapshot = super::hub::snapshot_in(path);
+    path.ancestors()
+        .filter(is_part)
+        .chain(snapshot.as_deref())
+        .find(|root| root.join(INFO).is_file())
+        .map(Path::to_owned)
+}
+
+impl Feature {
+    fn new((name, entry): &(String, Json)) -> Self {
+        // Older datasets group the names, as in `{"motors": [...]}`.
+        let lists = [&entry["names"]]
+            .into_iter()
+            .chain(entry["names"].entries().iter().map(|(_, list)| list))
+            .chain(entry["names"].items());
+        Self {
+            name: name.clone(),
+            dtype: entry["dtype"].text().unwrap_or_default().to_owned(),
+            shape: entry["shape"].items().iter().filter_map(Json::count).collect(),
+            names: lists.flat_map(Json::items).filter_map(Json::text).map(str::to_owned).collect(),
+        }
+    }
+
+    pub fn is_camera(&self) -> bool {
+        matches!(self.dtype.as_str(), "video" | "image")
+    }
+}
+
+impl Dataset {
+    pub fn read(root: &Path, job: &Job) -> Result<Self> {
+        let info = Json::read(&root.join(INFO))?;
+        let total =
+            |key: &str| info[key].count().ok_or_else(|| Cause::MissingKey { key: key.into() }.at(root.join(INFO)));
+        let mut dataset = Self {
+            root: root.to_owned(),
+            version: info["codebase_version"].text().map(str::to_owned),
+            robot: info["robot_type"].text().map(str::to_owned),
+            fps: info["fps"].real().filter(|fps| *fps > 0.0),
+            episode_count: total("total_episodes")?,
+            frames: total("total_frames")?,
+            features: info["features"].entries().iter().map(Feature::new).collect(),
+            episodes: Vec::new(),
+            tasks: Vec::new(),
+            joints: Vec::new(),
+            faults: Vec::new(),
+        };
+        if dataset.episode_count == 0 {
+            dataset.faults.push(Cause::AbortedRecording.at(root));
+            return Ok(dataset);
+        }
+        let is_v2 = dataset.version.as_deref().is_some_and(|version| version.starts_with("v2"));
+        dataset.episodes = dataset.or_noted(tables::episodes(root, is_v2));
+        dataset.joints = dataset.or_noted(joints::read(root, &dataset.features));
+        let (texts, frames) =
+            (dataset.or_noted(tables::tasks(root, is_v2)), dataset.or_noted(tables::frames_by_task(root, job)));
+        job.proceed()?;
+        dataset.tasks = dataset.count_tasks(texts, &frames);
+        Ok(dataset)
+    }
+
+    fn or_noted<T: Default>(&mut self, read: Result<T>) -> T {
+        read.map_err(|error| self.faults.push(error)).unwrap_or_default()
+    }
+
+    fn count_tasks(&self, texts: BTreeMap<u64, String>, frames: &BTreeMap<u64, u64>) -> Vec<Task> {
+        // A partial download has the frames of some episodes only.
+        let has_all_frames = frames.values().sum::<u64>() == self.frames;
+        let mut by_text = BTreeMap::<_, (u64, Option<u64>)>::new();
+        for episode in &self.episodes {
+            for text in episode.tasks.iter().collect::<BTreeSet<_>>() {
+                let (episodes, frames) = by_text.entry(text).or_insert((0, Some(0)));
+                (*episodes, *frames) = (
+                    *episodes + 1,
+                    frames.filter(|_| episode.tasks.len() == 1).map(|sum| sum.saturating_add(episode.length)),
+                );
+            }
+        }
+        let task = |(index, text): (u64, String)| {
+            let listed = (!self.episodes.is_empty()).then(|| by_text.get(&text).copied().unwrap_or((0, Some(0))));
+            let frames = if has_all_frames {
+                Some(frames.get(&index).copied().unwrap_or(0))
+            } else {
+                listed.and_then(|(_, frames)| frames)
+            };
+            Task { text, episodes: listed.map(|(episodes, _)| episodes), frames }
+        };
+        texts.into_iter().map(task).collect()
+    }
+
+    pub fn lengths(&self) -> Lengths {
+        self.episodes.iter().map(|episode| episode.length).collect()
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        Some(self.frames as f64 / self.fps?)
+    }
+
+    /// The episodes that a run trained on, by the `dataset` section of its config.
+    pub fn trained_on(&self, section: &Json) -> BTreeSet<u64> {
+        let listed = |key: &str| section[key].items().iter().filter_map(Json::count).collect::<BTreeSet<_>>();
+        let (only, excluded) = (listed("episodes"), listed("exclude_episodes"));
+        let is_used =
+            |index: &u64| (section["episodes"].is_null() || only.contains(index)) && !excluded.contains(index);
+        let mut by_task = BTreeMap::<_, Vec<_>>::new();
+        for episode in self.episodes.iter().filter(|episode| is_used(&episode.index)) {
+            by_task.entry(episode.tasks.first()).or_default().push(episode.index);
+        }
+        // The last episodes of each task are held out.
+        let held_out = |count: usize| (count as f64 * section["eval_split"].real().unwrap_or(0.0)).ceil() as usize;
+        by_task.into_values().flat_map(|own| own[..own.len().saturating_sub(held_out(own.len()))].to_vec()).collect()
+    }
+}

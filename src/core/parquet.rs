@@ -1,0 +1,99 @@
+//! Parquet files, a column at a time. The library panics on some damage, so every call is guarded.
+
+use std::fs::File;
+use std::path::Path;
+
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::DataType;
+pub use parquet::data_type::{ByteArrayType as Text, Int64Type as Integer};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+
+use super::error::{At, Cause, Result, guard};
+use super::files;
+
+fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T, Cause> {
+    guard(|| work().map_err(|error| error.to_string()))
+        .and_then(|outcome| outcome)
+        .map_err(|detail| Cause::damaged("Parquet", detail))
+}
+
+pub struct Parquet(SerializedFileReader<File>);
+
+impl Parquet {
+    pub fn open(path: &Path) -> Result<Self> {
+        if files::is_lfs_pointer(&files::head(path, 64)?) {
+            return Err(Cause::LfsPointer.at(path));
+        }
+        let file = files::open(path)?.0;
+        guarded(|| SerializedFileReader::new(file)).map(Self).at(path)
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.0.metadata().file_metadata().num_rows().max(0) as u64
+    }
+
+    /// The columns of type `T`, by index: the first part of each one's path, and whether it is a list.
+    pub fn columns<T: DataType>(&self) -> Vec<(usize, String, bool)> {
+        let all = self.0.metadata().file_metadata().schema_descr().columns().iter().enumerate();
+        let typed = all.filter(|(_, column)| column.physical_type() == T::get_physical_type());
+        typed
+            .filter_map(|(index, column)| {
+                Some((index, column.path().parts().first()?.clone(), column.path().parts().len() > 1))
+            })
+            .collect()
+    }
+
+    pub fn column<T: DataType>(self, names: &[&str]) -> Result<Column<T>, Cause> {
+        let found = self.columns::<T>().into_iter().find(|(_, name, _)| names.contains(&name.as_str()));
+        let (index, ..) = found.ok_or_else(|| Cause::MissingKey { key: names.join("`/`") })?;
+        Ok(Column { file: self, index, next_group: 0, reader: None })
+    }
+}
+
+pub struct Column<T: DataType> {
+    file: Parquet,
+    index: usize,
+    next_group: usize,
+    reader: Option<ColumnReaderImpl<T>>,
+}
+
+impl<T: DataType> Column<T> {
+    /// Calls `each` for the values of up to `most` further rows, with each one's row among them. Gives the rows read.
+    pub fn read(&mut self, most: usize, mut each: impl FnMut(usize, &T::T)) -> Result<usize, Cause> {
+        guarded(|| {
+            let defined = self.file.0.metadata().file_metadata().schema_descr().column(self.index).max_def_level();
+            let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+            loop {
+                if let Some(reader) = &mut self.reader
+                    && let (rows @ 1.., _, slots) =
+                        reader.read_records(most, Some(&mut levels), Some(&mut repeats), &mut values)?
+                {
+                    let (mut values, mut row) = (values.iter(), 0);
+                    for slot in 0..slots {
+                        row += usize::from(slot > 0 && repeats.get(slot).is_none_or(|&level| level == 0));
+                        values
+                            .by_ref()
+                            .take(levels.get(slot).is_none_or(|&level| level == defined).into())
+                            .for_each(|value| each(row, value));
+                    }
+                    return Ok(rows);
+                }
+                if self.next_group == self.file.0.num_row_groups() {
+                    return Ok(0);
+                }
+                self.reader =
+                    T::get_column_reader(self.file.0.get_row_group(self.next_group)?.get_column_reader(self.index)?);
+                self.next_group += 1;
+            }
+        })
+    }
+
+    /// Calls `each` for every value, with its row.
+    pub fn for_each(mut self, mut each: impl FnMut(usize, &T::T)) -> Result<(), Cause> {
+        let mut first = 0;
+        while let rows @ 1.. = self.read(8192, |row, value| each(first + row, value))? {
+            first += rows;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,154 @@
+//! Byte-level BPE over a read-only [`Vocabulary`]. It knows nothing of file formats.
+
+mod cache;
+mod merge;
+mod nfc;
+mod offsets;
+mod pieces;
+mod seams;
+mod specials;
+mod split;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use merge::Merger;
+pub use merge::{Merge, RANK_LIMIT};
+pub use offsets::Merges;
+pub use pieces::{Scratch, Sink};
+use seams::Seams;
+pub use specials::Added;
+use specials::Finder;
+pub use split::{Pattern, Splitter};
+pub use table::Table;
+
+use super::Options;
+use crate::core::error::Cause;
+
+/// What a loader builds.
+#[derive(Default)]
+pub struct Vocabulary {
+    pub table: Table,
+    pub rule: Rule,
+    pub added: Vec<Added>,
+    /// Unset, the tokens can be listed but nothing can be encoded.
+    pub splitter: Option<Splitter>,
+    pub nfc: bool,
+    pub prefix_space: bool,
+    /// Set if offsets leave out spaces; true if a prefix space stays in them.
+    pub trims_offsets: Option<bool>,
+}
+
+#[derive(Default)]
+pub enum Rule {
+    /// tiktoken's: the id is the rank, and a piece that is a token is taken whole.
+    #[default]
+    Ranks,
+    List {
+        merges: Vec<Merge>,
+        ignore_merges: bool,
+    },
+}
+
+pub struct Engine {
+    pub vocabulary: Vocabulary,
+    merger: Merger,
+    seams: Seams,
+    before_normalizer: Finder,
+    after_normalizer: Finder,
+    whole_pieces: bool,
+    lacks_bytes: bool,
+}
+
+enum Part<'a> {
+    /// Its id, and how many bytes it stands for.
+    Added(u32, usize),
+    Plain(&'a [u8]),
+}
+
+/// Turns a range of a part into a range of the original text.
+type Source<'a> = &'a dyn Fn(Range<usize>) -> Range<usize>;
+
+impl Engine {
+    pub fn new(vocabulary: Vocabulary) -> Result<Self, Cause> {
+        let (merger, whole_pieces) = match &vocabulary.rule {
+            Rule::Ranks => (Merger::from_ranks(&vocabulary.table), true),
+            Rule::List { merges, ignore_merges } => (Merger::from_list(&vocabulary.table, merges), *ignore_merges),
+        };
+        let (mut late, early): (Vec<_>, Vec<_>) = vocabulary
+            .added
+            .iter()
+            .filter(|added| !added.content.is_empty())
+            .cloned()
+            .partition(|added| added.normalized);
+        for added in late.iter_mut().filter(|_| vocabulary.nfc) {
+            if let Some(normalized) = nfc::normalize(added.content.as_bytes(), false) {
+                added.content = String::from_utf8_lossy(&normalized.text).into_owned();
+            }
+        }
+        Ok(Self {
+            seams: Seams::new(&vocabulary.table),
+            before_normalizer: Finder::new(early)?,
+            after_normalizer: Finder::new(late)?,
+            lacks_bytes: (0..=u8::MAX).any(|byte| merger.lacks(byte)),
+            whole_pieces,
+            merger,
+            vocabulary,
+        })
+    }
+
+    /// Sends the ids of `text` to `sink`: a count or a list.
+    pub fn feed(
+        &self,
+        text: &[u8],
+        options: Options,
+        scratch: &mut Scratch,
+        sink: &mut impl Sink,
+    ) -> Result<(), Cause> {
+        self.parts(text, options, false, |part, _| match part {
+            Part::Added(id, length) => {
+                sink.tokens(&[id], 0..length);
+                Ok(())
+            }
+            Part::Plain(text) => self.plain(text, scratch, sink),
+        })
+    }
+
+    /// Cuts out the added tokens, and normalizes and prefixes what lies between them.
+    #[inline(always)]
+    fn parts(
+        &self,
+        text: &[u8],
+        options: Options,
+        with_sources: bool,
+        mut each: impl FnMut(Part<'_>, Source<'_>) -> Result<(), Cause>,
+    ) -> Result<(), Cause> {
+        let moved = |range: Range<usize>, by: usize| range.start + by..range.end + by;
+        self.before_normalizer.split(text, options.specials_as_text, |outer, id| {
+            if let Some(id) = id {
+                return each(Part::Added(id, outer.len()), &|range| moved(range, outer.start));
+            }
+            let raw = &text[outer.clone()];
+            let normalized = self.vocabulary.nfc.then(|| nfc::normalize(raw, with_sources)).flatten();
+            let clean = normalized.as_ref().map_or(raw, |normalized| &normalized.text);
+            self.after_normalizer.split(clean, options.specials_as_text, |inner, id| {
+                let source = |range| {
+                    let range = moved(range, inner.start);
+                    moved(normalized.as_ref().map_or(range.clone(), |normalized| normalized.source(range)), outer.start)
+                };
+                match (id, &clean[inner.clone()]) {
+                    (Some(id), _) => each(Part::Added(id, inner.len()), &source),
+                    // The added space counts as the first character.
+                    (None, plain) if self.vocabulary.prefix_space && plain[0] != b' ' => {
+                        each(Part::Plain(&[b" ", plain].concat()), &|range| {
+                            source(range.start.saturating_sub(1)..range.end.max(2) - 1)
+                        })
+                    }
+                    (None, plain) => each(Part::Plain(plain), &source),
+                }
+            })
+        })
+    }
+}

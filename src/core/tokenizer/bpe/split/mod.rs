@@ -1,0 +1,207 @@
+//! Cutting text into the pieces that merges stay within.
+
+mod block;
+mod class;
+mod scalar;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use block::{BLOCK, Masks};
+use class::CLASSES;
+
+use crate::core::error::Cause;
+
+/// The patterns that have a hand-written splitter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Gpt2,
+    SmolLm2,
+    Cl100k,
+    /// tiktoken's spelling, which keeps white space at the end of a text whole.
+    Cl100kPossessive,
+    Qwen,
+    O200k,
+}
+
+pub const GPT2: &str = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+";
+const SPELLINGS: [(Pattern, &str); 6] = [
+    (Pattern::Gpt2, GPT2),
+    (Pattern::Gpt2, r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s"),
+    (
+        Pattern::Cl100k,
+        r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+    ),
+    (
+        Pattern::Cl100kPossessive,
+        r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+|\s++$|\s*[\r\n]|\s+(?!\S)|\s",
+    ),
+    (
+        Pattern::Qwen,
+        r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+    ),
+    (
+        Pattern::O200k,
+        concat!(
+            r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+(?i:'s|'t|'re|'ve|'m|'ll|'d)?|",
+            r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*(?i:'s|'t|'re|'ve|'m|'ll|'d)?|",
+            r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+        ),
+    ),
+];
+
+impl Pattern {
+    /// Those that a user can pick.
+    pub const NAMED: [Self; 5] = [Self::Gpt2, Self::SmolLm2, Self::Cl100k, Self::Qwen, Self::O200k];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gpt2 => "gpt2",
+            Self::SmolLm2 => "smollm2",
+            Self::Cl100k | Self::Cl100kPossessive => "cl100k",
+            Self::Qwen => "qwen",
+            Self::O200k => "o200k",
+        }
+    }
+
+    /// Takes the spellings that people use, such as `GPT-2`, `cl100k_base` and `qwen2`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        let name = name.to_lowercase().replace('-', "");
+        Self::NAMED.into_iter().find(|pattern| name.starts_with(pattern.name()))
+    }
+}
+
+pub enum Splitter {
+    Known(Pattern),
+    /// Text between matches is a piece too for Hugging Face, and is lost for tiktoken.
+    Regex {
+        regex: Box<fancy_regex::Regex>,
+        keeps_gaps: bool,
+    },
+}
+
+impl Splitter {
+    pub fn from_regex(source: &str, keeps_gaps: bool) -> Result<Self, Cause> {
+        if let Some((pattern, _)) = SPELLINGS.iter().find(|(_, spelling)| *spelling == source) {
+            return Ok(Self::Known(*pattern));
+        }
+        let regex = fancy_regex::Regex::new(source).map_err(|error| Cause::BadPattern { detail: error.to_string() })?;
+        Ok(Self::Regex { regex: Box::new(regex), keeps_gaps })
+    }
+
+    /// Calls `each` for every piece. The engine's hot path uses [`Batch`] instead.
+    pub fn pieces(&self, text: &[u8], mut each: impl FnMut(Range<usize>)) -> Result<(), Cause> {
+        let mut at = 0;
+        let (regex, keeps_gaps) = match self {
+            Self::Regex { regex, keeps_gaps } => (regex, *keeps_gaps),
+            Self::Known(pattern) => {
+                let mut batch = Batch::default();
+                while at < text.len() {
+                    at = batch.fill(*pattern, text, at);
+                    batch.bounds().windows(2).for_each(|piece| each(piece[0]..piece[1]));
+                }
+                return Ok(());
+            }
+        };
+        let mut piece = |range: Range<usize>| (!range.is_empty()).then(|| each(range));
+        for chunk in text.utf8_chunks() {
+            let (origin, valid_end) = (at, at + chunk.valid().len());
+            for found in regex.find_iter(chunk.valid()) {
+                let found = found.map_err(|error| Cause::BadPattern { detail: error.to_string() })?;
+                keeps_gaps.then(|| piece(at..origin + found.start()));
+                at = origin + found.end();
+                piece(origin + found.start()..at);
+            }
+            keeps_gaps.then(|| piece(at..valid_end));
+            at = valid_end + chunk.invalid().len();
+            piece(valid_end..at);
+        }
+        Ok(())
+    }
+}
+
+/// Pieces in one batch: enough to hide the cache's latency, few enough to stay in the first-level cache.
+pub const BATCH: usize = 256;
+
+/// The bounds of some consecutive pieces.
+pub struct Batch {
+    bounds: [usize; BATCH],
+    count: usize,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { bounds: [0; BATCH], count: 0 }
+    }
+}
+
+impl Batch {
+    /// The first piece's start, then each piece's end.
+    #[inline(always)]
+    pub fn bounds(&self) -> &[usize] {
+        &self.bounds[..self.count]
+    }
+
+    /// Splits from `start` on, and gives where it stopped.
+    pub fn fill(&mut self, pattern: Pattern, text: &[u8], start: usize) -> usize {
+        #[cfg(target_arch = "x86_64")]
+        if crate::core::cpu::has_avx2() {
+            // SAFETY: the processor has the instructions, as just checked.
+            return unsafe { self.fill_avx2(pattern, text, start) };
+        }
+        self.fill_with(Masks::portable, pattern, text, start)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    fn fill_avx2(&mut self, pattern: Pattern, text: &[u8], start: usize) -> usize {
+        self.fill_with(|block| Masks::avx2(block), pattern, text, start)
+    }
+
+    #[inline(always)]
+    fn fill_with(
+        &mut self,
+        classify: impl Fn(&[u8; BLOCK]) -> Masks,
+        pattern: Pattern,
+        text: &[u8],
+        mut at: usize,
+    ) -> usize {
+        let classes = &*CLASSES;
+        self.bounds[0] = at;
+        let mut count = 1;
+        while at < text.len() && count + BLOCK <= BATCH {
+            let rest = &text[at..];
+            let worth_a_block = rest.first_chunk::<4>().is_some_and(|start| start.is_ascii());
+            let mut starts = match rest.first_chunk() {
+                _ if !worth_a_block => 0,
+                Some(block) => classify(block).starts(pattern, rest),
+                None => {
+                    // Not ASCII, so that nothing is concluded about the end.
+                    let mut padded = [0x80; BLOCK];
+                    padded[..rest.len()].copy_from_slice(rest);
+                    classify(&padded).starts(pattern, rest)
+                }
+            };
+            if starts == 0 {
+                at = scalar::piece_end(pattern, classes, text, at);
+                self.bounds[count] = at;
+                count += 1;
+                continue;
+            }
+            let (found, last) = (starts.count_ones() as usize, starts.ilog2() as usize);
+            // Eight at a time, past the last one: a loop of exact length would be mispredicted.
+            for eight in
+                self.bounds[count..count + BLOCK].as_chunks_mut::<8>().0.iter_mut().take(found.max(24).div_ceil(8))
+            {
+                for bound in eight {
+                    *bound = at + starts.trailing_zeros() as usize;
+                    starts &= starts.wrapping_sub(1);
+                }
+            }
+            (count, at) = (count + found, at + last);
+        }
+        self.count = count;
+        at
+    }
+}

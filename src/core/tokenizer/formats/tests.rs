@@ -1,0 +1,45 @@
+//! The engine against the `tokenizers` crate, on the same files.
+
+use proptest::prelude::*;
+use serde_json::{Value, json};
+
+use crate::core::testing::{seeded, tricky_text};
+use crate::core::tokenizer::library::Library;
+use crate::core::tokenizer::{Options, Tokenizer};
+
+#[test]
+fn the_engine_gives_the_ids_and_offsets_of_the_reference() {
+    let roberta = json!({ "type": "RobertaProcessing", "cls": ["<L>", 270], "sep": ["<R>", 271], "trim_offsets": true, "add_prefix_space": false });
+    let by_regex = json!({ "type": "Sequence", "pretokenizers": [
+        { "type": "Split", "pattern": { "Regex": r"\p{L}{1,3}| +" }, "behavior": "Isolated", "invert": false },
+        { "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false },
+    ] });
+    let variants = [
+        vec![],
+        vec![("/model/ignore_merges", json!(true))],
+        vec![("/pre_tokenizer/add_prefix_space", json!(true))],
+        vec![("/pre_tokenizer", by_regex)],
+        vec![
+            ("/post_processor", roberta),
+            ("/normalizer", Value::Null),
+            ("/added_tokens/2/lstrip", json!(false)),
+            ("/added_tokens/3/rstrip", json!(false)),
+            ("/added_tokens/4/lstrip", json!(false)),
+            ("/added_tokens/4/rstrip", json!(false)),
+        ],
+    ];
+    for changes in variants {
+        let mut file: Value =
+            serde_json::from_str(include_str!("../../../../tests/fixtures/tiny/tokenizer.json")).unwrap();
+        changes.into_iter().for_each(|(place, value)| *file.pointer_mut(place).unwrap() = value);
+        let (ours, reference) =
+            (Tokenizer::from_json(&file.to_string()).unwrap(), Library::parse(&file.to_string()).unwrap());
+        assert!(ours.engine().is_some());
+        proptest!(seeded(300), |(text in tricky_text(), specials_as_text: bool, add_special: bool)| {
+            let options = Options { specials_as_text, add_special, ..Options::default() };
+            let encoding = ours.encode(text.as_bytes(), options).unwrap();
+            prop_assert_eq!(ours.session().count(text.as_bytes(), options).unwrap(), encoding.ids.len());
+            prop_assert_eq!(encoding, reference.encode(&text, options, true).unwrap());
+        });
+    }
+}

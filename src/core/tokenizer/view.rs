@@ -1,0 +1,84 @@
+//! A text as the playground draws it: clusters of whole characters, each with its tokens.
+
+use std::ops::Range;
+
+use super::{Options, Tokenizer};
+use crate::core::error::Result;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cluster {
+    pub text: Range<u32>,
+    /// Indices into the ids: several where characters are split, none where text is dropped.
+    pub tokens: Range<u32>,
+    pub is_unknown: bool,
+    /// Another vocabulary on show cuts this stretch differently.
+    pub differs: bool,
+}
+
+impl Cluster {
+    pub fn bytes(&self) -> Range<usize> {
+        self.text.start as usize..self.text.end as usize
+    }
+}
+
+pub struct View {
+    pub ids: Vec<u32>,
+    pub clusters: Vec<Cluster>,
+}
+
+impl View {
+    pub fn new(tokenizer: &Tokenizer, text: &str, options: Options) -> Result<Self> {
+        let encoding = tokenizer.encode(text.as_bytes(), Options { exact_offsets: true, ..options })?;
+        let (unknown, mut clusters, mut done) = (tokenizer.unknown(), Vec::<Cluster>::new(), 0);
+        let dropped = |text: Range<u32>, at: u32| {
+            (!text.is_empty()).then_some(Cluster { text, tokens: at..at, is_unknown: false, differs: false })
+        };
+        for ((range, &id), index) in encoding.offsets.iter().zip(&encoding.ids).zip(0..) {
+            // BOS and EOS stand for no text.
+            let (start, end) = if range.is_empty() { (done, done) } else { (range.start as u32, range.end as u32) };
+            match clusters.last_mut().filter(|_| start < done) {
+                Some(last) => {
+                    (last.text.end, last.tokens.end, last.is_unknown) =
+                        (end.max(done), index + 1, last.is_unknown || Some(id) == unknown)
+                }
+                None => {
+                    clusters.extend(dropped(done..start, index));
+                    clusters.push(Cluster {
+                        text: start..end,
+                        tokens: index..index + 1,
+                        is_unknown: Some(id) == unknown,
+                        differs: false,
+                    });
+                }
+            }
+            done = done.max(end);
+        }
+        clusters.extend(dropped(done..text.len() as u32, encoding.ids.len() as u32));
+        Ok(Self { ids: encoding.ids, clusters })
+    }
+
+    pub fn ids_of(&self, cluster: &Cluster) -> &[u32] {
+        &self.ids[cluster.tokens.start as usize..cluster.tokens.end as usize]
+    }
+}
+
+/// Marks the clusters that not all views have. Who keeps the space beside a word is no difference.
+pub fn mark_differences(text: &str, views: &mut [&mut View]) {
+    let cut = |cluster: &Cluster| {
+        let own = &text[cluster.bytes()];
+        (!own.trim().is_empty())
+            .then(|| (cluster.bytes().end - own.trim_start().len(), own.trim().len(), cluster.tokens.len()))
+    };
+    let all: Vec<Vec<_>> =
+        views.iter().filter(|_| views.len() > 1).map(|view| view.clusters.iter().filter_map(cut).collect()).collect();
+    for view in views {
+        let mut others: Vec<_> = all.iter().map(|cuts| cuts.iter().peekable()).collect();
+        for cluster in view.clusters.iter_mut().filter(|_| !all.is_empty()) {
+            let Some(own) = cut(cluster) else { continue };
+            for other in &mut others {
+                while other.next_if(|cut| cut.0 < own.0).is_some() {}
+                cluster.differs |= other.peek() != Some(&&own);
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Vocabularies by character (as Keras's), by word (as d2l's) and by byte-level BPE.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use serde_json::json;
+use tokenizers::AddedToken;
+use tokenizers::models::bpe::{BPE, BpeTrainer};
+
+use crate::core::corpus::{Corpus, Faults};
+use crate::core::error::{Cause, Result};
+use crate::core::job::Job;
+use crate::core::tokenizer::bpe::Splitter;
+use crate::core::tokenizer::lookup::{Cutting, Lookup, Unit};
+use crate::core::tokenizer::{Format, Model, Pattern, Tokenizer, spelling};
+use crate::core::{cpu, files};
+
+/// The trainer's time grows with the square of a piece's length.
+const LONGEST_PIECE: usize = 256;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Kind {
+    Char,
+    Word,
+    #[default]
+    Bpe,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Char, Self::Word, Self::Bpe];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Char => "char",
+            Self::Word => "word",
+            Self::Bpe => "bpe",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub kind: Kind,
+    pub least_count: u64,
+    pub reserved: Vec<String>,
+    /// For [`Kind::Word`].
+    pub cutting: Cutting,
+    /// The most tokens.
+    pub size: Option<usize>,
+}
+
+pub const DEFAULT_BPE_SIZE: usize = 8000;
+
+pub struct Built {
+    pub tokenizer: Tokenizer,
+    pub json: String,
+    /// Every unit of the corpus with its count, rare ones too, and how many of them made the cut. Empty for BPE.
+    pub frequencies: Vec<(String, u64)>,
+    pub kept: usize,
+    pub faults: Faults,
+}
+
+/// How often each unit occurs, and where first.
+#[derive(Default)]
+struct Counts {
+    units: foldhash::HashMap<String, (u64, (u64, usize))>,
+    batch: u64,
+}
+
+impl Counts {
+    fn add(&mut self, unit: &str) {
+        match self.units.get_mut(unit) {
+            Some((count, _)) => *count += 1,
+            None => drop(self.units.insert(unit.to_owned(), (1, (self.batch, self.units.len())))),
+        }
+    }
+}
+
+/// By count, and ties by first appearance.
+fn count(
+    corpus: &Corpus,
+    job: &Job,
+    cut: impl Fn(&str, &mut Counts) -> Result<(), Cause> + Sync,
+) -> Result<(Vec<(String, u64)>, Faults)> {
+    let (mut parts, faults) = corpus.fold(cpu::cores(), job, Counts::default, |counts, documents| {
+        counts.batch = documents.number;
+        documents.each(|text| Ok(cut(text, counts)?))
+    })?;
+    let mut total = parts.pop().unwrap_or_default().units;
+    for (unit, (count, first)) in parts.into_iter().flat_map(|part| part.units) {
+        total.entry(unit).and_modify(|known| *known = (known.0 + count, known.1.min(first))).or_insert((count, first));
+    }
+    let mut sorted: Vec<_> = total.into_iter().collect();
+    sorted.sort_unstable_by_key(|&(_, (count, first))| (Reverse(count), first));
+    Ok((sorted.into_iter().map(|(unit, (count, _))| (unit, count)).collect(), faults))
+}
+
+pub fn build(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
+    let mut built =
+        if recipe.kind == Kind::Bpe { trained(corpus, recipe, job)? } else { counted(corpus, recipe, job)? };
+    built.tokenizer.name = format!("{}-{}-{}", corpus.name, recipe.kind.name(), built.tokenizer.size());
+    Ok(built)
+}
+
+fn counted(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
+    let is_keras = recipe.kind == Kind::Char;
+    let cutting = if is_keras { Cutting { unit: Unit::Character, ..recipe.cutting } } else { recipe.cutting };
+    let (mut frequencies, faults) = count(corpus, job, |text, counts| {
+        cutting.units(text, |unit, _| counts.add(unit));
+        Ok(())
+    })?;
+    if is_keras {
+        frequencies.sort_by(|a, b| (b.1, &b.0).cmp(&(a.1, &a.0)));
+    }
+    let first: &[&str] = if is_keras { &["", "[UNK]"] } else { &["<unk>"] };
+    let reserved: Vec<_> = first.iter().map(|&name| name.to_owned()).chain(recipe.reserved.iter().cloned()).collect();
+    let least = reserved.len() + usize::from(is_keras);
+    let room = recipe.size.unwrap_or(usize::MAX).checked_sub(least).ok_or(Cause::SizeTooSmall { least })?;
+    let kept = frequencies.partition_point(|(_, count)| *count >= recipe.least_count).min(room);
+    let mut entries = reserved.clone();
+    entries.extend(frequencies[..kept].iter().map(|(unit, _)| unit).filter(|unit| !reserved.contains(unit)).cloned());
+    if is_keras && !entries.iter().any(|entry| entry == "$") {
+        entries.push("$".into());
+    }
+    let (lookup, format) =
+        (Lookup::new(entries, cutting), if cutting.unit == Unit::Word { Format::Words } else { Format::Characters });
+    Ok(Built {
+        json: lookup.to_json(),
+        tokenizer: Tokenizer::new(format, Model::Lookup(lookup)),
+        frequencies,
+        kept,
+        faults,
+    })
+}
+
+fn trained(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
+    let (size, least) = (recipe.size.unwrap_or(DEFAULT_BPE_SIZE), 256 + recipe.reserved.len());
+    if size < least {
+        return Err(Cause::SizeTooSmall { least }.into());
+    }
+    let (pieces, faults) = count(corpus, job, |text, counts| {
+        let piece =
+            |range| text.as_bytes().get::<std::ops::Range<usize>>(range).unwrap_or_default().chunks(LONGEST_PIECE);
+        Splitter::Known(Pattern::Gpt2)
+            .pieces(text.as_bytes(), |range| piece(range).for_each(|part| counts.add(&spelling::spell(part))))
+    })?;
+    // The trainer reserves memory for the size asked for, however small the corpus.
+    let reachable = least + pieces.iter().map(|(piece, _)| piece.len()).sum::<usize>();
+    let trainer =
+        (BpeTrainer::builder().vocab_size(size.min(reachable)).min_frequency(recipe.least_count).show_progress(false))
+            .initial_alphabet(spelling::spell(&(0..=u8::MAX).collect::<Vec<_>>()).chars().collect())
+            .special_tokens(recipe.reserved.iter().map(|token| AddedToken::from(token, true)).collect())
+            .build();
+    let mut model = BPE::default();
+    let trained =
+        trainer.do_train(&pieces.into_iter().map(|(piece, count)| (piece.into(), count)).collect(), &mut model);
+    trained.map_err(|error| Cause::BadTokenizer { detail: error.to_string() })?;
+    job.proceed()?;
+    let special = |content: &String| {
+        let id = tokenizers::Model::token_to_id(&model, content)?;
+        Some(
+            json!({ "id": id, "content": content, "single_word": false, "lstrip": false, "rstrip": false, "normalized": false, "special": true }),
+        )
+    };
+    let bytes = json!({ "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": true });
+    let file = json!({
+        "version": "1.0", "truncation": null, "padding": null, "added_tokens": recipe.reserved.iter().filter_map(special).collect::<Vec<_>>(),
+        "normalizer": null, "pre_tokenizer": bytes, "post_processor": null, "decoder": bytes, "model": model,
+    });
+    let json = format!("{file}\n");
+    Ok(Built { tokenizer: Tokenizer::from_json(&json)?, json, frequencies: Vec::new(), kept: 0, faults })
+}
+
+impl Built {
+    /// One token on each line. Nothing for BPE, whose merges lines cannot hold.
+    pub fn lines(&self) -> Option<String> {
+        if let Model::Lookup(lookup) = &self.tokenizer.model { Some(lookup.to_lines()) } else { None }
+    }
+
+    /// Whether lines would lose the clean-up rule, or be read back by another unit.
+    pub fn lines_lose_a_rule(&self) -> bool {
+        matches!(&self.tokenizer.model, Model::Lookup(lookup) if lookup.cutting != Cutting { unit: Lookup::unit_of(&lookup.entries), letters_only: false })
+    }
+
+    pub fn is_saved_as_json(path: &Path) -> bool {
+        files::extension(path) == "json"
+    }
+}

@@ -1,0 +1,72 @@
+//! How the corpus is understood: the choices, and the first documents under them.
+
+use egui::Ui;
+
+use crate::app::datasets::DatasetsCommand;
+use crate::core::corpus::{Document, Reading};
+use crate::ui::Cx;
+use crate::ui::theme::Tone;
+use crate::ui::widgets::{self, toned};
+use crate::words::say;
+
+const ENCODINGS: [&str; 8] =
+    ["UTF-8", "GBK", "Big5", "Shift_JIS", "EUC-KR", "windows-1252", "windows-1251", "UTF-16LE"];
+
+pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
+    let (datasets, vocabularies) = (&cx.state.datasets, &cx.state.vocabularies);
+    let set = |reading: Reading| cx.send(DatasetsCommand::SetReading(reading));
+    ui.horizontal_wrapped(|ui| {
+        let named = |label: &str, text: &str| say!(cx, "labelled", label = cx.say(label), text = text);
+        let by_character = named("column_vocabulary", &cx.say("format_characters"));
+        let current = datasets.counted_with.and_then(|serial| vocabularies.get(serial));
+        let shown =
+            current.map_or(by_character.clone(), |(vocabulary, _)| named("column_vocabulary", &vocabulary.name));
+        let loaded = vocabularies
+            .each()
+            .map(|vocabulary| (Some(vocabulary.serial), named("column_vocabulary", &vocabulary.name)));
+        if let Some(serial) =
+            widgets::picker(ui, &cx.say("column_vocabulary"), &shown, [(None, by_character)].into_iter().chain(loaded))
+        {
+            cx.send(DatasetsCommand::CountWith(serial));
+        }
+        let encoding = named("reading_encoding", datasets.reading.encoding.as_deref().unwrap_or(ENCODINGS[0]));
+        if let Some(name) = widgets::picker(
+            ui,
+            &cx.say("reading_encoding"),
+            &encoding,
+            ENCODINGS.map(|name| (name, named("reading_encoding", name))),
+        ) {
+            set(Reading { encoding: Some(name.to_owned()), ..datasets.reading.clone() });
+        }
+        let Some((preview, has_plain_text)) = datasets.preview.value() else { return };
+        if !preview.fields.is_empty() {
+            let shown = preview
+                .field
+                .as_ref()
+                .map_or_else(|| cx.say("reading_pick_field"), |field| named("reading_field", field));
+            let fields = preview.fields.iter().map(|field| (field.clone(), named("reading_field", field)));
+            if let Some(field) = widgets::picker(ui, &cx.say("reading_field"), &shown, fields) {
+                set(Reading { field: Some(field), ..datasets.reading.clone() });
+            }
+        }
+        let (mut document, all) = (
+            datasets.reading.document,
+            Document::ALL.map(|document| (document, cx.say(&format!("reading_by_{}", document.name())))),
+        );
+        if *has_plain_text && widgets::segmented(ui, &mut document, all) {
+            set(Reading { document, ..datasets.reading.clone() });
+        }
+    });
+}
+
+pub fn preview(ui: &mut Ui, cx: Cx<'_>) {
+    let Some(Ok(documents)) = cx.state.datasets.preview.value().map(|(preview, _)| &preview.documents) else { return };
+    widgets::titled_card(ui, &cx.say("reading_preview"), |ui| {
+        for (index, document) in documents.iter().enumerate() {
+            ui.horizontal(|ui| {
+                ui.label(toned(ui, (index + 1).to_string(), Tone::Weak).monospace());
+                widgets::clipped(ui, crate::words::text::printable(&document.replace('\n', "↵")));
+            });
+        }
+    });
+}

@@ -1,0 +1,147 @@
+//! A corpus's figures, lengths, sequence length and frequent tokens.
+
+use egui::{Slider, Ui};
+
+use super::reading;
+use crate::app::datasets::Report;
+use crate::app::{Command, Page, Question};
+use crate::core::corpus::{Lengths, Stats};
+use crate::ui::theme::{Tokens, Tone};
+use crate::ui::widgets::{self, Cell, Column, Table, Tile};
+use crate::ui::{Cx, chrome, icons};
+use crate::words::{datasets, numbers, say, tokens};
+
+const MOST_FAULTS: usize = 5;
+
+pub struct TextReport {
+    length: u64,
+    by_document: bool,
+}
+
+impl Default for TextReport {
+    fn default() -> Self {
+        Self { length: 256, by_document: false }
+    }
+}
+
+impl TextReport {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        reading::choices(ui, cx);
+        widgets::scrolled(ui, "report", |ui| {
+            let Some(report) = cx.state.datasets.current_report() else {
+                widgets::ready(ui, cx, cx.state.datasets.report.outcome());
+                return reading::preview(ui, cx);
+            };
+            let stats = &report.stats;
+            stats
+                .faults
+                .iter()
+                .take(MOST_FAULTS)
+                .for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
+            if stats.faults.len() > MOST_FAULTS {
+                widgets::caption(ui, say!(cx, "stats_more_faults", count = stats.faults.len() - MOST_FAULTS));
+            }
+            let mut tiles: Vec<_> = datasets::figures(stats)
+                .into_iter()
+                .map(|(name, figure)| Tile::new(cx.say(&format!("tile_{name}")), figure))
+                .collect();
+            tiles.push(Tile::new(cx.say("stats_unknown"), numbers::percent(stats.unknown_share())));
+            widgets::stat_tiles(ui, &tiles);
+            if stats.tokens.total > 0 {
+                widgets::card(ui, |ui| self.sequence_ui(ui, cx, stats));
+                widgets::grid(ui, 2, 340.0, 2, |ui, index| match index {
+                    0 => lengths_ui(ui, cx, "stats_lengths_characters", &stats.characters, None),
+                    _ => lengths_ui(ui, cx, "stats_lengths_tokens", &stats.tokens, Some(self.length)),
+                });
+                widgets::grid(ui, 2, 340.0, 2, |ui, index| {
+                    if index == 0 { reading::preview(ui, cx) } else { frequent_ui(ui, cx, &report) }
+                });
+            }
+            if cx.state.datasets.report.value().is_some() {
+                chrome::at_right(ui, |ui| self.actions_ui(ui, cx, stats));
+            }
+        });
+    }
+
+    fn actions_ui(&self, ui: &mut Ui, cx: Cx<'_>, stats: &Stats) {
+        let lines = || {
+            datasets::report(cx.lang, stats, (!self.by_document).then_some(self.length))
+                .into_iter()
+                .chain(stats.faults.iter().map(|fault| cx.lang.error(fault)))
+        };
+        let text = || lines().map(|line| line + "\n").collect::<String>();
+        if widgets::button(ui, icons::FLOPPY_DISK, &cx.say("save_report")).clicked() {
+            cx.send(Command::Ask(Question::save(&format!("{}-report.txt", stats.name), text().into_bytes())));
+        }
+        widgets::copy_button_named(ui, &cx.say("copy_report"), text);
+        if widgets::button(ui, icons::BOOKS, &cx.say("stats_to_vocabularies")).clicked() {
+            cx.send(Command::Show(Page::Vocabularies));
+        }
+    }
+
+    fn sequence_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, stats: &Stats) {
+        widgets::section_header(ui, &cx.say("stats_sequence"), |ui| {
+            ui.spacing_mut().slider_width = (ui.available_width() * 0.4).min(320.0);
+            ui.add(egui::DragValue::new(&mut self.length).range(1..=1 << 24)).accessible_name(cx.say("stats_sequence"));
+            let slider = Slider::new(&mut self.length, 8..=32_768)
+                .logarithmic(true)
+                .show_value(false)
+                .clamping(egui::SliderClamping::Never);
+            ui.add(slider).accessible_name(cx.say("stats_sequence_slider"));
+            ui.checkbox(&mut self.by_document, cx.say("stats_one_each"));
+        });
+        let packing = stats.packing(self.length);
+        let share = |part: u64, whole: u64| numbers::percent(part as f64 / whole.max(1) as f64);
+        let tiles = [
+            Tile::new(
+                cx.say("stats_samples"),
+                numbers::count(stats.samples((!self.by_document).then_some(self.length))),
+            )
+            .note(cx.say(if self.by_document { "stats_one_each" } else { "stats_packed" })),
+            Tile::new(cx.say("stats_cut"), numbers::count(packing.cut)).note(say!(
+                cx,
+                "stats_cut_note",
+                documents = share(packing.cut, stats.documents()),
+                tokens = share(packing.lost, stats.tokens.total)
+            )),
+            Tile::new(cx.say("stats_padding"), numbers::percent(packing.padding)).note(cx.say("stats_padding_note")),
+        ];
+        widgets::stat_tiles(ui, &tiles);
+    }
+}
+
+fn lengths_ui(ui: &mut Ui, cx: Cx<'_>, title: &str, lengths: &Lengths, mark: Option<u64>) {
+    widgets::titled_card(ui, &cx.say(title), |ui| {
+        widgets::histogram(ui, cx, lengths, Tokens::of(ui).series(if mark.is_some() { 4 } else { 0 }), mark);
+        let percentiles = [50, 90, 95, 99].map(|percent| {
+            format!("P{percent} {}", numbers::count(lengths.percentile(f64::from(percent) / 100.0) as u64))
+        });
+        widgets::caption(ui, percentiles.join("  ·  ")).on_hover_text(cx.say("stats_percentiles"));
+    });
+}
+
+fn frequent_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report) {
+    let vocabulary = cx.state.datasets.counted_with.and_then(|serial| cx.state.vocabularies.get(serial));
+    let bytes_of = |id: u32| match vocabulary {
+        Some((vocabulary, _)) => vocabulary.token(id).map(|token| token.bytes.clone()),
+        None => char::from_u32(id).map(|character| character.to_string().into_bytes()),
+    };
+    let columns = vec![
+        Column::text(cx.say("column_token"), 100.0),
+        Column::number(cx.say("column_count"), 110.0),
+        Column::number(cx.say("column_share"), 70.0),
+    ];
+    let table =
+        Table { id: "frequent", columns, rows: report.frequent.len(), visible_rows: Some(8), ..Table::default() };
+    widgets::titled_card(ui, &cx.say("stats_frequent"), |ui| {
+        table.show(ui, |row| {
+            let (id, count) = report.frequent[row];
+            let share = numbers::percent(count as f64 / report.stats.tokens.total as f64);
+            vec![
+                Cell::code(tokens::visible(&bytes_of(id).unwrap_or_default())).tone(Tone::Strong),
+                numbers::count(count).into(),
+                share.into(),
+            ]
+        })
+    });
+}

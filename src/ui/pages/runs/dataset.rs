@@ -1,0 +1,62 @@
+//! The link from a run to its dataset.
+
+use egui::Ui;
+
+use crate::app::datasets::DatasetsCommand;
+use crate::app::{Command, Page, Question, Wanted};
+use crate::core::run::Run;
+use crate::ui::{Cx, icons, widgets};
+use crate::words::{datasets, say};
+
+pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let outcome = cx.state.run_dataset.outcome();
+    let found = cx.state.run_dataset.value().and_then(Option::as_ref);
+    widgets::card(ui, |ui| {
+        widgets::section_header(ui, &cx.say("overview_dataset"), |ui| {
+            if let Some(found) = found
+                && widgets::button(ui, icons::DATABASE, &cx.say("run_dataset_show")).clicked()
+            {
+                cx.send(DatasetsCommand::OpenEpisodes(
+                    found.dataset.root.clone(),
+                    Some((run.name.clone(), found.trained_on.clone())),
+                ));
+                cx.send(Command::Show(Page::Datasets));
+            }
+            if found.is_none()
+                && outcome.is_some()
+                && widgets::button(ui, icons::FOLDER_OPEN, &cx.say("run_dataset_locate")).clicked()
+            {
+                let run = run.path.clone();
+                cx.send(Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, move |dataset| {
+                    Command::PointToDataset { run: run.clone(), dataset }
+                })));
+            }
+        });
+        match widgets::ready(ui, cx, outcome) {
+            Some(Some(found)) => {
+                let (used, dataset) = (&found.trained_on, &found.dataset);
+                let episodes = datasets::ranges(used.iter().copied());
+                let trained = || {
+                    say!(
+                        cx,
+                        "episodes_trained_on",
+                        run = &run.name,
+                        count = used.len(),
+                        total = dataset.episode_count,
+                        episodes = episodes
+                    )
+                };
+                ui.label(
+                    dataset
+                        .faults
+                        .first()
+                        .filter(|_| dataset.episodes.is_empty())
+                        .map_or_else(trained, |fault| cx.lang.error(fault)),
+                );
+                widgets::caption(ui, dataset.root.display().to_string());
+            }
+            Some(None) => drop(widgets::caption(ui, cx.say("run_dataset_missing"))),
+            None => {}
+        }
+    });
+}

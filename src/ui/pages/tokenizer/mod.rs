@@ -1,0 +1,110 @@
+//! The Tokenizer page: the playground, decoding ids, and the whole vocabulary.
+
+mod browse;
+mod decode;
+mod editor;
+mod lanes;
+mod merges;
+mod spans;
+
+use std::sync::Arc;
+
+use egui::Ui;
+
+use super::shelf::{self, Shelf};
+use crate::app::playground::PlaygroundCommand;
+use crate::app::vocabularies::{Serial, Vocabulary};
+use crate::app::{Command, Question, Wanted};
+use crate::ui::{Cx, icons, widgets};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Tab {
+    #[default]
+    Text,
+    Decode,
+    Browse,
+}
+
+#[derive(Default)]
+pub struct TokenizerPage {
+    tab: Tab,
+    editor: editor::Editor,
+    lanes: lanes::Lanes,
+    merges: merges::Stepper,
+    decode: decode::Decoder,
+    browse: browse::Browser,
+    /// The vocabulary that Decode and Browse use.
+    single: Option<Serial>,
+}
+
+impl TokenizerPage {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, shelf: &mut Shelf) {
+        if cx.state.vocabularies.all.is_empty() {
+            return shelf.empty_state(ui, cx, icons::TEXT_AA);
+        }
+        widgets::page_header(ui, &cx.say("page_tokenizer"), |ui| shelf.add_button(ui, cx));
+        let tabs =
+            [(Tab::Text, "playground_text"), (Tab::Decode, "playground_decode"), (Tab::Browse, "playground_browse")];
+        self.tab = widgets::tabs(ui, self.tab, tabs.map(|(tab, key)| (tab, cx.say(key)))).unwrap_or(self.tab);
+        if self.tab == Tab::Text {
+            return self.playground(ui, cx);
+        }
+        match (self.pick_single(ui, cx), self.tab) {
+            (Some(vocabulary), Tab::Decode) => self.decode.show(ui, cx, vocabulary),
+            (Some(vocabulary), _) => self.browse.show(ui, cx, vocabulary),
+            (None, _) => {}
+        }
+    }
+
+    fn playground(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        shelf::chips(ui, cx);
+        self.editor.show(ui, cx);
+        let switches = |ui: &mut Ui| {
+            let mut options = cx.state.playground.options;
+            let mut recognises = !options.specials_as_text;
+            ui.checkbox(&mut recognises, cx.say("playground_specials"));
+            ui.checkbox(&mut options.add_special, cx.say("playground_add_special"));
+            options.specials_as_text = !recognises;
+            if options != cx.state.playground.options {
+                cx.send(PlaygroundCommand::SetOptions(options));
+            }
+        };
+        egui::Sides::new().show(ui, switches, |ui| {
+            if cx.state.vocabularies.shown.len() > 1 {
+                widgets::segmented(
+                    ui,
+                    &mut self.lanes.shows_ids,
+                    [(false, cx.say("playground_show_text")), (true, cx.say("playground_show_ids"))],
+                );
+            }
+            if widgets::icon_button(ui, icons::X, &cx.say("playground_clear")).clicked() {
+                cx.send(PlaygroundCommand::SetText(String::new()));
+            }
+            if widgets::icon_button(ui, icons::FILE_TEXT, &cx.say("playground_open_text")).clicked() {
+                cx.send(Command::Ask(Question::new("playground_open_text", Wanted::File, |path| {
+                    PlaygroundCommand::OpenText(path).into()
+                })));
+            }
+        });
+        self.merges.show(ui, cx);
+        if let Some(analysis) = widgets::ready(ui, cx, cx.state.playground.analysis.outcome())
+            && let Some(at) = self.lanes.show(ui, cx, analysis, self.editor.take_edited())
+        {
+            self.editor.reveal(&cx.state.playground.text, at);
+        }
+    }
+
+    fn pick_single<'a>(&mut self, ui: &mut Ui, cx: Cx<'a>) -> Option<&'a Arc<Vocabulary>> {
+        let vocabularies = &cx.state.vocabularies;
+        let (current, _) = self
+            .single
+            .and_then(|serial| vocabularies.get(serial))
+            .or_else(|| vocabularies.get(*vocabularies.shown.last()?))?;
+        ui.horizontal(|ui| {
+            let all = vocabularies.each().map(|vocabulary| (vocabulary.serial, vocabulary.name.clone()));
+            self.single = widgets::picker(ui, &cx.say("column_vocabulary"), &current.name, all).or(self.single);
+            widgets::field_label(ui, &shelf::summary(cx, current));
+        });
+        Some(current)
+    }
+}

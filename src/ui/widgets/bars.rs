@@ -1,0 +1,85 @@
+//! Bars and histograms, which need no zoom and are painted directly.
+
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
+
+use super::{dot, toned};
+use crate::core::corpus::Lengths;
+use crate::ui::Cx;
+use crate::ui::theme::{CAPTION, Tokens, Tone};
+use crate::words::{numbers, say};
+
+/// One bar, `length` of the available width long, divided by its parts' counts. Each part is named on hover.
+pub fn stacked_bar(ui: &mut Ui, length: f32, parts: &[(String, u64, Color32)]) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
+    let (total, mut left) = (parts.iter().map(|part| part.1).sum::<u64>().max(1) as f32, rect.left());
+    for (_, count, colour) in parts {
+        let right = left + (rect.width() * length).max(2.0) * *count as f32 / total;
+        ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, rect.y_range()), 0, *colour);
+        left = right;
+    }
+    response.on_hover_ui_at_pointer(|ui| {
+        legend(
+            ui,
+            parts
+                .iter()
+                .filter(|part| part.1 > 0)
+                .map(|(name, count, colour)| (format!("{name} {}", numbers::count(*count)), *colour)),
+        );
+    });
+}
+
+pub fn legend(ui: &mut Ui, entries: impl IntoIterator<Item = (String, Color32)>) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(5.0, 0.0);
+        for (name, colour) in entries {
+            let text = egui::WidgetText::from(toned(ui, name, Tone::Normal).size(CAPTION));
+            let galley = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), 240.0, egui::TextStyle::Small);
+            ui.allocate_ui(vec2(galley.size().x + 22.0, 18.0), |ui| {
+                dot(ui, colour);
+                ui.label(galley);
+                ui.add_space(8.0);
+            });
+        }
+    });
+}
+
+/// The longest hundredth shares the last bar, so that one outlier does not flatten the rest.
+pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, mark: Option<u64>) {
+    const BARS: u64 = 40;
+    let (first, last, longest) =
+        (lengths.percentile(0.0) as u64, lengths.percentile(0.99).ceil() as u64, lengths.longest());
+    let width = (last - first).saturating_add(1).div_ceil(BARS);
+    let mut counts = vec![0; ((last - first) / width + 1) as usize];
+    let bars = counts.len();
+    lengths.iter().for_each(|(length, times)| counts[(((length - first) / width) as usize).min(bars - 1)] += times);
+
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 124.0), Sense::hover());
+    let (tokens, painter, area) = (Tokens::of(ui), ui.painter(), rect.with_max_y(rect.bottom() - 18.0));
+    let (step, tallest) = (area.width() / bars as f32, counts.iter().copied().max().unwrap_or(0).max(1) as f32);
+    let hovered = response.hover_pos().map(|at| (((at.x - area.left()) / step) as usize).min(bars - 1));
+    for (bar, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+        let (left, height) = (area.left() + bar as f32 * step, (area.height() * count as f32 / tallest).max(1.5));
+        let fill = if hovered == Some(bar) { colour } else { tokens.tint(colour, 0.75) };
+        painter.rect_filled(
+            Rect::from_min_max(pos2(left + 0.5, area.bottom() - height), pos2(left + step - 0.5, area.bottom())),
+            1,
+            fill,
+        );
+    }
+    painter.hline(area.x_range(), area.bottom(), tokens.line());
+    let end = format!("{}{}", numbers::count(last), if longest > last { "+" } else { "" });
+    for (text, at, anchor) in [
+        (numbers::count(first), rect.left_bottom(), Align2::LEFT_BOTTOM),
+        (end, rect.right_bottom(), Align2::RIGHT_BOTTOM),
+    ] {
+        painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
+    }
+    if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
+        painter.vline(area.left() + (mark - first) as f32 / width as f32 * step, area.y_range(), (1.5, tokens.strong));
+    }
+    if let Some(bar) = hovered {
+        let from = first + bar as u64 * width;
+        let to = if bar + 1 == bars { longest } else { from + width - 1 };
+        response.on_hover_text_at_pointer(say!(cx, "histogram_bar", from = from, to = to, count = counts[bar]));
+    }
+}

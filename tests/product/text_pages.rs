@@ -1,0 +1,75 @@
+//! The Tokenizer, Vocabularies and Datasets pages.
+
+use crate::support::*;
+use crate::tokenizing::tiny;
+
+#[test]
+fn tokens_follow_the_text_and_the_switches() {
+    let mut screen = Screen::open(&[&tiny("tokenizer.json")]);
+    screen.fill("Type or paste text", "abcd<|a|>");
+    screen.expect("4 tokens");
+    screen.click("Recognise special tokens");
+    screen.expect("8 tokens");
+    screen.fill("Type or paste text", &"abcd".repeat(10_000));
+    screen.expect("30,000 tokens");
+    screen.expect("Editing bytes 0 to 4,096 of 40,000");
+    screen.click("Decode ids");
+    screen.fill("Paste ids, such as [15496, 995]", "tensor([[104, 105, 228]])");
+    screen.expect("hi\\xE4");
+    screen.click("Browse tokens");
+    screen.fill("Search by text or id", "xyz");
+    screen.expect("78 79 7A");
+    screen.restart().expect("Type or paste text");
+}
+
+#[test]
+fn a_vocabulary_is_built_compared_and_saved() {
+    let mut screen = Screen::demo("vocabularies");
+    screen.click("Build");
+    screen.click("Words");
+    screen.click("Build the vocabulary");
+    screen.click("Save as lines…");
+    let saved = screen.home.path().join("words.txt");
+    screen.answer(&saved);
+    assert!(std::fs::read_to_string(&saved).unwrap().starts_with("<unk>\nthe\n"));
+    screen.click("Overlap");
+    screen.click("notes-bpe × notes-characters");
+    screen.expect("Only in notes-bpe");
+    screen.click("On a corpus");
+    screen.click("Save the figures as CSV");
+    screen.answer(&saved);
+    screen.expect("This file exists");
+    screen.answer(&saved);
+    assert!(std::fs::read_to_string(&saved).unwrap().contains("notes-bpe,512,"));
+}
+
+#[test]
+fn an_unclear_field_is_picked_on_the_page() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut screen = Screen::open(&[&write(
+        &folder.path().join("pairs.csv"),
+        format!("question,answer\nwhy,{}\n", "x".repeat(1234)),
+    )]);
+    screen.expect("it has question, answer");
+    screen.click("Field");
+    screen.click("Field: answer");
+    screen.expect("1,234.0");
+    screen.expect("100% of them, losing 79.3% of tokens");
+}
+
+#[test]
+fn a_run_leads_to_its_dataset_also_after_it_was_moved() {
+    let (folder, run) = workspace();
+    edit_json(&run.join("checkpoints/000300/pretrained_model/train_config.json"), |config| {
+        config["dataset"]["episodes"] = serde_json::json!([0, 1, 2, 7])
+    });
+    Screen::open(&[&run]).expect("4 of 12 episodes: 0-2, 7");
+    std::fs::rename(&run, folder.path().join("moved")).unwrap();
+    let mut screen = Screen::open(&[&folder.path().join("moved")]);
+    screen.click("Point to the dataset…");
+    screen.answer(&folder.path().join("data/cube_v30"));
+    let mut screen = screen.restart();
+    screen.click("Show the dataset");
+    screen.expect("把红色方块放进盒子里");
+    screen.expect("9 / 54.5 / 140");
+}
