@@ -24,7 +24,7 @@ fn main() {
         unit: MouseWheelUnit::Point,
         delta: vec2(0.0, -120.0),
         phase: TouchPhase::Move,
-        source: egui::MouseWheelSource::default(),
+        source: egui::MouseWheelSource::Wheel,
         modifiers: Modifiers::NONE,
     };
     measure::frames("scrolling a megabyte", &mut window, |window, _| window.event(wheel.clone()));

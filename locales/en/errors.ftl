@@ -134,3 +134,5 @@ error_text_too_long = the text is over the playground's limit of { $limit }
     .fix = Open the file on the Datasets page, which has no limit.
 error_not_an_id = `{ $word }` is not an id
     .fix = Give whole numbers, with commas or spaces between them.
+error_carriage_returns = its lines end in a carriage return alone, as on old Macs
+    .fix = Save it with LF or CRLF line ends.

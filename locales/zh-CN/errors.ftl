@@ -128,3 +128,5 @@ error_text_too_long = 文本超过了分词页 { $limit } 的上限
     .fix = 请在“数据集”页打开，那里没有大小限制。
 error_not_an_id = `{ $word }` 不是有效的 ID
     .fix = 请输入非负整数，用逗号或空格分隔。
+error_carriage_returns = 各行只以回车符结尾（旧式 Mac 格式）
+    .fix = 请改用 LF 或 CRLF 换行后保存。

@@ -79,6 +79,7 @@ coded! {
         TextTooLong { limit: Size } = "text_too_long",
         NotAnId { word: String } = "not_an_id",
         BadRecord { line: u64 } = "bad_record",
+        CarriageReturns = "carriage_returns",
         SettingsDamaged { backup: PathBuf } = "settings_damaged",
     }
 }

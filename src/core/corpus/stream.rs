@@ -119,6 +119,11 @@ impl<'a> Feed<'a> {
         } else if memchr::memchr_iter(0, &head).count() > 8 + head.len() / 16 {
             return Err(Cause::NotText.at(path));
         }
+        let is_cut_by_line =
+            kind == Kind::JsonLines || (kind == Kind::Plain && self.corpus.reading.document != Document::File);
+        if is_cut_by_line && !head.contains(&b'\n') && memchr::memchr_iter(b'\r', &head).nth(1).is_some() {
+            return Err(Cause::CarriageReturns.at(path));
+        }
         let bytes: Bytes = Box::new(Cursor::new(head.clone()).chain(text));
         let asked = self.corpus.reading.field.as_deref();
         Ok(match (kind, self.corpus.reading.document) {

@@ -19,6 +19,8 @@ pub struct Layout {
     /// Titles and empty rows above it count.
     header_row: usize,
     names: Vec<String>,
+    /// A space follows each delimiter, also in the header.
+    is_spaced: bool,
     pub text_fields: Vec<String>,
 }
 
@@ -56,11 +58,13 @@ impl Layout {
         let is_text =
             |(column, name): &(usize, &String)| is_named(name, wanted) || (!name.is_empty() && holds_words(*column));
         let text_fields = names.iter().enumerate().filter(is_text).map(|(_, name)| name.clone()).collect();
+        let header = reader(head, delimiter).byte_records().nth(header_row)?.ok()?;
+        let is_spaced = header.iter().skip(1).all(|name| name.starts_with(b" "));
         let regular = body.iter().filter(|row| row.len() == names.len()).count();
         let is_table = names.len() > 1 && regular * 10 >= body.len() * 8;
         Some((
             (named.is_some(), is_table, if is_table { regular } else { 0 }),
-            Self { delimiter, header_row, names, text_fields },
+            Self { delimiter, header_row, names, is_spaced, text_fields },
         ))
     }
 }
@@ -70,6 +74,7 @@ pub struct Delimited {
     to_skip: usize,
     column: usize,
     width: usize,
+    is_spaced: bool,
 }
 
 impl Delimited {
@@ -80,6 +85,7 @@ impl Delimited {
             to_skip: layout.header_row + 1,
             column,
             width: layout.names.len(),
+            is_spaced: layout.is_spaced && column > 0,
         }
     }
 }
@@ -95,7 +101,7 @@ impl Source for Delimited {
             }
             let line = row.position().map_or(0, csv::Position::line);
             let is_filled_from = |first: usize| row.iter().skip(first).any(|cell| !cell.trim_ascii().is_empty());
-            match row.get(self.column) {
+            match row.get(self.column).map(|cell| cell.strip_prefix(b" ").filter(|_| self.is_spaced).unwrap_or(cell)) {
                 _ if row.as_slice().len() as u64 > RECORD_LIMIT || self.reader.get_ref().limit() == 0 => {
                     return Err(too_long(line));
                 }

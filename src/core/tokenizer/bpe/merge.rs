@@ -10,6 +10,7 @@ const NONE: u32 = u32::MAX;
 const RANK_BITS: u32 = 22;
 pub const RANK_LIMIT: usize = (1 << RANK_BITS) - 1;
 const EMPTY: u64 = u64::MAX;
+const FILTER_BITS: u32 = 21;
 /// Pieces up to this long are merged on the stack.
 const SHORT: usize = 64;
 
@@ -25,6 +26,8 @@ pub struct Merger {
     /// Open addressing; a slot packs two ids and a rank.
     slots: Vec<u64>,
     shift: u32,
+    /// Two bits for each hashed pair. Most pairs do not merge, and this says so without leaving the near caches.
+    filter: Vec<u64>,
     /// The token that each rank makes.
     results: Vec<u32>,
     byte_ids: [u32; 256],
@@ -60,6 +63,7 @@ impl Merger {
         let mut merger = Self {
             slots: vec![EMPTY; size],
             shift: 64 - size.ilog2(),
+            filter: vec![0; 1 << (FILTER_BITS - 6)],
             results,
             byte_ids,
             byte_pairs: vec![NONE; 1 << 16],
@@ -68,6 +72,8 @@ impl Merger {
             let key = key(merge.left, merge.right);
             let index = merger.find(key);
             merger.slots[index] = key << RANK_BITS | u64::from(rank);
+            let (word, bit) = filter_place(key);
+            merger.filter[word] |= bit;
             if let (Some(&[left]), Some(&[right])) = (table.get(merge.left), table.get(merge.right)) {
                 merger.byte_pairs[usize::from(left) << 8 | usize::from(right)] = rank;
             }
@@ -81,7 +87,7 @@ impl Merger {
 
     #[inline(always)]
     fn find(&self, key: u64) -> usize {
-        let mut index = (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> self.shift) as usize;
+        let mut index = (hash(key) >> self.shift) as usize;
         while self.slots[index] != EMPTY && self.slots[index] >> RANK_BITS != key {
             index = (index + 1) & (self.slots.len() - 1);
         }
@@ -90,15 +96,37 @@ impl Merger {
 
     #[inline(always)]
     fn rank(&self, left: u32, right: u32) -> u32 {
+        let (word, bits) = filter_place(key(left, right));
+        if self.filter[word] & bits != bits {
+            return NONE;
+        }
         let slot = self.slots[self.find(key(left, right))];
         if slot == EMPTY { NONE } else { slot as u32 & RANK_LIMIT as u32 }
     }
 
     /// Appends the tokens of `piece`, every byte of which has a token.
     pub fn merge(&self, piece: &[u8], out: &mut Vec<u32>) {
+        #[cfg(target_arch = "x86_64")]
+        if crate::core::cpu::has_avx2() {
+            // SAFETY: the processor has the instructions, as just checked.
+            return unsafe { self.merge_avx2(piece, out) };
+        }
+        self.merge_by_length(piece, out);
+    }
+
+    /// The same code, compiled with an instruction for the smallest of many ranks.
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
+    fn merge_avx2(&self, piece: &[u8], out: &mut Vec<u32>) {
+        self.merge_by_length(piece, out);
+    }
+
+    #[inline(always)]
+    fn merge_by_length(&self, piece: &[u8], out: &mut Vec<u32>) {
         match piece.len() {
             0 => {}
-            1..=16 => self.merge_short::<16>(piece, out),
+            1..=8 => self.merge_short::<8>(piece, out),
+            9..=16 => self.merge_short::<16>(piece, out),
             17..=SHORT => self.merge_short::<SHORT>(piece, out),
             _ => self.merge_long(piece, out, |_| {}),
         }
@@ -192,4 +220,15 @@ impl Merger {
 #[inline(always)]
 fn key(left: u32, right: u32) -> u64 {
     u64::from(left) << 21 | u64::from(right)
+}
+
+#[inline(always)]
+fn hash(key: u64) -> u64 {
+    key.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+#[inline(always)]
+fn filter_place(key: u64) -> (usize, u64) {
+    let hash = hash(key);
+    ((hash >> (70 - FILTER_BITS)) as usize, 1 << (hash >> 43 & 63) | 1 << (hash >> 37 & 63))
 }

@@ -93,30 +93,60 @@ impl Engine {
         let bytes = &text[piece.clone()];
         // A dropped byte brings its neighbours together, so such a piece has no safe seams.
         let has_seams = bytes.len() >= 6 && bytes[bytes.len() - 1] >= 0x80 && !self.drops_from(bytes);
-        let mut start = 0;
+        if !has_seams {
+            return self.part(text, piece.clone(), (Key::of(text, piece), self.whole_pieces), cache, ids, sink);
+        }
+        let (mut start, mut parts) = (0, [(0, Key::default()); 16]);
         while start < bytes.len() {
-            let end = if has_seams { self.seams.next(bytes, start) } else { bytes.len() };
-            let (part, whole_rule) =
-                (piece.start + start..piece.start + end, self.whole_pieces && end - start == bytes.len());
-            let key = Key::of(text, part.clone());
-            let key = if self.whole_pieces && !whole_rule { key.as_part() } else { key };
-            let bytes = &bytes[start..end];
-            start = end;
-            if let Some(id) = (whole_rule && bytes.len() > PACKED).then(|| self.vocabulary.table.id(bytes)).flatten() {
-                sink.tokens(&[id], part);
-            } else if let Some(slot) = cache.quick(key, key.hash()) {
-                sink.slot(slot, part);
-            } else if let Some(known) = if bytes.len() > PACKED { cache.get_long(bytes) } else { cache.get(key) } {
-                sink.tokens(known, part);
-            } else {
-                self.merge(bytes, whole_rule, ids);
-                if bytes.len() > PACKED {
-                    cache.put_long(bytes, ids)
-                } else {
-                    cache.put(key, ids)
-                }
-                sink.tokens(ids, part);
+            // As with pieces, all slots are asked for before the first is read.
+            let (mut from, mut count) = (start, 0);
+            while start < bytes.len() && count < parts.len() {
+                let end = self.seams.next(bytes, start);
+                let key = Key::of(text, piece.start + start..piece.start + end);
+                parts[count] = (end, if self.whole_pieces && end - start < bytes.len() { key.as_part() } else { key });
+                cache.prefetch(parts[count].1.hash());
+                (start, count) = (end, count + 1);
             }
+            for &(end, key) in &parts[..count] {
+                self.part(
+                    text,
+                    piece.start + from..piece.start + end,
+                    (key, self.whole_pieces && end - from == bytes.len()),
+                    cache,
+                    ids,
+                    sink,
+                );
+                from = end;
+            }
+        }
+    }
+
+    /// `whole_rule` says whether a part that is a token itself is taken whole.
+    #[inline(always)]
+    fn part(
+        &self,
+        text: &[u8],
+        part: Range<usize>,
+        (key, whole_rule): (Key, bool),
+        cache: &mut Cache,
+        ids: &mut Vec<u32>,
+        sink: &mut impl Sink,
+    ) {
+        let bytes = &text[part.clone()];
+        if let Some(id) = (whole_rule && bytes.len() > PACKED).then(|| self.vocabulary.table.id(bytes)).flatten() {
+            sink.tokens(&[id], part);
+        } else if let Some(slot) = cache.quick(key, key.hash()) {
+            sink.slot(slot, part);
+        } else if let Some(known) = if bytes.len() > PACKED { cache.get_long(bytes) } else { cache.get(key) } {
+            sink.tokens(known, part);
+        } else {
+            self.merge(bytes, whole_rule, ids);
+            if bytes.len() > PACKED {
+                cache.put_long(bytes, ids)
+            } else {
+                cache.put(key, ids)
+            }
+            sink.tokens(ids, part);
         }
     }
 
