@@ -10,7 +10,7 @@ use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use measure::timed;
-use trainscope::internals::{Catalog, Change, Hints, Job, follow, locate};
+use trainscope::internals::{Catalog, Change, Hints, Job, Places, follow, locate};
 
 fn link_all(from: &Path, to: &Path) {
     for entry in walkdir::WalkDir::new(from).into_iter().flatten() {
@@ -30,7 +30,8 @@ fn main() {
     })
     .1;
 
-    let (catalog, (sender, changes), started) = (Catalog::new(&locate(root.path())), channel(), Instant::now());
+    let (catalog, (sender, changes), started) =
+        (Catalog::new(&locate(root.path()), Places::under(root.path())), channel(), Instant::now());
     std::thread::spawn(move || {
         follow(catalog, Hints::from_events(), &Job::default(), &Job::default(), &|change| drop(sender.send(change)))
     });

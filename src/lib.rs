@@ -12,9 +12,11 @@ pub mod internals {
     use std::process::ExitCode;
 
     pub use crate::app::{Environment, Launch};
+    pub use crate::core::catalog::sources::named as source_named;
     pub use crate::core::catalog::{Catalog, Change, follow};
     pub use crate::core::corpus::{Corpus, Reading, measure as measure_corpus};
     pub use crate::core::job::Job;
+    pub use crate::core::metrics::Reader;
     pub use crate::core::places::Places;
     pub use crate::core::run::locate;
     pub use crate::core::tokenizer::{Options, Tokenizer};

@@ -88,7 +88,7 @@ error_needs_pattern = it does not say how text is split, and is not a known enco
     .fix = Pick a split pattern; on the command line, --pattern takes gpt2, smollm2, cl100k, qwen or o200k.
 error_needs_utf8 = it takes only UTF-8, and the text has other bytes at offset { $offset }
     .fix = Save the text as UTF-8.
-error_unknown_id = it has no token with id { $id }
+error_unknown_id = the vocabulary has no token with id { $id }
     .fix = Check that the ids come from this vocabulary.
 error_hub_offline = the Hub could not be reached
     .fix = Check the network and HF_HUB_OFFLINE, or set HF_ENDPOINT to a mirror.
@@ -132,7 +132,16 @@ error_bpe_needs_json = lines cannot hold the merges of a BPE
     .fix = Give the file a name that ends in .json.
 error_text_too_long = the text is over the playground's limit of { $limit }
     .fix = Open the file on the Datasets page, which has no limit.
-error_not_an_id = `{ $word }` is not an id
+error_not_an_id = “{ $word }” is not an id
     .fix = Give whole numbers, with commas or spaces between them.
 error_carriage_returns = its lines end in a carriage return alone, as on old Macs
     .fix = Save it with LF or CRLF line ends.
+error_damaged_records = { $count ->
+        [one] { $count } damaged record was
+       *[other] { $count } damaged records were
+    } left out, the first at position { $place }
+    .fix = The rest is shown; copy the file again if you need those too.
+error_no_metrics = it holds no metrics
+    .fix = Train with `2>&1 | tee train.log`, or name a log with --log.
+error_no_config = it has no train_config.json
+    .fix = Name a checkpoint that has one.

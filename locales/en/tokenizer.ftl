@@ -71,7 +71,7 @@ playground_size = { $characters ->
         [one] { $bytes } byte
        *[other] { $bytes } bytes
     }
-playground_ratios = { $bytes } bytes · { $characters } characters per token
+playground_ratios = { $bytes } B · { $characters } chars per token
 playground_click = Click a token to see its merges
 playground_differences = Underlined where they cut differently; click a token to see its merges
 playground_unknown = Not in the vocabulary: the model sees the unknown token
@@ -90,3 +90,4 @@ merges_other_model = Merges can be shown for byte-level BPE only
 decode_hint = Paste ids, such as [15496, 995]
 decode_use = Use as the playground's text
 browse_search = Search by text or id
+pattern_needed = This file does not say how text is split before merging. Pick the pattern that its model was trained with.

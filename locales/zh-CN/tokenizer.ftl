@@ -63,3 +63,4 @@ merges_other_model = 只有字节级 BPE 可以查看合并过程
 decode_hint = 粘贴 ID，例如 [15496, 995]
 decode_use = 用作试分词的文本
 browse_search = 按文本或 ID 搜索
+pattern_needed = 这个文件没有说明合并之前如何切分文本，请选择模型训练时使用的切分方式。

@@ -49,6 +49,8 @@ pub struct Datasets {
     pub corpus: Option<PathBuf>,
     pub reading: Reading,
     pub counted_with: Option<Serial>,
+    /// Until the user chooses, the playground's first vocabulary counts.
+    has_chosen: bool,
     /// With whether any file is plain text.
     pub preview: Derived<(Preview, bool)>,
     pub report: Derived<Arc<Report>>,
@@ -85,13 +87,16 @@ impl Datasets {
             }
             DatasetsCommand::Show(kind) => self.kind = kind,
             DatasetsCommand::SetReading(reading) => self.reading = reading,
-            DatasetsCommand::CountWith(serial) => self.counted_with = serial,
+            DatasetsCommand::CountWith(serial) => (self.counted_with, self.has_chosen) = (serial, true),
         }
     }
 }
 
 impl State {
     pub(super) fn read_datasets(&mut self) {
+        if !self.datasets.has_chosen {
+            self.datasets.counted_with = self.vocabularies.shown.first().copied();
+        }
         let Datasets {
             kind,
             corpus,

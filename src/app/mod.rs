@@ -1,6 +1,7 @@
 //! The window's state. Views read it and send commands; `apply` is the one place that changes it.
 
 pub mod comparison;
+mod curves;
 pub mod datasets;
 mod demo;
 mod opening;
@@ -89,6 +90,11 @@ impl Page {
 pub enum Command {
     Open(PathBuf),
     OpenDemo,
+    /// Without a log, detaches all.
+    AttachLog {
+        run: PathBuf,
+        log: Option<PathBuf>,
+    },
     /// Takes a path as data, whatever else it could be, and stays on the page.
     OpenDataset(PathBuf),
     PointToDataset {
@@ -163,6 +169,7 @@ pub struct State {
     pub notice: Option<Notice>,
     pub question: Option<Question>,
     pub runs: Runs,
+    pub curves: curves::Curves,
     pub run_dataset: Derived<Option<RunDataset>>,
     pub vocabularies: Vocabularies,
     pub playground: Playground,
@@ -179,15 +186,17 @@ impl State {
     pub fn new(launch: Launch, environment: Environment, wake: Wake) -> Self {
         let (store, settings) = Store::open(&environment.home);
         let remembered = settings.language.as_deref().and_then(Lang::from_tag);
+        let places = environment.places.clone();
         let mut state = Self {
             lang: launch.lang.or(remembered).unwrap_or(environment.system_language),
+            curves: curves::Curves::new(environment.places.clone(), wake.clone()),
             environment,
             settings,
             page: Page::Runs,
             jobs: Jobs::new(wake),
             notice: None,
             question: None,
-            runs: Runs::default(),
+            runs: Runs::new(places),
             run_dataset: Derived::default(),
             vocabularies: Vocabularies::default(),
             playground: Playground::default(),
@@ -234,6 +243,13 @@ impl State {
                     .run_datasets
                     .insert(settings::spelled(&run), settings::spelled(&files::absolute(&dataset))),
             ),
+            Command::AttachLog { run, log: Some(log) } => self
+                .settings
+                .run_logs
+                .entry(settings::spelled(&run))
+                .or_default()
+                .push(settings::spelled(&files::absolute(&log))),
+            Command::AttachLog { run, log: None } => drop(self.settings.run_logs.remove(&settings::spelled(&run))),
             Command::ShowOverlap(pair) => self.comparison.pair = Some(pair),
         }
     }
@@ -254,6 +270,7 @@ impl State {
             self.apply(command);
         }
         self.runs.update();
+        self.follow_curves();
         self.list_cached_tokenizers();
         match self.page {
             Page::Runs => self.find_run_dataset(),

@@ -10,9 +10,9 @@ use crate::core::coded::Size;
 use crate::core::error::{Cause, Result};
 use crate::core::files::{self, MB};
 use crate::core::job::Job;
-use crate::core::tokenizer::Options;
 use crate::core::tokenizer::bpe::Merges;
 use crate::core::tokenizer::view::{View, mark_differences};
+use crate::core::tokenizer::{Options, Tokenizer};
 
 const TEXT_LIMIT: u64 = 16 * MB;
 
@@ -24,9 +24,14 @@ pub enum PlaygroundCommand {
     Explain(Option<(Arc<Vocabulary>, usize)>),
 }
 
+/// How wide a cluster is as text and as ids. The window supplies it, and it runs in the background.
+pub type Measure = fn(&Tokenizer, &str, &[u32]) -> [f32; 2];
+
 pub struct Lane {
     pub vocabulary: Arc<Vocabulary>,
     pub view: Result<View>,
+    /// For each cluster: its widths, and whether it ends a line.
+    pub extents: Vec<([f32; 2], bool)>,
 }
 
 pub struct Analysis {
@@ -39,6 +44,7 @@ pub struct Analysis {
 
 #[derive(Default)]
 pub struct Playground {
+    pub measure: Option<Measure>,
     pub text: Arc<String>,
     pub options: Options,
     pub analysis: Derived<Analysis>,
@@ -72,7 +78,7 @@ impl State {
     }
 
     pub(super) fn analyse_playground(&mut self) {
-        let Playground { text, options, analysis, explained, merges, revision } = &mut self.playground;
+        let Playground { measure, text, options, analysis, explained, merges, revision } = &mut self.playground;
         let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);
         analysis.keep(&self.jobs, (), (revision, shown), || {
             let (text, revision) = (text.clone(), super::tasks::fingerprint((revision, shown)));
@@ -101,12 +107,17 @@ fn analyse(
     text: Arc<String>,
     revision: u64,
     vocabularies: Vec<Arc<Vocabulary>>,
-    options: Options,
+    (options, measure): (Options, Measure),
     job: &Job,
 ) -> Result<Analysis> {
     let lane = |vocabulary: Arc<Vocabulary>| {
         job.proceed()?;
-        Ok(Lane { view: vocabulary.ready().and_then(|()| View::new(&vocabulary, &text, options)), vocabulary })
+        let view = vocabulary.ready().and_then(|()| View::new(&vocabulary, &text, options));
+        let parts = view
+            .iter()
+            .flat_map(|view| view.clusters.iter().map(|cluster| (&text[cluster.bytes()], view.ids_of(cluster))));
+        let extents = parts.map(|(text, ids)| (measure(&vocabulary, text, ids), text.contains('\n'))).collect();
+        Ok(Lane { view, extents, vocabulary })
     };
     let mut lanes = vocabularies.into_iter().map(lane).collect::<Result<Vec<_>>>()?;
     mark_differences(&text, &mut lanes.iter_mut().filter_map(|lane| lane.view.as_mut().ok()).collect::<Vec<_>>());

@@ -10,6 +10,7 @@ use crate::core::catalog::{self, Catalog, Change};
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::files;
 use crate::core::job::Job;
+use crate::core::places::Places;
 use crate::core::run::{Checkpoint, Place, Run};
 use crate::core::watch::Hints;
 
@@ -21,17 +22,21 @@ pub enum Tab {
     #[default]
     Overview,
     Parameters,
+    Curves,
     Checkpoints,
+    Table,
 }
 
 impl Tab {
-    pub const ALL: [Self; 3] = [Self::Overview, Self::Parameters, Self::Checkpoints];
+    pub const ALL: [Self; 5] = [Self::Overview, Self::Parameters, Self::Curves, Self::Checkpoints, Self::Table];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Overview => "overview",
             Self::Parameters => "parameters",
             Self::Checkpoints => "checkpoints",
+            Self::Curves => "curves",
+            Self::Table => "table",
         }
     }
 }
@@ -40,6 +45,7 @@ pub enum RunsCommand {
     Watch(Place),
     Close(PathBuf),
     Select(PathBuf),
+    Tick(PathBuf),
     /// Nothing stands for the newest.
     SelectCheckpoint(Option<PathBuf>),
     Show(Tab),
@@ -55,11 +61,11 @@ pub struct Folder {
 }
 
 impl Folder {
-    fn open(place: &Place, jobs: &Jobs) -> Self {
+    fn open(place: &Place, places: Places, jobs: &Jobs) -> Self {
         let (search, lifetime) = (jobs.list(Label("job_searching", files::name(&place.root))), Job::default());
         let (sender, changes) = channel();
         let (catalog, job, alive, wake) =
-            (Catalog::new(place), search.job.clone(), lifetime.clone(), jobs.wake.clone());
+            (Catalog::new(place, places), search.job.clone(), lifetime.clone(), jobs.wake.clone());
         std::thread::spawn(move || {
             let report = |change| sender.send(change).map_or((), |()| wake());
             let ended =
@@ -89,8 +95,9 @@ pub struct Entry {
     pub revision: u64,
 }
 
-#[derive(Default)]
 pub struct Runs {
+    places: Places,
+    pub ticked: BTreeSet<PathBuf>,
     pub folders: Vec<Folder>,
     pub all: BTreeMap<PathBuf, Entry>,
     pub tab: Tab,
@@ -103,6 +110,36 @@ pub struct Runs {
 }
 
 impl Runs {
+    pub fn new(places: Places) -> Self {
+        let (ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given) = Default::default();
+        Self { places, ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given }
+    }
+
+    /// The ticked runs and the selected one.
+    pub fn compared(&self) -> Vec<&Entry> {
+        self.all
+            .iter()
+            .filter(|(path, _)| self.ticked.contains(*path) || self.selected.as_ref() == Some(path))
+            .map(|(_, entry)| entry)
+            .collect()
+    }
+
+    /// A run keeps its colour, unless another that it is now compared with has the same.
+    fn tick(&mut self, path: PathBuf) {
+        if !self.ticked.remove(&path) {
+            let taken: Vec<_> = self
+                .compared()
+                .iter()
+                .filter(|other| other.run.path != path)
+                .map(|other| other.colour % COLOURS)
+                .collect();
+            if let Some(entry) = self.all.get_mut(&path).filter(|entry| taken.contains(&(entry.colour % COLOURS))) {
+                entry.colour = (0..COLOURS).find(|colour| !taken.contains(colour)).unwrap_or(entry.colour);
+            }
+            self.ticked.insert(path);
+        }
+    }
+
     pub fn selected(&self) -> Option<&Entry> {
         self.all.get(self.selected.as_ref()?)
     }
@@ -113,7 +150,7 @@ impl Runs {
 
     /// The tabs that have something to show for the selected run.
     pub fn tabs(&self) -> Vec<Tab> {
-        Tab::ALL.to_vec()
+        Tab::ALL.into_iter().filter(|tab| *tab != Tab::Table || self.all.len() > 1).collect()
     }
 
     pub fn shown_tab(&self) -> Tab {
@@ -137,6 +174,7 @@ impl Runs {
             }
             RunsCommand::Select(path) => (self.selected, self.checkpoint, self.awaited) = (Some(path), None, None),
             RunsCommand::SelectCheckpoint(path) => self.checkpoint = path,
+            RunsCommand::Tick(path) => self.tick(path),
             RunsCommand::Show(tab) => self.tab = tab,
         }
     }
@@ -149,7 +187,7 @@ impl Runs {
             .iter()
             .any(|folder| folder.root == place.root || (place.layout.is_some() && folder.holds.contains(&place.root)))
         {
-            self.folders.push(Folder::open(place, jobs));
+            self.folders.push(Folder::open(place, self.places.clone(), jobs));
         }
     }
 
@@ -171,9 +209,7 @@ impl Runs {
         }
         for (path, run) in found {
             // A growing log changes only the size.
-            let same = self.all.get(&path).filter(|known| {
-                (&known.run.checkpoints, &known.run.loose_config) == (&run.checkpoints, &run.loose_config)
-            });
+            let same = self.all.get(&path).filter(|known| Run { size: run.size, ..(*known.run).clone() } == *run);
             self.revisions += 1;
             let revision = same.map_or(self.revisions, |known| known.revision);
             let colour = self.all.get(&path).map(|known| known.colour).unwrap_or_else(|| {

@@ -35,6 +35,8 @@ pub struct Settings {
     pub dataset: Option<String>,
     /// Where the user said a run's dataset is, by run.
     pub run_datasets: BTreeMap<String, String>,
+    /// The logs that the user attached, by run.
+    pub run_logs: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -64,6 +64,10 @@ impl Jobs {
         self.running.borrow().clone()
     }
 
+    pub fn attempt(&self) -> u64 {
+        self.attempt.get()
+    }
+
     pub fn retry_failed(&self) {
         self.attempt.set(self.attempt.get() + 1);
     }

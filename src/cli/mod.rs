@@ -1,7 +1,9 @@
 //! The command line: one file for each command, which calls the core and prints.
 
+mod diff;
 mod help;
 mod inspect;
+mod metrics;
 mod output;
 mod stats;
 mod tokenize;
@@ -43,6 +45,8 @@ struct Arguments {
 enum Command {
     Inspect(inspect::Arguments),
     Watch(watch::Arguments),
+    Metrics(metrics::Arguments),
+    Diff(diff::Arguments),
     Tokenize(tokenize::Arguments),
     Stats(stats::Arguments),
     #[command(subcommand)]
@@ -64,6 +68,8 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Tokenize(arguments)) => tokenize::run(&arguments, &mut out),
         Some(Command::Vocab(command)) => vocab::run(&command, &mut out),
         Some(Command::Stats(arguments)) => stats::run(&arguments, &mut out),
+        Some(Command::Metrics(arguments)) => metrics::run(&arguments, &mut out),
+        Some(Command::Diff(arguments)) => diff::run(&arguments, &mut out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser(), "trainscope", &mut script);

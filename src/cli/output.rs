@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use crate::core::coded::Coded;
 use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
+use crate::core::json::Json;
 use crate::words::Lang;
 use crate::words::text::{self, Side};
 
@@ -105,4 +106,27 @@ pub fn with_progress<T>(work: impl FnOnce(&Job) -> T) -> T {
 /// A path in JSON, which cannot hold invalid UTF-8.
 pub fn path_value(path: &Path) -> Value {
     path.to_string_lossy().into()
+}
+
+/// A number in JSON, which has no spelling for those that are not finite.
+pub struct Real(pub f64);
+
+impl serde::Serialize for Real {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match crate::words::curves::non_finite(self.0) {
+            Some(name) => out.serialize_str(name),
+            None => out.serialize_f64(self.0),
+        }
+    }
+}
+
+pub fn json_value(json: &Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => json!(flag),
+        Json::Number(spelling) => spelling.parse().unwrap_or_else(|_| json!(json.real().map(Real))),
+        Json::Text(text) => json!(text),
+        Json::Array(items) => items.iter().map(json_value).collect(),
+        Json::Object(entries) => entries.iter().map(|(key, value)| (key.clone(), json_value(value))).collect(),
+    }
 }

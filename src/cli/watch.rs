@@ -27,7 +27,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     if place.root.is_file() {
         return Err(Cause::UnknownFile.at(&arguments.path).into());
     }
-    let (catalog, hints) = (Catalog::new(&place), if arguments.poll { Hints::none() } else { Hints::from_events() });
+    let (catalog, hints) = (
+        Catalog::new(&place, crate::core::places::Places::from_environment()),
+        if arguments.poll { Hints::none() } else { Hints::from_events() },
+    );
     let (sender, changes) = channel();
     let follower = std::thread::spawn(move || {
         catalog::follow(catalog, hints, &Job::default(), &Job::default(), &|change| drop(sender.send(change)))

@@ -11,6 +11,7 @@ pub mod hub;
 pub mod job;
 pub mod json;
 pub mod lines;
+pub mod metrics;
 pub mod open;
 mod parquet;
 pub mod places;

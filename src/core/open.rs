@@ -33,7 +33,9 @@ pub fn identify(path: &Path) -> Result<Opened> {
     files::open(path)?;
     if tokenizer::is_vocabulary_file(path) {
         Ok(Opened::Vocabulary)
-    } else if place.layout.is_some() && !(corpus::is_corpus_file(path) && files::extension(path) != "json") {
+    } else if super::catalog::is_source(path)
+        || (place.layout.is_some() && (!corpus::is_corpus_file(path) || files::extension(path) == "json"))
+    {
         Ok(Opened::Runs(place))
     } else if corpus::is_corpus_file(path) || path.extension().is_none() {
         Ok(Opened::Corpus)

@@ -31,3 +31,7 @@ pub const TRANSLATE: &str = "\u{E4A2}";
 pub const WARNING: &str = "\u{E4E0}";
 pub const X: &str = "\u{E4F6}";
 pub const X_CIRCLE: &str = "\u{E4F8}";
+pub const ARROW_COUNTER_CLOCKWISE: &str = "\u{E038}";
+pub const ARROWS_IN: &str = "\u{E09A}";
+pub const ARROWS_OUT: &str = "\u{E0A2}";
+pub const PAPERCLIP: &str = "\u{E39A}";

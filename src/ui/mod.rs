@@ -74,7 +74,8 @@ impl Window {
     pub fn new(ctx: &Context, launch: Launch, environment: Environment) -> Self {
         theme::install(ctx);
         let repainter = ctx.clone();
-        let state = State::new(launch, environment, Arc::new(move || repainter.request_repaint()));
+        let mut state = State::new(launch, environment, Arc::new(move || repainter.request_repaint()));
+        state.playground.measure = Some(pages::measure_tokens);
         if let Some(zoom) = state.settings.zoom.filter(|zoom| ZOOM_RANGE.contains(zoom)) {
             ctx.set_zoom_factor(zoom);
         }

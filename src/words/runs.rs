@@ -39,6 +39,11 @@ pub fn value(value: &Json) -> String {
     }
 }
 
+/// In a comparison, where an absent key must differ from null.
+pub fn compared(lang: Lang, compared: Option<&Json>) -> String {
+    compared.map_or_else(|| lang.say("diff_absent"), value)
+}
+
 /// Why there are no parameters to show, if there are none.
 pub fn config_fault(lang: Lang, config: Option<&Config>) -> Option<String> {
     use crate::core::error::Cause;

@@ -42,6 +42,11 @@ pub fn columns(rows: &[Vec<String>], sides: &[Side]) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
+/// `text` as one word of a POSIX shell command.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(&text.replace('\0', "")).map(String::from).unwrap_or_default()
+}
+
 /// CSV that a spreadsheet opens as UTF-8, with no cell that it would run as a formula.
 pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     let inert = |cell: String| {

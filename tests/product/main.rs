@@ -2,6 +2,7 @@
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
 mod corpora;
+mod metrics;
 mod runs;
 mod support;
 mod text_pages;

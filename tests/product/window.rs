@@ -57,7 +57,7 @@ fn every_page_draws_in_both_languages_and_themes() {
         for page in [Key::Num5, Key::Num4, Key::Num3, Key::Num2, Key::Num1] {
             screen.press(Modifiers::COMMAND, page);
         }
-        (0..6).for_each(|_| screen.press(Modifiers::COMMAND, Key::PageDown));
+        (0..8).for_each(|_| screen.press(Modifiers::COMMAND, Key::PageDown));
         (0..2).for_each(|_| screen.press(Modifiers::NONE, Key::F1));
     }
 }

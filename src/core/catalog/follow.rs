@@ -34,7 +34,8 @@ pub fn follow(mut catalog: Catalog, mut hints: Hints, search: &Job, lifetime: &J
         for changed in hints.wait(patience) {
             stale.extend(catalog.owners(&changed));
         }
-        if Instant::now() >= next_tick {
+        let is_tick = Instant::now() >= next_tick;
+        if is_tick {
             stale.extend(poll.tick(&catalog));
             next_tick = Instant::now() + TICK;
         }
@@ -42,6 +43,9 @@ pub fn follow(mut catalog: Catalog, mut hints: Hints, search: &Job, lifetime: &J
             if folder == catalog.root || catalog.folders.contains_key(&folder) {
                 catalog.revisit(&folder, lifetime, report)?;
             }
+        }
+        if is_tick && poll.ticks.is_multiple_of(2) {
+            catalog.look_for_unsaved(report);
         }
     }
     Ok(())

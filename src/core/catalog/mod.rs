@@ -2,16 +2,23 @@
 
 pub mod dataset;
 mod follow;
+mod logs;
+pub mod sources;
+pub mod status;
 mod tree;
+mod unsaved;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use follow::follow;
+pub use logs::Logs;
 pub use tree::{Catalog, Change, SEARCH_DEPTH};
+pub use unsaved::is_source;
 
 use super::error::{At, Cause, Result};
 use super::job::Job;
+use super::places::Places;
 use super::run::{self, Run};
 
 /// The runs that a path stands for, sorted by path.
@@ -21,12 +28,27 @@ pub struct Found {
     pub selected: Option<PathBuf>,
 }
 
+impl Found {
+    /// The run, where `path` stands for only one.
+    pub fn only(&self, path: &Path) -> Result<&Arc<Run>> {
+        if let [run] = self.runs.as_slice() {
+            Ok(run)
+        } else {
+            Err(Cause::SeveralRuns { count: self.runs.len() }.at(path))
+        }
+    }
+}
+
 pub fn find(path: &Path, job: &Job) -> Result<Found> {
-    std::fs::symlink_metadata(path).at(path)?;
+    let is_file = std::fs::metadata(path).or_else(|_| std::fs::symlink_metadata(path)).at(path)?.is_file();
     let place = run::locate(path);
-    let mut catalog = Catalog::new(&place);
+    if is_file && place.layout.is_none() && !is_source(path) {
+        return Err(Cause::UnknownFile.at(path));
+    }
+    let mut catalog = Catalog::new(&place, Places::from_environment());
     catalog.search(job, &|_| {})?;
-    let runs: Vec<_> = catalog.runs().cloned().collect();
+    let mut runs: Vec<_> = catalog.runs().chain(catalog.unsaved.values()).cloned().collect();
+    runs.sort_by(|a, b| a.path.cmp(&b.path));
     let first = runs.first().ok_or_else(|| Cause::NoRuns { depth: SEARCH_DEPTH }.at(path))?;
     let selected = place.checkpoint.and_then(|folder| Some(first.resolve(&folder)?.path.clone()));
     Ok(Found { runs, selected })

@@ -7,9 +7,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::logs::may_be_log;
+use super::unsaved::Unsaved;
 use crate::core::error::Result;
 use crate::core::files::{self, Entry, Stamp};
 use crate::core::job::Job;
+use crate::core::places::Places;
 use crate::core::run::{self, CHECKPOINTS, Layout, Place, Run};
 
 pub const SEARCH_DEPTH: usize = 8;
@@ -32,6 +35,7 @@ pub(super) struct Folder {
     /// What polling compares.
     pub stamps: Vec<(PathBuf, Option<Stamp>)>,
     pub run: Option<Arc<Run>>,
+    has_logs: bool,
 }
 
 pub struct Catalog {
@@ -42,10 +46,12 @@ pub struct Catalog {
     reals: HashSet<PathBuf>,
     /// Folders that came, went or became runs since the watcher last asked.
     pub(super) to_rewatch: Vec<PathBuf>,
+    pub(super) unsaved: BTreeMap<PathBuf, Arc<Run>>,
+    finder: Unsaved,
 }
 
 impl Catalog {
-    pub fn new(place: &Place) -> Self {
+    pub fn new(place: &Place, places: Places) -> Self {
         let fallback = place.layout.filter(|layout| *layout == Layout::Flat);
         Self {
             root: place.root.clone(),
@@ -53,6 +59,8 @@ impl Catalog {
             folders: BTreeMap::new(),
             reals: HashSet::new(),
             to_rewatch: Vec::new(),
+            unsaved: BTreeMap::new(),
+            finder: Unsaved::new(places),
         }
     }
 
@@ -65,7 +73,29 @@ impl Catalog {
         if self.root.is_dir() {
             files::list(&self.root)?;
         }
-        self.revisit(&self.root.clone(), job, report)
+        self.revisit(&self.root.clone(), job, report)?;
+        self.look_for_unsaved(report);
+        Ok(())
+    }
+
+    pub(super) fn look_for_unsaved(&mut self, report: Report<'_>) {
+        let with_logs: Vec<_> =
+            self.folders.iter().filter(|(_, folder)| folder.has_logs).map(|(path, _)| path.as_path()).collect();
+        let saved: Vec<_> = self.folders.values().filter_map(|folder| folder.run.as_ref()).collect();
+        let is_saved = |path: &Path| self.folders.get(path).is_some_and(|folder| folder.run.is_some());
+        let mut found =
+            if is_saved(&self.root) { BTreeMap::new() } else { self.finder.find(&self.root, &with_logs, &saved) };
+        found.retain(|path, _| !is_saved(path));
+        self.unsaved
+            .keys()
+            .filter(|path| !found.contains_key(*path) && !is_saved(path))
+            .for_each(|path| report(Change::Removed(path.clone())));
+        let before = std::mem::take(&mut self.unsaved);
+        for (path, run) in found {
+            let run = Arc::new(run);
+            (before.get(&path) != Some(&run)).then(|| report(Change::Found(run.clone())));
+            self.unsaved.insert(path, run);
+        }
     }
 
     /// Reads one folder again, and whatever is new below it.
@@ -124,10 +154,11 @@ impl Catalog {
             }
         });
         let is_dataset = has("meta") && path.join("meta/info.json").exists();
+        let has_logs = layout.is_none() && entries.iter().any(|entry| may_be_log(&entry.path));
         let descends = depth < SEARCH_DEPTH && !is_dataset && layout.is_none_or(|layout| layout == Layout::Flat);
         entries.retain(|entry| descends && entry.is_folder && is_searched(&entry.name));
         job.advance(1);
-        Some((Folder { depth, real: real.to_owned(), stamps, run }, entries))
+        Some((Folder { depth, real: real.to_owned(), stamps, run, has_logs }, entries))
     }
 
     /// Stores what was read, and gives the subfolders that are new.

@@ -14,6 +14,12 @@ pub enum Layout {
     LoneStep,
     /// A download, or a config alone.
     Flat,
+    /// A Hugging Face `Trainer`'s folder.
+    Trainer,
+    /// TensorBoard event files.
+    Events,
+    /// Known only from a log or a tracker.
+    Unsaved,
 }
 
 /// The folder to search for a path that the user gave, and what the path selects in it.
@@ -34,7 +40,7 @@ pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
     } else if [TRAIN_CONFIG, POLICY_CONFIG, PREPROCESSOR].into_iter().any(has) && is_model(folder) {
         Some(Layout::Flat)
     } else {
-        None
+        super::trainer::layout_of(entries)
     }
 }
 
@@ -53,6 +59,17 @@ pub fn locate(path: &Path) -> Place {
         let enclosed = || files::name(folder) == MODEL_FOLDER;
         match layout(folder) {
             Some(Layout::Flat) if enclosed() => {}
+            Some(Layout::Trainer)
+                if super::trainer::step_of(&files::name(folder)).is_some()
+                    && folder.parent().and_then(layout).is_some() =>
+            {
+                return Place {
+                    root: folder.parent().unwrap_or(folder).to_owned(),
+                    checkpoint: Some(folder.to_owned()),
+                    layout: Some(Layout::Trainer),
+                };
+            }
+            Some(Layout::Events | Layout::Trainer) if folder != own => {}
             // Other things live below a folder that merely has a config in it.
             Some(Layout::Flat) if folder != own && !own.ends_with("tokenizer") => {}
             Some(layout) => return Place { root: folder.to_owned(), checkpoint: None, layout: Some(layout) },

@@ -1,10 +1,13 @@
 //! Runs on disk: finding them, their checkpoints and their parameters.
 
 mod checkpoint;
+pub mod diff;
 mod find;
 mod pace;
 pub mod params;
 mod scan;
+mod schedule;
+mod trainer;
 mod whole;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +16,7 @@ use std::sync::Arc;
 pub use checkpoint::{Checkpoint, Gap, Role, State};
 pub use find::{Layout, Place, layout_of, locate};
 pub use pace::Pace;
+pub use schedule::Schedule;
 
 use super::error::Result;
 use super::json::Json;
@@ -39,6 +43,8 @@ pub struct Run {
     pub loose_config: Option<Config>,
     /// Bytes on disk, with logs and videos.
     pub size: u64,
+    /// For a run without a folder: the logs and databases that tell of it.
+    pub found_through: Vec<PathBuf>,
 }
 
 /// What `checkpoints/last` is.
@@ -69,6 +75,20 @@ impl Config {
 }
 
 impl Run {
+    pub fn unsaved(path: &Path) -> Self {
+        let (name, (checkpoints, loose_config, size, found_through)) = (super::files::name(path), Default::default());
+        Self {
+            path: path.to_owned(),
+            name,
+            layout: Layout::Unsaved,
+            checkpoints,
+            last: Last::Absent,
+            loose_config,
+            size,
+            found_through,
+        }
+    }
+
     pub fn checkpoint(&self, path: &Path) -> Option<&Arc<Checkpoint>> {
         self.checkpoints.iter().find(|checkpoint| checkpoint.path == path)
     }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use super::checkpoint::{File, list_files};
 use super::find::{is_step_folder, step_number};
+use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{
     CHECKPOINTS, Checkpoint, Config, LAST, Last, Layout, MODEL_FOLDER, Role, Run, STATE_FOLDER, State, TRAIN_CONFIG,
@@ -24,6 +25,7 @@ enum Kind {
     Step,
     LoneStep,
     Flat,
+    Trainer,
 }
 
 struct Scan<'a> {
@@ -37,23 +39,22 @@ impl Run {
         let known = previous.iter().flat_map(|run| &run.checkpoints).map(|known| (known.path.as_path(), known));
         let mut scan = Scan { known: known.collect(), seen: Seen::default(), now: SystemTime::now() };
         let name = hub::repository_of(path).unwrap_or_else(|| files::name(path));
-        let mut run = Self {
-            path: path.to_owned(),
-            name,
-            layout,
-            checkpoints: Vec::new(),
-            last: Last::Absent,
-            loose_config: None,
-            size: 0,
-        };
+        let mut run = Self { name, layout, ..Self::unsaved(path) };
         match layout {
             Layout::Steps => scan.steps(&mut run),
             Layout::LoneStep => run.checkpoints.push(scan.checkpoint(path, step_number(&run.name), Kind::LoneStep)),
-            Layout::Flat => {}
+            Layout::Trainer => {
+                let saved = files::list(path)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .filter_map(|entry| Some((trainer::step_of(&entry.name)?, entry.path)));
+                run.checkpoints.extend(saved.map(|(step, path)| scan.checkpoint(&path, Some(step), Kind::Trainer)));
+            }
+            Layout::Flat | Layout::Events | Layout::Unsaved => {}
         }
         // A Hub repository can hold the final model beside its `checkpoints`.
         let top = list_files(path, 0);
-        if layout != Layout::LoneStep && top.iter().any(is_weights) {
+        if matches!(layout, Layout::Steps | Layout::Flat) && top.iter().any(is_weights) {
             run.checkpoints.push(scan.checkpoint(path, None, Kind::Flat));
         } else if top.iter().any(|file| file.name == TRAIN_CONFIG) {
             let path = path.join(TRAIN_CONFIG);
@@ -131,7 +132,7 @@ impl Scan<'_> {
     }
 
     fn inspect(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
-        let (prefix, model_folder) = if kind == Kind::Flat {
+        let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::Trainer) {
             (String::new(), path.to_owned())
         } else {
             (format!("{MODEL_FOLDER}/"), path.join(MODEL_FOLDER))
@@ -139,9 +140,12 @@ impl Scan<'_> {
         let mut inspection = Inspection { folder: path, files: &files, seen: &mut self.seen, gaps: Vec::new() };
         let train_config = inspection.train_config(&prefix);
         let settings = train_config.clone().and_then(Result::ok).unwrap_or_default();
-        let policy = inspection.model(&prefix, &settings);
+        let policy = match kind {
+            Kind::Trainer => trainer::inspect(&mut inspection),
+            _ => inspection.model(&prefix, &settings)["type"].text().map(str::to_owned),
+        };
         let model_gaps = inspection.gaps.len();
-        if kind != Kind::Flat {
+        if matches!(kind, Kind::Step | Kind::LoneStep) {
             if let Err(cause) = train_config.clone().unwrap_or(Err(Cause::NotFound)) {
                 inspection.lack(&format!("{prefix}{TRAIN_CONFIG}"), Role::TrainConfig, cause);
             }
@@ -149,7 +153,8 @@ impl Scan<'_> {
         }
         let mut gaps = inspection.gaps;
         // Outside a run, a model needs no training state to be whole.
-        let resumable = kind == Kind::Step || (kind == Kind::LoneStep && gaps.len() == model_gaps);
+        let resumable =
+            matches!(kind, Kind::Step | Kind::Trainer) || (kind == Kind::LoneStep && gaps.len() == model_gaps);
         if !resumable {
             gaps.truncate(model_gaps);
         }
@@ -161,7 +166,7 @@ impl Scan<'_> {
             state: State::Incomplete,
             modified: newest.or_else(|| Some(Stamp::of(path)?.modified)).unwrap_or(SystemTime::UNIX_EPOCH),
             config: train_config.map(|content| Config { content: content.at(&config_path), path: config_path }),
-            policy: policy["type"].text().map(str::to_owned),
+            policy,
             model_folder,
             files,
             gaps,
@@ -193,7 +198,7 @@ fn size_on_disk(run: &Run, top: &[File]) -> u64 {
     if run.checkpoint(&run.path).is_some() {
         return saved;
     }
-    let mut others = vec![run.path.join("wandb"), run.path.join("eval"), run.path.join("logs")];
+    let mut others = vec![run.path.join("wandb"), run.path.join("eval"), run.path.join("logs"), run.path.join("runs")];
     if matches!(run.last, Last::Copy(Some(_))) {
         others.push(run.path.join(CHECKPOINTS).join(LAST));
     }

@@ -8,6 +8,7 @@ mod vocabularies;
 mod welcome;
 
 use egui::Ui;
+pub use tokenizer::measure as measure_tokens;
 pub use welcome::recent_paths;
 
 use super::Cx;

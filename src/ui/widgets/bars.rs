@@ -75,7 +75,16 @@ pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, ma
         painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
     }
     if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
-        painter.vline(area.left() + (mark - first) as f32 / width as f32 * step, area.y_range(), (1.5, tokens.strong));
+        let x = area.left() + (mark - first) as f32 / width as f32 * step;
+        painter.vline(x, area.y_range(), (1.5, tokens.strong));
+        let anchor = if x > area.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
+        painter.text(
+            pos2(x, area.top()),
+            anchor,
+            format!(" {} ", cx.say("stats_sequence")),
+            FontId::proportional(CAPTION),
+            tokens.strong,
+        );
     }
     if let Some(bar) = hovered {
         let from = first + bar as u64 * width;

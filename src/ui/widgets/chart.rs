@@ -92,8 +92,9 @@ pub fn chart_card(
     body: impl FnOnce(&mut Ui),
 ) {
     let (id, mut wants_picture) = (ui.scope_id().with(("picture", title)), false);
-    // The picture is taken a frame after the click, without the buttons.
-    let is_posing = ui.data_mut(|data| data.remove_temp::<bool>(id)).is_some();
+    // For some frames after the click the card scrolls into view and hides its buttons; the picture is taken among them.
+    let frames_left = ui.data_mut(|data| data.remove_temp::<u8>(id)).unwrap_or(0);
+    let is_posing = frames_left > 0;
     let shown = ui.scope(|ui| {
         card(ui, |ui| {
             section_header(ui, title, |ui| {
@@ -111,11 +112,12 @@ pub fn chart_card(
             body(ui);
         });
     });
-    if wants_picture {
+    if wants_picture || is_posing {
         shown.response.scroll_to_me_animation(None, egui::style::ScrollAnimation::none());
-        ui.data_mut(|data| data.insert_temp(id, true));
+        ui.data_mut(|data| data.insert_temp(id, if wants_picture { 8 } else { frames_left - 1 }));
         ui.request_repaint();
-    } else if is_posing {
+    }
+    if frames_left == 3 {
         save_picture(ui, cx, title, shown.response.rect);
     }
 }

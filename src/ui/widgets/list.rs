@@ -1,8 +1,8 @@
-//! A row of a list: icon or colour, name, and a weak value at the right.
+//! A row of a list: icon, name, and a weak value at the right.
 
 use egui::accesskit::Role;
 use egui::text::{LayoutJob, TextWrapping};
-use egui::{Align2, Color32, FontId, Response, Sense, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align2, FontId, Response, Sense, Ui, WidgetInfo, pos2, vec2};
 
 use super::highlight;
 use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
@@ -11,7 +11,6 @@ use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
 pub struct ListRow<'a> {
     pub name: &'a str,
     pub icon: Option<&'a str>,
-    pub colour: Option<Color32>,
     pub value: &'a str,
     pub value_tone: Option<Tone>,
     pub selected: bool,
@@ -35,10 +34,7 @@ impl ListRow<'_> {
                 painter.text(pos2(left, middle), Align2::LEFT_CENTER, icon, FontId::proportional(16.0), colour).right()
                     + 8.0;
         }
-        if let Some(colour) = self.colour {
-            painter.circle_filled(pos2(left + 4.0, middle), 4.0, colour);
-            left += 16.0;
-        }
+
         let line = |text: &str, size, colour, width: f32| {
             let job = LayoutJob::simple_singleline(text.to_owned(), FontId::proportional(size), colour);
             painter.layout_job(LayoutJob { wrap: TextWrapping::truncate_at_width(width.max(0.0)), ..job })

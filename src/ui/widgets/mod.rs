@@ -43,7 +43,7 @@ pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
         Tokens::of(ui).tone(tone),
         ui.available_width(),
     );
-    job.wrap.break_anywhere = true;
+    job.wrap.break_anywhere = !text.contains([' ', ',']);
     let galley = ui.painter().layout_job(job);
     ui.label(galley)
 }

@@ -2,7 +2,7 @@
 
 use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, Sense, Sides, Ui, vec2};
 
-use super::{clipped, code, copy_button, heavy, toned};
+use super::{caption, clipped, code, copy_button, heavy, toned};
 use crate::app::Command;
 use crate::core::error::{Cause, Error, Result};
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, ROW, TITLE, Tokens, Tone};
@@ -239,4 +239,22 @@ pub fn key_values(ui: &mut Ui, cx: Cx<'_>, rows: &[(String, String)]) {
             }
         }
     });
+}
+
+/// A shell command to copy, under a line that says what it does.
+pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
+    caption(ui, purpose);
+    let tokens = Tokens::of(ui);
+    Frame::new().fill(tokens.canvas).stroke(tokens.line()).corner_radius(CONTROL_CORNER).inner_margin(6).show(
+        ui,
+        |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                ui.push_id(purpose, |ui| copy_button(ui, cx, || command.to_owned()));
+                ui.with_layout(Layout::top_down(Align::Min), |ui| {
+                    ui.add_space(5.0);
+                    code(ui, command, Tone::Normal)
+                });
+            });
+        },
+    );
 }

@@ -111,13 +111,22 @@ impl TextReport {
 }
 
 fn lengths_ui(ui: &mut Ui, cx: Cx<'_>, title: &str, lengths: &Lengths, mark: Option<u64>) {
-    widgets::titled_card(ui, &cx.say(title), |ui| {
-        widgets::histogram(ui, cx, lengths, Tokens::of(ui).series(if mark.is_some() { 4 } else { 0 }), mark);
-        let percentiles = [50, 90, 95, 99].map(|percent| {
-            format!("P{percent} {}", numbers::count(lengths.percentile(f64::from(percent) / 100.0) as u64))
-        });
-        widgets::caption(ui, percentiles.join("  ·  ")).on_hover_text(cx.say("stats_percentiles"));
-    });
+    let rows = lengths.iter().map(|(length, count)| vec![length.to_string(), count.to_string()]);
+    let figures = || [vec![cx.say(title), cx.say("stats_documents")]].into_iter().chain(rows).collect();
+    widgets::chart_card(
+        ui,
+        cx,
+        &cx.say(title),
+        figures,
+        |_| {},
+        |ui| {
+            widgets::histogram(ui, cx, lengths, Tokens::of(ui).series(if mark.is_some() { 4 } else { 0 }), mark);
+            let percentiles = [50, 90, 95, 99].map(|percent| {
+                format!("P{percent} {}", numbers::count(lengths.percentile(f64::from(percent) / 100.0) as u64))
+            });
+            widgets::caption(ui, percentiles.join("  ·  ")).on_hover_text(cx.say("stats_percentiles"));
+        },
+    );
 }
 
 fn frequent_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report) {

@@ -26,6 +26,12 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         if shown.state == State::Writing || !shown.gaps.is_empty() {
             widgets::card(ui, |ui| gaps_ui(ui, cx, shown));
         }
+        if shown.files.iter().any(|file| file.name.ends_with("tokenizer.json"))
+            && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
+        {
+            cx.send(crate::app::vocabularies::VocabulariesCommand::Open(shown.path.clone()));
+            cx.send(crate::app::Command::Show(crate::app::Page::Tokenizer));
+        }
         let title = say!(cx, "checkpoint_files", checkpoint = words::runs::step(cx.lang, shown));
         widgets::titled_card(ui, &title, |ui| files_ui(ui, cx, shown));
     });

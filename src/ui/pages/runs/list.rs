@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::{Frame, Margin, Panel, ScrollArea, Sides, Ui};
 
 use crate::app::runs::{Entry, RunsCommand};
+use crate::core::catalog::status::{Activity, Status};
 use crate::core::files;
 use crate::core::run::{Run, State};
 use crate::ui::theme::{CAPTION, Tokens, Tone};
@@ -71,28 +72,62 @@ impl RunList {
 
 fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool) {
     let run = &entry.run;
-    let (value, tone) = summary(run);
+    let (value, tone) = summary(cx, run);
     let folder = run.path.parent().filter(|_| is_ambiguous).map(files::name);
     let row = ListRow {
         name: &folder.map_or_else(|| run.name.clone(), |folder| format!("{} · {folder}", run.name)),
-        colour: Some(Tokens::of(ui).series(entry.colour)),
+        indent: 18.0,
         value: &value,
         value_tone: Some(tone),
         selected: cx.state.runs.selected_path() == Some(&run.path),
         ..ListRow::default()
     };
-    if row.show(ui).clicked() {
+    let response = row.show(ui);
+    tick_box(ui, cx, entry, response.rect);
+    if response.clicked() {
         cx.send(RunsCommand::Select(run.path.clone()));
     }
 }
 
-fn summary(run: &Run) -> (String, Tone) {
-    match (run.checkpoints.last().map(|newest| newest.state), run.step().zip(run.total_steps())) {
-        (Some(State::Incomplete), _) => (icons::WARNING.to_owned(), Tone::Warning),
-        (Some(State::Writing), _) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
-        (_, Some((step, total))) if step >= total => (icons::CHECK.to_owned(), Tone::Good),
-        (_, Some((step, total))) => {
-            (numbers::percent((step as f64 * 100.0 / total as f64).floor() / 100.0), Tone::Weak)
+/// The run's colour, as a box that can be ticked.
+fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect) {
+    let (path, tokens) = (&entry.run.path, Tokens::of(ui));
+    let (is_ticked, name) = (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = &entry.run.name));
+    let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), egui::Sense::click());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::accesskit::Role::CheckBox, true, is_ticked, &name));
+    let (square, colour) =
+        (egui::Rect::from_center_size(response.rect.center(), egui::Vec2::splat(13.0)), tokens.series(entry.colour));
+    let fill = colour.gamma_multiply(if is_ticked {
+        1.0
+    } else if response.hovered() {
+        0.5
+    } else {
+        0.15
+    });
+    ui.painter().rect(square, 3, fill, (1.5, colour), egui::StrokeKind::Inside);
+    if is_ticked {
+        ui.painter().text(
+            square.center(),
+            egui::Align2::CENTER_CENTER,
+            icons::CHECK,
+            egui::FontId::proportional(11.0),
+            tokens.canvas,
+        );
+    }
+    widgets::focus_ring(ui, &response);
+    if response.on_hover_text(name).clicked() {
+        cx.send(RunsCommand::Tick(path.clone()));
+    }
+}
+
+fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
+    let status = Status::of(run, cx.state.curves.of(&run.path).map(AsRef::as_ref), std::time::SystemTime::now());
+    match (run.checkpoints.last().map(|newest| newest.state), status.activity, status.share()) {
+        (Some(State::Incomplete), ..) => (icons::WARNING.to_owned(), Tone::Warning),
+        (Some(State::Writing), ..) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
+        (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
+        (_, activity, Some(share)) => {
+            (numbers::percent((share * 100.0).floor() / 100.0), activity.map_or(Tone::Weak, super::activity_tone))
         }
         _ => (String::new(), Tone::Weak),
     }

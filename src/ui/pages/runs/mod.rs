@@ -2,16 +2,19 @@
 
 mod checkpoints;
 mod config_tree;
+mod curves;
 mod dataset;
 mod list;
 mod overview;
 mod parameters;
+mod table;
 
 use egui::Ui;
 
 use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
 use crate::app::{Command, Question};
 use crate::core::catalog::SEARCH_DEPTH;
+use crate::core::catalog::status::{Activity, Status};
 use crate::core::run::State;
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
@@ -22,6 +25,8 @@ use crate::words::{self, say};
 pub struct RunsPage {
     pub list: list::RunList,
     parameters: parameters::Parameters,
+    curves: curves::Curves,
+    table: table::RunTable,
 }
 
 impl RunsPage {
@@ -37,7 +42,9 @@ impl RunsPage {
             cx.send(RunsCommand::Show(tab));
         }
         match runs.shown_tab() {
-            Tab::Overview => overview::show(ui, cx, entry),
+            Tab::Overview => overview::show(ui, cx, entry, &mut self.curves),
+            Tab::Curves => self.curves.show(ui, cx, entry),
+            Tab::Table => self.table.show(ui, cx),
             Tab::Parameters => self.parameters.show(ui, cx, entry),
             Tab::Checkpoints => checkpoints::show(ui, cx, entry),
         }
@@ -74,7 +81,18 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
                 widgets::badge(ui, &words::runs::state(cx.lang, shown.state), state_tone(shown.state));
             }
         });
-        widgets::clipped(ui, toned(ui, run.path.display().to_string(), Tone::Weak).size(CAPTION));
+        let status = Status::of(run, cx.state.curves.of(&run.path).map(AsRef::as_ref), std::time::SystemTime::now());
+        ui.horizontal(|ui| {
+            if let Some(activity) = status.activity {
+                widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity));
+            }
+            let facts = [words::curves::progress(cx.lang, &status), vec![run.path.display().to_string()]].concat();
+            widgets::clipped(ui, toned(ui, facts.join(" · "), Tone::Weak).size(CAPTION));
+        });
+        // Only time turns a run that is training into one that has stalled.
+        if status.activity == Some(Activity::Training) {
+            ui.request_repaint_after_secs(10.0);
+        }
     });
 }
 
@@ -95,5 +113,13 @@ fn state_tone(state: State) -> Tone {
         State::Complete | State::WeightsOnly => Tone::Good,
         State::Writing => Tone::Info,
         State::Incomplete => Tone::Warning,
+    }
+}
+
+fn activity_tone(activity: Activity) -> Tone {
+    match activity {
+        Activity::Training => Tone::Info,
+        Activity::Finished => Tone::Good,
+        Activity::Stalled => Tone::Warning,
     }
 }

@@ -4,15 +4,20 @@ use std::time::SystemTime;
 
 use egui::Ui;
 
+use super::curves::Curves;
 use crate::app::runs::Entry;
-use crate::core::run::{Pace, Run};
+use crate::core::catalog::status::Status;
+use crate::core::metrics::{self, Metrics};
+use crate::core::run::Run;
 use crate::ui::Cx;
+use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Tile};
 use crate::words::{numbers, say};
 
-pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
+pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+        curves.loss(ui, cx, entry);
         if entry.run.dataset().is_some() {
             super::dataset::show(ui, cx, &entry.run);
         }
@@ -20,24 +25,36 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
 }
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
-    let total = run.total_steps();
-    let pace = Pace::from_checkpoints(run);
-    let left = pace.zip(total).and_then(|(pace, total)| pace.time_left(total, SystemTime::now()));
-    let of_total = total.map(|total| say!(cx, "overview_of_total", total = total)).unwrap_or_default();
+    let metrics = cx.state.curves.of(&run.path).map(AsRef::as_ref);
+    let status = Status::of(run, metrics, SystemTime::now());
+    let of_total = status.total.map(|total| say!(cx, "overview_of_total", total = total)).unwrap_or_default();
     let saved = say!(cx, "overview_checkpoints", count = run.checkpoints.len());
+    let latest = |label: &str, (name, series): (&String, &metrics::Series)| {
+        let (last, best) = (series.last()?, metrics::best(name, series));
+        let note = best.map(|best| say!(cx, "overview_best", value = best.value, step = best.step)).unwrap_or_default();
+        Some(Tile {
+            tone: (!last.value.is_finite()).then_some(Tone::Error),
+            ..Tile::new(cx.say(label), numbers::real(last.value)).note(note)
+        })
+    };
+    let evaluated = metrics.and_then(|metrics| metrics.series.iter().find(|(name, _)| metrics::order(name).0 == 1));
+    let rate = |rate: f64| say!(cx, "overview_rate", rate = numbers::significant(rate, 3));
     let tiles = [
         run.policy().map(|policy| Tile::new(cx.say("overview_policy"), policy)),
         run.dataset().map(|dataset| Tile::new(cx.say("overview_dataset"), dataset)),
-        run.step().map(|step| Tile::new(cx.say("overview_step"), numbers::count(step)).note(of_total)),
-        Some(Tile::new(cx.say("overview_size"), numbers::size(run.size)).note(saved)),
-        pace.map(|pace| {
-            Tile::new(
-                cx.say("overview_pace"),
-                say!(cx, "overview_rate", rate = numbers::significant(pace.steps_per_second, 3)),
-            )
-            .note(cx.say("estimate"))
-        }),
-        left.map(|left| Tile::new(cx.say("overview_left"), numbers::duration(cx.lang, left)).note(cx.say("estimate"))),
+        status.step.map(|step| Tile::new(cx.say("overview_step"), numbers::count(step)).note(of_total)),
+        (run.size > 0).then(|| Tile::new(cx.say("overview_size"), numbers::size(run.size)).note(saved)),
+        metrics.and_then(Metrics::loss).and_then(|loss| latest("overview_loss", loss)),
+        evaluated.and_then(|loss| latest("overview_eval_loss", loss)),
+        metrics
+            .and_then(Metrics::epochs)
+            .map(|epochs| Tile::new(cx.say("overview_epochs"), numbers::significant(epochs.value, 3))),
+        status
+            .pace
+            .map(|pace| Tile::new(cx.say("overview_pace"), rate(pace.steps_per_second)).note(cx.say("estimate"))),
+        status
+            .seconds_left
+            .map(|left| Tile::new(cx.say("overview_left"), numbers::duration(cx.lang, left)).note(cx.say("estimate"))),
     ];
     tiles.into_iter().flatten().collect()
 }

@@ -44,9 +44,14 @@ impl Lanes {
                     ui.take_available_height();
                     ui.spacing_mut().item_spacing.y = 2.0;
                     heading(ui, cx, analysis, lane, as_ids && analysis.lanes.len() == 1);
+                    if lane.vocabulary.ready().is_err() {
+                        widgets::caption(ui, cx.say("pattern_needed"));
+                        return None;
+                    }
                     let view = widgets::ready(ui, cx, Some(&lane.view))?;
                     ui.add_space(6.0);
-                    let subject = Subject { analysis, vocabulary: &lane.vocabulary, view, as_ids };
+                    let subject =
+                        Subject { analysis, vocabulary: &lane.vocabulary, view, extents: &lane.extents, as_ids };
                     Some(ui.push_id(index, |ui| self.panes[index].show(ui, cx, &subject, &links)).inner)
                 });
                 let Some(touched) = touched else { continue };
@@ -66,7 +71,7 @@ impl Lanes {
     }
 }
 
-fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view }: &Lane, is_second_pane: bool) {
+fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view, .. }: &Lane, is_second_pane: bool) {
     let colour = cx.state.vocabularies.get(vocabulary.serial).map_or(0, |(_, colour)| *colour);
     let title = |ui: &mut Ui| {
         if !is_second_pane {
@@ -93,8 +98,11 @@ fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view
         ]
     };
     if let Ok([count, ratios]) = view.as_ref().map(figures) {
-        let [first, second] =
-            if is_second_pane { [" ".to_owned(), shelf::summary(cx, vocabulary)] } else { [count, ratios] };
+        let [first, second] = if is_second_pane {
+            [" ".to_owned(), crate::words::tokens::description(cx.lang, vocabulary)]
+        } else {
+            [count, ratios]
+        };
         widgets::clipped(ui, widgets::heavy(ui, first, 18.0));
         widgets::clipped(ui, toned(ui, second, Tone::Weak).size(CAPTION));
     }

@@ -10,6 +10,7 @@ mod spans;
 use std::sync::Arc;
 
 use egui::Ui;
+pub use spans::measure;
 
 use super::shelf::{self, Shelf};
 use crate::app::playground::PlaygroundCommand;
@@ -88,7 +89,9 @@ impl TokenizerPage {
         });
         self.merges.show(ui, cx);
         if let Some(analysis) = widgets::ready(ui, cx, cx.state.playground.analysis.outcome())
-            && let Some(at) = self.lanes.show(ui, cx, analysis, self.editor.take_edited())
+            && let Some(at) = egui::CentralPanel::no_frame()
+                .show(ui, |ui| self.lanes.show(ui, cx, analysis, self.editor.take_edited()))
+                .inner
         {
             self.editor.reveal(&cx.state.playground.text, at);
         }
@@ -99,7 +102,7 @@ impl TokenizerPage {
         let (current, _) = self
             .single
             .and_then(|serial| vocabularies.get(serial))
-            .or_else(|| vocabularies.get(*vocabularies.shown.last()?))?;
+            .or_else(|| vocabularies.get(*vocabularies.shown.first()?))?;
         ui.horizontal(|ui| {
             let all = vocabularies.each().map(|vocabulary| (vocabulary.serial, vocabulary.name.clone()));
             self.single = widgets::picker(ui, &cx.say("column_vocabulary"), &current.name, all).or(self.single);

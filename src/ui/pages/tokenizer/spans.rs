@@ -27,6 +27,7 @@ pub struct Subject<'a> {
     pub analysis: &'a Analysis,
     pub vocabulary: &'a Tokenizer,
     pub view: &'a View,
+    pub extents: &'a [([f32; 2], bool)],
     pub as_ids: bool,
 }
 
@@ -59,16 +60,11 @@ impl Subject<'_> {
     }
 
     fn label(&self, cluster: &Cluster) -> String {
-        let (text, ids) = (self.text(cluster), self.view.ids_of(cluster));
-        match ids {
-            _ if self.as_ids => ids.iter().take(MOST_SHOWN).map(u32::to_string).collect::<Vec<_>>().join(" "),
-            [id] if text.is_empty() => {
-                self.vocabulary.token(*id).map(|token| token.spelling.clone()).unwrap_or_default()
-            }
-            _ => {
-                tokens::visible(&text.as_bytes()[..text.floor_char_boundary(MOST_SHOWN)])
-                    + if text.len() > MOST_SHOWN { "…" } else { "" }
-            }
+        let ids = self.view.ids_of(cluster);
+        if self.as_ids {
+            ids.iter().take(MOST_SHOWN).map(u32::to_string).collect::<Vec<_>>().join(" ")
+        } else {
+            label(self.vocabulary, self.text(cluster), ids)
         }
     }
 
@@ -84,35 +80,36 @@ impl Subject<'_> {
             .collect()
     }
 
-    fn width(&self, cluster: &Cluster) -> f32 {
-        let (bytes, ids) = (&self.analysis.text.as_bytes()[cluster.bytes()], self.view.ids_of(cluster));
-        if self.as_ids {
-            return ids.iter().take(MOST_SHOWN).map(|id| (id.checked_ilog10().unwrap_or(0) + 2) as f32 * NARROW).sum();
-        }
-        let advance = |character: char| match character.width() {
-            Some(2) if ('\u{2e80}'..'\u{ffff}').contains(&character) => WIDE,
-            cells => cells.unwrap_or(0) as f32 * NARROW + if character < '\u{530}' { 0.0 } else { 1.0 },
-        };
-        let is_plain = |character: char| matches!(character, '\t' | '\n' | ' '..='~' | '\u{3001}'..='\u{3029}' | '\u{4e00}'..='\u{9fff}' | '\u{ff01}'..='\u{ff5e}');
-        let above = match bytes.len() {
-            1..=MOST_SHOWN if bytes.iter().all(|&byte| (b' '..=b'~').contains(&byte) || byte == b'\n') => {
-                bytes.len() as f32 * NARROW
-            }
-            1..=MOST_SHOWN if self.text(cluster).chars().all(is_plain) => {
-                self.text(cluster).chars().map(|character| advance(character).max(NARROW)).sum()
-            }
-            _ => self.label(cluster).chars().map(advance).sum(),
-        };
-        let digits = |id: &u32| {
-            self.vocabulary.token(*id).map_or(0, |token| token.bytes.len() * if token.bytes.is_ascii() { 1 } else { 2 })
-        };
-        let beneath = if ids.len() > 1 {
-            ids.iter().take(MOST_SHOWN).map(|id| digits(id) as f32 * SMALL + PADDING).sum()
-        } else {
-            0.0
-        };
-        (above + PADDING).max(beneath)
+    fn width(&self, cluster: usize) -> f32 {
+        self.extents[cluster].0[usize::from(self.as_ids)]
     }
+}
+
+fn label(vocabulary: &Tokenizer, text: &str, ids: &[u32]) -> String {
+    match ids {
+        [id] if text.is_empty() => vocabulary.token(*id).map(|token| token.spelling.clone()).unwrap_or_default(),
+        _ => {
+            tokens::visible(&text.as_bytes()[..text.floor_char_boundary(MOST_SHOWN)])
+                + if text.len() > MOST_SHOWN { "…" } else { "" }
+        }
+    }
+}
+
+/// A cluster's width as text and as ids.
+pub fn measure(vocabulary: &Tokenizer, text: &str, ids: &[u32]) -> [f32; 2] {
+    let advance = |character: char| match character.width() {
+        Some(2) if ('\u{2e80}'..'\u{ffff}').contains(&character) => WIDE,
+        cells => cells.unwrap_or(0) as f32 * NARROW + if character < '\u{530}' { 0.0 } else { 1.0 },
+    };
+    let is_plain = (1..=MOST_SHOWN).contains(&text.len()) && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    let above =
+        if is_plain { text.len() as f32 * NARROW } else { label(vocabulary, text, ids).chars().map(advance).sum() };
+    let digits = |id: &u32| {
+        vocabulary.token(*id).map_or(0, |token| token.bytes.len() * if token.bytes.is_ascii() { 1 } else { 2 })
+    };
+    let shown = || ids.iter().take(MOST_SHOWN);
+    let beneath = if ids.len() > 1 { shown().map(|id| digits(id) as f32 * SMALL + PADDING).sum() } else { 0.0 };
+    [(above + PADDING).max(beneath), shown().map(|id| (id.checked_ilog10().unwrap_or(0) + 2) as f32 * NARROW).sum()]
 }
 
 impl Spans {
@@ -140,7 +137,7 @@ impl Spans {
                 let mut corner = rect.min + vec2(0.0, row as f32 * self.row_height);
                 let end = self.rows.get(row + 1).map_or(clusters.len(), |&next| next as usize);
                 for (index, cluster) in clusters.iter().enumerate().take(end).skip(self.rows[row] as usize) {
-                    let place = Rect::from_min_size(corner, vec2(subject.width(cluster), self.row_height));
+                    let place = Rect::from_min_size(corner, vec2(subject.width(index), self.row_height));
                     corner.x = place.right();
                     hovered = response.hover_pos().filter(|at| place.contains(*at)).map(|_| cluster).or(hovered);
                     let is_linked = links.hovered.as_ref().is_some_and(|range| {
@@ -169,18 +166,23 @@ impl Spans {
         if std::mem::replace(&mut self.laid_out_for, key) == key {
             return;
         }
-        let (mut used, mut has_splits, text) = (f32::INFINITY, false, subject.analysis.text.as_bytes());
+        let mut used = f32::INFINITY;
         self.rows.clear();
-        for (cluster, index) in subject.view.clusters.iter().zip(0..) {
-            let own = subject.width(cluster);
+        for ((widths, ends_line), index) in subject.extents.iter().zip(0..) {
+            let own = widths[usize::from(subject.as_ids)];
             if used + own > width {
                 self.rows.push(index);
                 used = 0.0;
             }
-            used = if text[cluster.bytes()].contains(&b'\n') { f32::INFINITY } else { used + own };
-            has_splits |= cluster.tokens.len() > 1;
+            used = if *ends_line { f32::INFINITY } else { used + own };
         }
-        self.row_height = LINE + 4.0 + if has_splits && !subject.as_ids { BYTE_LINE } else { 0.0 };
+        self.row_height = LINE
+            + 4.0
+            + if !subject.as_ids && subject.view.clusters.iter().any(|cluster| cluster.tokens.len() > 1) {
+                BYTE_LINE
+            } else {
+                0.0
+            };
     }
 }
 

@@ -38,7 +38,7 @@ impl VocabulariesPage {
             (Tab::Build, "compare_tab_build"),
         ];
         self.tab = widgets::tabs(ui, self.tab, tabs.map(|(tab, key)| (tab, cx.say(key)))).unwrap_or(self.tab);
-        widgets::scrolled(ui, "vocabularies", |ui| match self.tab {
+        widgets::scrolled(ui, tabs[self.tab as usize].1, |ui| match self.tab {
             Tab::Build => with_corpus(ui, cx, |ui| self.builder.show(ui, cx)),
             _ if cx.state.vocabularies.all.is_empty() => shelf.empty_state(ui, cx, icons::BOOKS),
             Tab::Sizes => self.sizes.show(ui, cx),

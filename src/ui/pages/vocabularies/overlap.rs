@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
                         let (share, pair) = (count as f64 / counts[row].max(1) as f64, (first.serial, second.serial));
                         let text = toned(
                             ui,
-                            format!("{}\n{}", numbers::count(count as u64), numbers::percent(share)),
+                            format!("{} · {}", numbers::count(count as u64), numbers::percent(share)),
                             Tone::Strong,
                         )
                         .monospace();
@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
                             (1.5, tokens.card)
                         };
                         let cell = ui.add_sized(
-                            [width, 44.0],
+                            [width, 34.0],
                             Button::new(text)
                                 .fill(tokens.tint(tokens.accent, 0.08 + 0.42 * share as f32))
                                 .stroke(outline)

@@ -1,0 +1,115 @@
+//! `metrics`: a run's series, from all its sources.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::ser::{Serialize, Serializer};
+use serde_json::json;
+
+use super::output::{Outcome, Output, Printed, Real, path_value, with_progress};
+use crate::core::catalog::{self, Logs, sources};
+use crate::core::error::{Cause, Result};
+use crate::core::files;
+use crate::core::job::Job;
+use crate::core::metrics::{self, Metrics, Reader, Series};
+use crate::core::places::Places;
+use crate::words::text::{self, Side};
+use crate::words::{curves, numbers};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "RUN|FILE")]
+    run: PathBuf,
+    #[arg(long, value_name = "FILE")]
+    log: Vec<PathBuf>,
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+}
+
+struct Points<'a>(&'a Series);
+
+impl Serialize for Points<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.0.iter().map(|point| (point.step, Real(point.value))))
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    series: BTreeMap<&'a String, Points<'a>>,
+    #[serde(flatten)]
+    rest: serde_json::Value,
+}
+
+fn read(arguments: &Arguments, job: &Job) -> Result<Metrics> {
+    arguments.log.iter().try_for_each(|log| files::open(log).map(drop))?;
+    // A file is read alone, also where it lies in a run; a config stands for its run.
+    let is_config = files::extension(&arguments.run) == "json" && metrics::Kind::of(&arguments.run).is_none();
+    let is_alone = arguments.run.is_file()
+        && !is_config
+        && !matches!(files::extension(&arguments.run).as_str(), "db" | "safetensors");
+    let located = match is_alone {
+        true => [&arguments.run].into_iter().chain(&arguments.log).map(|path| sources::named(path)).collect(),
+        false => sources::find(
+            catalog::find(&arguments.run, job)?.only(&arguments.run)?,
+            &arguments.log,
+            &Places::from_environment(),
+            &mut Logs::default(),
+        ),
+    };
+    let mut reader = Reader::default();
+    reader.poll(&located, job);
+    let mut metrics = reader.metrics();
+    let is_unusable = metrics.series.is_empty() && !metrics.faults.is_empty();
+    if is_unusable { Err(metrics.faults.swap_remove(0)) } else { Ok(metrics) }
+}
+
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let metrics = with_progress(|job| read(arguments, job))?;
+    let (lang, problems) = (out.lang, out.warn_of(&metrics.faults));
+    if metrics.series.is_empty() {
+        out.warn(&lang.error(&Cause::NoMetrics.at(&arguments.run)));
+    } else if metrics.series.values().any(|series| series.is_estimated) {
+        out.warn(&lang.say("curves_estimated"));
+    }
+    if out.wants_json {
+        let sources: Vec<_> = metrics
+            .sources
+            .iter()
+            .map(|source| json!({ "kind": source.kind.code(), "path": path_value(&source.path) }))
+            .collect();
+        let estimated: Vec<_> =
+            metrics.series.iter().filter(|(_, series)| series.is_estimated).map(|(name, _)| name).collect();
+        let resumed: Vec<_> = metrics.loss().iter().flat_map(|(_, loss)| &loss.resumes).map(|(step, _)| step).collect();
+        let rest = json!({ "sources": sources, "estimated": estimated, "resumed_at": resumed, "problems": problems });
+        return out.json(&Answer {
+            series: metrics.series.iter().map(|(name, series)| (name, Points(series))).collect(),
+            rest,
+        });
+    } else if arguments.csv {
+        let rows = metrics.series.iter().flat_map(|(name, series)| curves::csv_rows(name, series));
+        let table = text::csv([["series", "step", "value"].map(str::to_owned).to_vec()].into_iter().chain(rows));
+        return out.raw(table.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&table)).map(|()| Outcome::Done);
+    }
+    let mut named: Vec<_> = metrics.series.iter().collect();
+    named.sort_by_key(|(name, _)| metrics::order(name));
+    let row = |(name, series): (&String, &Series)| {
+        let (last, all) = (series.last()?, series.summary());
+        let [low, high] = [all.map(|all| all.low), all.map(|all| all.high)]
+            .map(|end| end.map_or(numbers::DASH.to_owned(), |end| numbers::real(end.value)));
+        Some(vec![
+            name.clone(),
+            numbers::count(series.count() as u64),
+            numbers::count(last.step),
+            numbers::real(last.value),
+            low,
+            high,
+        ])
+    };
+    let header = ["column_name", "column_points", "column_step", "column_latest", "column_min", "column_max"]
+        .map(|key| lang.say(key))
+        .to_vec();
+    let rows: Vec<_> =
+        (!named.is_empty()).then_some(header).into_iter().chain(named.into_iter().filter_map(row)).collect();
+    out.table(0, &rows, &[vec![Side::Left], vec![Side::Right; 5]].concat()).map(|()| Outcome::Done)
+}

@@ -1,0 +1,141 @@
+//! Finding a run's metrics unasked: in it, beside it, and in the Trackio folder.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::dataset::working_folder;
+use super::logs::Logs;
+use crate::core::files;
+use crate::core::metrics::{Kind, Located, TRAINER_STATE};
+use crate::core::places::Places;
+use crate::core::run::{Layout, Run};
+
+fn files_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let walk = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    walk.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// A file that the user named, of whatever kind.
+pub fn named(path: &Path) -> Located {
+    Located::new(Kind::of(path).unwrap_or(Kind::Console), path.to_owned())
+}
+
+pub fn find(run: &Run, attached: &[PathBuf], places: &Places, logs: &mut Logs) -> Vec<Located> {
+    let mut sources: Vec<_> = attached.iter().map(|path| named(path)).collect();
+    sources.extend(
+        run.found_through.iter().filter(|path| **path == run.path && Kind::of(path).is_some()).map(|path| named(path)),
+    );
+    sources.extend(in_trackio(run, places));
+    for path in files_under(&run.path.join("wandb"), 3) {
+        let is_console = path.ends_with("files/output.log");
+        sources.extend(
+            Kind::of(&path)
+                .or(is_console.then_some(Kind::Console))
+                .map(|kind| Located { chain: "wandb", ..Located::new(kind, path) }),
+        );
+    }
+    sources.extend(event_files(run));
+    let states =
+        run.checkpoints.iter().map(|saved| saved.path.join(TRAINER_STATE)).chain([run.path.join(TRAINER_STATE)]);
+    sources.extend(
+        states.rev().filter(|_| run.layout == Layout::Trainer).find(|path| path.is_file()).map(|path| named(&path)),
+    );
+    sources.extend(console_logs(run, logs));
+    let mut seen = BTreeSet::new();
+    sources.retain(|source| seen.insert(files::real(&source.path)));
+    sources
+}
+
+fn event_files(run: &Run) -> Vec<Located> {
+    let depth = if matches!(run.layout, Layout::Trainer | Layout::Events) { 4 } else { 0 };
+    let paths: Vec<_> = files_under(&run.path, depth)
+        .into_iter()
+        .filter(|path| *path != run.path && Kind::of(path) == Some(Kind::Events))
+        .collect();
+    let folder = |path: &Path| {
+        path.parent()
+            .and_then(|folder| folder.strip_prefix(&run.path).ok())
+            .map(|inner| inner.iter().map(|part| part.to_string_lossy() + "/").collect::<String>())
+    };
+    let is_spread = paths.iter().any(|path| folder(path) != folder(&paths[0]));
+    paths
+        .iter()
+        .map(|path| Located { prefix: folder(path).filter(|_| is_spread).unwrap_or_default(), ..named(path) })
+        .collect()
+}
+
+fn console_logs(run: &Run, logs: &mut Logs) -> Vec<Located> {
+    let (config, console) =
+        (run.settings(), |path: PathBuf, run: Option<String>| Located { run, ..Located::new(Kind::Console, path) });
+    let own_folder = |folders: &[String]| {
+        let is_own = |folder: &&String| {
+            let folder: PathBuf =
+                Path::new(folder).components().filter(|part| *part != std::path::Component::CurDir).collect();
+            folder.file_name().is_some()
+                && (run.path.ends_with(&folder) || config["output_dir"].text().map(Path::new) == Some(&folder))
+        };
+        folders.iter().find(is_own).cloned()
+    };
+    let mut found = Vec::new();
+    for path in run.found_through.iter().filter(|path| Kind::of(path).is_none() && files::extension(path) != "db") {
+        found.push(console(path.clone(), logs.of(path).and_then(|log| own_folder(&log.output_dirs))));
+    }
+    for (path, log) in [run.path.clone(), run.path.join("logs")].iter().flat_map(|folder| logs.in_folder(folder)) {
+        found.push(console(path, own_folder(&log.output_dirs)));
+    }
+    // Up to the working folder, or as far as the default `outputs/train/<date>/<run>` reaches.
+    let top = working_folder(run, config);
+    let around = run
+        .path
+        .ancestors()
+        .skip(1)
+        .take(if top.is_some() { usize::MAX } else { 4 })
+        .take_while(|folder| top.as_ref().is_none_or(|top| folder.starts_with(top)));
+    for (path, log) in
+        around.flat_map(|folder| [folder.to_owned(), folder.join("logs")]).flat_map(|folder| logs.in_folder(&folder))
+    {
+        found.extend(own_folder(&log.output_dirs).map(|folder| console(path, Some(folder))));
+    }
+    found
+}
+
+/// Trackio's own folder, and one that a project keeps in its working folder.
+pub fn trackio_folders(places: &Places, working: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
+    [places.trackio.clone()].into_iter().chain(working.into_iter().map(|folder| folder.join("trackio"))).collect()
+}
+
+fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
+    let section = &run.settings()["trackio"];
+    let Some(name) = section["run_name"].text() else { return Vec::new() };
+    let project = section["project"].text().unwrap_or("lerobot");
+    let plain: String = project.chars().filter(|letter| letter.is_alphanumeric() || "-_".contains(*letter)).collect();
+    let located = |kind, path| Located {
+        chain: "trackio",
+        run: (kind != Kind::Console).then(|| name.to_owned()),
+        ..Located::new(kind, path)
+    };
+    let opened = run
+        .found_through
+        .iter()
+        .filter(|path| files::extension(path) == "db")
+        .filter_map(|path| path.parent().map(Path::to_owned));
+    let mut sources = Vec::new();
+    for folder in trackio_folders(places, working_folder(run, run.settings())).into_iter().chain(opened) {
+        sources.extend(
+            Some(folder.join(&plain).with_extension("db"))
+                .filter(|path| path.is_file())
+                .map(|path| located(Kind::Trackio, path)),
+        );
+        let inbox = files_under(&folder.join("inbox"), 2).into_iter().filter(|path| files::extension(path) == "jsonl");
+        sources.extend(inbox.map(|path| located(Kind::TrackioInbox, path)));
+        let consoles = [project, &plain]
+            .into_iter()
+            .flat_map(|project| files_under(&folder.join("media").join(project).join(name), 1));
+        sources.extend(
+            consoles
+                .filter(|path| files::name(path).starts_with("console-") && files::extension(path) == "log")
+                .map(|path| located(Kind::Console, path)),
+        );
+    }
+    sources
+}

@@ -1,0 +1,70 @@
+//! How far a run is, and whether it is still going.
+
+use std::time::SystemTime;
+
+use crate::core::metrics::Metrics;
+use crate::core::run::{Pace, Run};
+
+/// The pace is taken over this many of the latest points.
+const RECENT: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Activity {
+    Training,
+    Finished,
+    Stalled,
+}
+
+pub struct Status {
+    pub step: Option<u64>,
+    pub total: Option<u64>,
+    pub pace: Option<Pace>,
+    pub seconds_left: Option<f64>,
+    /// Unknown where no time tells.
+    pub activity: Option<Activity>,
+}
+
+impl Status {
+    pub fn of(run: &Run, metrics: Option<&Metrics>, now: SystemTime) -> Self {
+        let step = run.step().max(metrics.and_then(Metrics::step));
+        let total = metrics.and_then(|metrics| metrics.total_steps).or(run.total_steps()).filter(|total| *total > 0);
+        let pace = metrics.and_then(logged_pace).or_else(|| Pace::from_checkpoints(run));
+        let is_done = step.zip(total).is_some_and(|(step, total)| step >= total)
+            || metrics.is_some_and(|metrics| metrics.has_ended);
+        let activity = match pace {
+            _ if run.is_writing() => Some(Activity::Training),
+            _ if is_done => Some(Activity::Finished),
+            Some(pace) if !pace.is_overdue(now) => Some(Activity::Training),
+            // Without a total, stopping may have been the plan.
+            _ => pace.and(total).map(|_| Activity::Stalled),
+        };
+        Self {
+            step,
+            total,
+            pace,
+            seconds_left: pace.zip(total).and_then(|(pace, total)| pace.time_left(total, now)).filter(|_| !is_done),
+            activity,
+        }
+    }
+
+    pub fn share(&self) -> Option<f64> {
+        Some((self.step? as f64 / self.total? as f64).min(1.0))
+    }
+}
+
+fn logged_pace(metrics: &Metrics) -> Option<Pace> {
+    let (_, loss) = metrics.loss()?;
+    let (last, launch) = (loss.last()?, loss.resumes.last().map_or(0, |(step, _)| *step));
+    // The console's clock has whole seconds, so a fast run needs more points.
+    let is_recent = |(index, point): &(usize, crate::core::metrics::Point)| {
+        point.step >= launch && (*index <= RECENT || (last.time - point.time < 30.0 && *index < 5000))
+    };
+    let (points, first) = loss.iter().rev().enumerate().take_while(is_recent).last()?;
+    let seconds = Some(last.time - first.time).filter(|seconds| *seconds > 0.0)?;
+    Some(Pace {
+        steps_per_second: (last.step - first.step) as f64 / seconds,
+        step: last.step,
+        time: metrics.alive?,
+        interval: seconds / points as f64,
+    })
+}

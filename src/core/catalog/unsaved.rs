@@ -1,0 +1,117 @@
+//! Runs that so far exist only in a log or in Trackio. Each has the path that its first save will give it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::logs::Logs;
+use super::sources::trackio_folders;
+use crate::core::files::{self, Stamp};
+use crate::core::json::Json;
+use crate::core::metrics::{Kind, trackio};
+use crate::core::places::Places;
+use crate::core::run::{Config, Run};
+
+/// How far above the open folder training may have been started.
+const WORKING_FOLDERS: usize = 4;
+
+type Configs = Vec<(String, Arc<Json>)>;
+
+pub struct Unsaved {
+    places: Places,
+    logs: Logs,
+    databases: HashMap<PathBuf, ([Option<Stamp>; 2], Configs)>,
+}
+
+/// Whether a file can be opened alone as a run.
+pub fn is_source(path: &Path) -> bool {
+    Kind::of(path).is_some()
+        || matches!(files::extension(path).as_str(), "db" | "log" | "out" | "err")
+        || Logs::default().of(path).is_some()
+}
+
+impl Unsaved {
+    pub fn new(places: Places) -> Self {
+        Self { places, logs: Logs::default(), databases: HashMap::new() }
+    }
+
+    /// `folders` are those under `root` that hold a file like a log; `saved` are the runs that have a folder.
+    pub fn find(&mut self, root: &Path, folders: &[&Path], saved: &[&Arc<Run>]) -> BTreeMap<PathBuf, Run> {
+        let mut runs = BTreeMap::new();
+        let mut note = |path: PathBuf, source: &Path, config: Option<Arc<Json>>| {
+            let run = runs.entry(path.clone()).or_insert_with(|| Run::unsaved(&path));
+            run.found_through.push(source.to_owned());
+            run.loose_config =
+                config.map(|json| Config { path: source.to_owned(), content: Ok(json) }).or(run.loose_config.take());
+        };
+        if root.is_file() && files::extension(root) != "db" {
+            note(root.to_owned(), root, None);
+            return runs;
+        }
+        let is_saved = |output: &str| {
+            saved.iter().any(|run| run.path.ends_with(output) || run.settings()["output_dir"].text() == Some(output))
+        };
+        let above: Vec<_> = root.ancestors().take(WORKING_FOLDERS + 1).collect();
+        // Where `output` lies under the root, if training was started at or above the root.
+        let under_root = |output: &str| {
+            let is_plausible = |working: &&&Path| {
+                **working != root || Path::new(output).iter().next().is_some_and(|first| root.join(first).is_dir())
+            };
+            above
+                .iter()
+                .filter(is_plausible)
+                .map(|working| files::absolute(&working.join(output)))
+                .find(|path| path.starts_with(root))
+        };
+        for folder in folders.iter().chain(&above[1..]) {
+            for (path, log) in self.logs.in_folder(folder) {
+                let is_inside = path.starts_with(root);
+                for output in log.output_dirs.iter().filter(|output| !is_saved(output)) {
+                    let expected = if is_inside {
+                        under_root(output).or(Some(path.clone()))
+                    } else {
+                        Some(files::absolute(&folder.join(output))).filter(|run| run.starts_with(root))
+                    };
+                    expected.into_iter().for_each(|run| note(run, &path, None));
+                }
+                if log.output_dirs.is_empty() && is_inside {
+                    note(path.clone(), &path, None);
+                }
+            }
+        }
+        let homes = trackio_folders(&self.places, above.iter().map(|folder| folder.to_path_buf()))
+            .into_iter()
+            .chain([root.to_owned()]);
+        let listed = homes.flat_map(|home| files::list(&home).unwrap_or_default()).map(|entry| entry.path);
+        for database in listed
+            .chain([root.to_owned()])
+            .filter(|path| files::extension(path) == "db")
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            let is_opened = database == root || database.parent() == Some(root);
+            for (name, config) in self.configs(&database) {
+                let output = config["output_dir"].text().unwrap_or(name);
+                let expected =
+                    if is_opened { Some(database.join(files::name(Path::new(output)))) } else { under_root(output) };
+                expected
+                    .filter(|_| !is_saved(output))
+                    .into_iter()
+                    .for_each(|run| note(run, &database, Some(config.clone())));
+            }
+        }
+        runs
+    }
+
+    fn configs(&mut self, database: &Path) -> &Configs {
+        let (stamps, configs) = self.databases.entry(database.to_owned()).or_default();
+        let now = trackio::stamps(database);
+        if std::mem::replace(stamps, now) != now {
+            *configs = trackio::runs(database)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|(name, config)| (name, Arc::new(config)))
+                .collect();
+        }
+        configs
+    }
+}

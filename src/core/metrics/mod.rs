@@ -1,0 +1,242 @@
+//! Metrics from whatever a run left behind: one reader for each source, merged by step.
+
+pub mod console;
+mod events;
+mod reduce;
+mod series;
+mod steps;
+mod tail;
+pub mod trackio;
+mod trainer_state;
+mod wandb;
+mod wire;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use reduce::Reduced;
+pub use series::{Point, Series};
+use tail::Tail;
+
+use super::error::{Cause, Error, Result};
+use super::files;
+use super::job::Job;
+
+pub const TRAINER_STATE: &str = "trainer_state.json";
+
+/// In the order in which they are believed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Trackio,
+    TrackioInbox,
+    Wandb,
+    Events,
+    TrainerState,
+    Console,
+}
+
+impl Kind {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Trackio => "trackio",
+            Self::TrackioInbox => "trackio_inbox",
+            Self::Wandb => "wandb",
+            Self::Events => "tensorboard",
+            Self::TrainerState => "trainer_state",
+            Self::Console => "console",
+        }
+    }
+
+    /// The kinds that a file's name gives away.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = files::name(path);
+        let named = [
+            (Self::Wandb, name.ends_with(".wandb")),
+            (Self::Events, name.contains("tfevents")),
+            (Self::TrainerState, name.ends_with(TRAINER_STATE)),
+        ];
+        named.into_iter().find(|(_, fits)| *fits && !name.starts_with("._")).map(|(kind, _)| kind)
+    }
+}
+
+/// One file to read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Located {
+    pub kind: Kind,
+    /// Files of one kind and chain are launches of one run; other chains are copies.
+    pub chain: &'static str,
+    /// Put before each name.
+    pub prefix: String,
+    pub path: PathBuf,
+    /// Which run of a shared file: its name in Trackio, or its output folder in a log.
+    pub run: Option<String>,
+}
+
+impl Located {
+    pub fn new(kind: Kind, path: PathBuf) -> Self {
+        Self { kind, chain: "", prefix: String::new(), path, run: None }
+    }
+
+    fn open(&self) -> Box<dyn Source> {
+        let (path, run) = (self.path.clone(), self.run.clone());
+        match self.kind {
+            Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default())),
+            Kind::TrackioInbox => {
+                Box::new(Tail::new(path, trackio::Inbox { run: run.unwrap_or_default(), ..Default::default() }))
+            }
+            Kind::Wandb => Box::new(Tail::new(path, wandb::Wandb::default())),
+            Kind::Events => Box::new(Tail::new(path, events::Events::default())),
+            Kind::TrainerState => Box::new(trainer_state::TrainerState::new(path)),
+            Kind::Console => Box::new(Tail::new(path, console::Console::new(run))),
+        }
+    }
+}
+
+trait Source: Send {
+    /// Reads what is new, and gives whether there was any.
+    fn poll(&mut self, job: &Job) -> Result<bool>;
+    fn recorded(&self) -> Recorded;
+}
+
+/// What one file holds.
+#[derive(Clone, Default)]
+pub struct Recorded {
+    series: hashbrown::HashMap<Vec<u8>, Series>,
+    /// How many records, and the place of the first.
+    damaged: Option<(u64, u64)>,
+    total_steps: Option<u64>,
+    has_ended: bool,
+    alive: Option<SystemTime>,
+}
+
+impl Recorded {
+    #[inline]
+    fn push(&mut self, name: &[u8], point: Point) -> &mut Series {
+        let series = self.series.entry_ref(name).or_default();
+        series.push(point);
+        series
+    }
+
+    fn note_damage(&mut self, place: u64) {
+        self.damaged.get_or_insert((0, place)).0 += 1;
+    }
+
+    fn began(&self) -> f64 {
+        let times = self.series.values().filter_map(Series::first).map(|first| first.time);
+        times.fold(f64::INFINITY, f64::min)
+    }
+}
+
+#[derive(Default)]
+pub struct Metrics {
+    pub series: BTreeMap<String, Series>,
+    pub sources: Vec<Located>,
+    pub faults: Vec<Error>,
+    pub total_steps: Option<u64>,
+    pub has_ended: bool,
+    /// The last sign of life.
+    pub alive: Option<SystemTime>,
+}
+
+impl Metrics {
+    /// The training loss, under whichever name its trainer uses.
+    pub fn loss(&self) -> Option<(&String, &Series)> {
+        self.series.iter().filter(|(name, _)| name.contains("loss")).min_by_key(|(name, _)| order(name))
+    }
+
+    pub fn step(&self) -> Option<u64> {
+        self.loss().map(|(_, loss)| loss).or(self.series.values().next())?.last().map(|last| last.step)
+    }
+
+    pub fn epochs(&self) -> Option<Point> {
+        ["train/epochs", "train/epoch"].iter().find_map(|name| self.series.get(*name)?.last())
+    }
+}
+
+/// Loss first; counters, which only rise, last.
+pub fn order(name: &str) -> (u8, usize) {
+    let rank = match name.rsplit('/').next().unwrap_or(name) {
+        "loss" | "epoch_loss" if !name.contains("val") => 0,
+        "loss" | "eval_loss" | "epoch_loss" => 1,
+        "lr" | "learning_rate" => 2,
+        "grad_norm" => 3,
+        own if own.contains("loss") || higher_is_better(own) => 4,
+        "steps" | "samples" | "episodes" | "epochs" | "epoch" => 6,
+        _ => 5,
+    };
+    (rank, if rank == 0 { name.len() } else { 0 })
+}
+
+fn higher_is_better(name: &str) -> bool {
+    ["accuracy", "success", "reward", "f1", "precision", "recall"].iter().any(|word| name.contains(word))
+}
+
+/// The best point of a metric that has a better end.
+pub fn best(name: &str, series: &Series) -> Option<Point> {
+    series
+        .summary()
+        .and_then(|all| if name.contains("loss") { Some(all.low) } else { higher_is_better(name).then_some(all.high) })
+}
+
+/// The sources of one run, each remembering where it stopped.
+#[derive(Default)]
+pub struct Reader(BTreeMap<Located, (Box<dyn Source>, Option<Error>)>);
+
+impl Reader {
+    /// Reads what is new in `sources`, and gives whether anything changed.
+    pub fn poll(&mut self, sources: &[Located], job: &Job) -> bool {
+        let before = self.0.len();
+        self.0.retain(|located, _| sources.contains(located));
+        let mut changed = self.0.len() != before;
+        for located in sources {
+            let (source, fault) = self.0.entry(located.clone()).or_insert_with(|| (located.open(), None));
+            match source.poll(job) {
+                Ok(false) => {}
+                Ok(true) => (changed, *fault) = (true, None),
+                Err(error) => changed |= fault.replace(error.clone()) != Some(error),
+            }
+        }
+        changed
+    }
+
+    pub fn metrics(&self) -> Metrics {
+        let mut metrics = Metrics::default();
+        let mut files: Vec<_> =
+            self.0.iter().map(|(located, (source, fault))| (located, source.recorded(), fault)).collect();
+        let chain = |located: &Located| (located.kind, located.chain, located.prefix.clone());
+        // Launches in the order in which they began; of two copies, the longer last.
+        let length = |recorded: &Recorded| recorded.series.values().map(Series::count).max();
+        files.sort_by(|a, b| {
+            chain(a.0).cmp(&chain(b.0)).then(a.1.began().total_cmp(&b.1.began())).then(if a.1.began().is_finite() {
+                length(&a.1).cmp(&length(&b.1))
+            } else {
+                a.0.cmp(b.0)
+            })
+        });
+        for launches in files.chunk_by(|a, b| chain(a.0) == chain(b.0)) {
+            let mut chained = BTreeMap::<_, Series>::new();
+            for (located, recorded, fault) in launches {
+                for (name, series) in &recorded.series {
+                    chained
+                        .entry(format!("{}{}", located.prefix, String::from_utf8_lossy(name)))
+                        .or_default()
+                        .continue_with(series);
+                }
+                let damage =
+                    recorded.damaged.map(|(count, place)| Cause::DamagedRecords { count, place }.at(&located.path));
+                metrics.faults.extend(damage.into_iter().chain((*fault).clone()));
+                // A shared file that has nothing of this run is not one of its sources.
+                let is_shared = matches!(located.kind, Kind::Trackio | Kind::TrackioInbox);
+                metrics.sources.extend((!is_shared || !recorded.series.is_empty()).then(|| (*located).clone()));
+                (metrics.total_steps, metrics.alive) =
+                    (recorded.total_steps.or(metrics.total_steps), metrics.alive.max(recorded.alive));
+            }
+            metrics.has_ended |= launches.last().is_some_and(|(_, recorded, _)| recorded.has_ended);
+            for (name, series) in chained {
+                metrics.series.entry(name).or_default().fill_from(&series, launches[0].0.kind == Kind::Console);
+            }
+        }
+        metrics
+    }
+}

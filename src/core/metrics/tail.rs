@@ -1,0 +1,86 @@
+//! Following a file that grows: reading on from where we stopped, and afresh when it was replaced or cut.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use super::{Recorded, Source};
+use crate::core::coded::Size;
+use crate::core::error::{At, Cause, Result};
+use crate::core::files::{self, RECORD_LIMIT, Stamp};
+use crate::core::job::Job;
+
+const READ: u64 = 1 << 18;
+/// Bytes at the start and before our place that must be unchanged for the file to be the same one.
+const WITNESS: u64 = 128;
+
+pub trait Parser: Clone + Send {
+    /// Takes the whole records at the start of `bytes`, which begin at `offset`, and gives their length.
+    fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause>;
+    /// `rest` is the half record that waits.
+    fn recorded(&self, rest: &[u8]) -> Recorded;
+}
+
+pub struct Tail<P> {
+    path: PathBuf,
+    blank: P,
+    parser: P,
+    stamp: Option<Stamp>,
+    read: u64,
+    witnesses: Vec<u8>,
+    rest: Vec<u8>,
+}
+
+impl<P: Parser> Tail<P> {
+    pub fn new(path: PathBuf, parser: P) -> Self {
+        Self { path, blank: parser.clone(), parser, stamp: None, read: 0, witnesses: Vec::new(), rest: Vec::new() }
+    }
+
+    fn witnesses(&self, file: &mut std::fs::File) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        for start in [0, self.read.saturating_sub(WITNESS)] {
+            file.seek(SeekFrom::Start(start))
+                .and_then(|_| file.take(WITNESS.min(self.read)).read_to_end(&mut bytes))
+                .at(&self.path)?;
+        }
+        Ok(bytes)
+    }
+}
+
+impl<P: Parser> Source for Tail<P> {
+    fn poll(&mut self, job: &Job) -> Result<bool> {
+        let stamp = Stamp::of(&self.path);
+        if stamp.is_some() && stamp == self.stamp {
+            return Ok(false);
+        }
+        let (mut file, size) = files::open(&self.path)?;
+        if self.witnesses(&mut file)? != self.witnesses {
+            *self = Self::new(self.path.clone(), self.blank.clone());
+        }
+        file.seek(SeekFrom::Start(self.read)).at(&self.path)?;
+        job.expect(size.saturating_sub(self.read));
+        let outcome = loop {
+            // A record that waits is looked at again, so reads grow with it.
+            let wanted = READ.max(self.rest.len() as u64).min(size.saturating_sub(self.read));
+            self.rest.reserve(wanted as usize);
+            let count = (&mut file).take(wanted).read_to_end(&mut self.rest).at(&self.path)? as u64;
+            self.read += count;
+            job.advance(count);
+            match self.parser.feed(&self.rest, self.read - self.rest.len() as u64) {
+                Ok(used) => drop(self.rest.drain(..used)),
+                Err(cause) => break Err(cause),
+            }
+            if self.rest.len() as u64 > RECORD_LIMIT {
+                break Err(Cause::TooLarge { limit: Size(RECORD_LIMIT) });
+            } else if count == 0 || job.is_cancelled() {
+                break job.proceed();
+            }
+        };
+        self.rest.shrink_to_fit();
+        (self.stamp, self.witnesses) = (stamp, self.witnesses(&mut file)?);
+        outcome.map(|()| true).at(&self.path)
+    }
+
+    fn recorded(&self) -> Recorded {
+        Recorded { alive: self.stamp.map(|stamp| stamp.modified), ..self.parser.recorded(&self.rest) }
+    }
+}

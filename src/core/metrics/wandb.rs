@@ -1,0 +1,95 @@
+//! wandb's `.wandb` files: checksummed chunks in blocks of 32 KiB.
+
+use super::tail::Parser;
+use super::wire::{self, Value};
+use super::{Point, Recorded};
+use crate::core::error::Cause;
+use crate::core::files::RECORD_LIMIT;
+
+const MAGIC: &[u8] = b":W&B\xe1\xbe\x00";
+const BLOCK: u64 = 32_768;
+/// Checksum, length and type.
+const HEADER: usize = 7;
+const WHOLE: u8 = 1;
+const FIRST: u8 = 2;
+const LAST: u8 = 4;
+
+#[derive(Clone, Default)]
+pub struct Wandb {
+    recorded: Recorded,
+    /// The parts so far of a record that spans blocks.
+    begun: Option<Vec<u8>>,
+}
+
+impl Parser for Wandb {
+    fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
+        let mut at = 0;
+        if offset == 0 {
+            match bytes.get(..MAGIC.len()) {
+                Some(MAGIC) => at = MAGIC.len(),
+                Some(_) => return Err(Cause::damaged("wandb", ":W&B")),
+                None => return Ok(0),
+            }
+        }
+        while let Some(&[a, b, c, d, low, high, kind]) = bytes[at..].first_chunk() {
+            let (place, length) = (offset + at as u64, HEADER + usize::from(u16::from_le_bytes([low, high])));
+            let room = (BLOCK - place % BLOCK) as usize;
+            let is_padding = room < HEADER || (kind == 0 && length == HEADER);
+            let Some(chunk) = bytes.get(at..at + if is_padding { room } else { length.min(room) }) else { break };
+            at += chunk.len();
+            if is_padding {
+            } else if length <= room && crc32fast::hash(&chunk[HEADER - 1..]) == u32::from_le_bytes([a, b, c, d]) {
+                self.chunk(kind, &chunk[HEADER..]);
+            } else {
+                self.begun = None;
+                self.recorded.note_damage(place);
+            }
+        }
+        Ok(at)
+    }
+
+    fn recorded(&self, _: &[u8]) -> Recorded {
+        self.recorded.clone()
+    }
+}
+
+impl Wandb {
+    fn chunk(&mut self, kind: u8, data: &[u8]) {
+        match kind {
+            WHOLE => self.record(data),
+            FIRST => self.begun = Some(data.to_vec()),
+            _ => self.begun.iter_mut().for_each(|begun| begun.extend_from_slice(data)),
+        }
+        if let Some(whole) =
+            self.begun.take_if(|begun| kind == LAST || begun.len() as u64 > RECORD_LIMIT).filter(|_| kind == LAST)
+        {
+            self.record(&whole);
+        }
+    }
+
+    fn record(&mut self, record: &[u8]) {
+        let Some(history) = wire::all(record, 2).next() else { return };
+        let items: Vec<_> = wire::all(history, 1).filter_map(item).collect();
+        let own = |name: &[u8]| items.iter().find(|(key, _)| **key == *name).map(|(_, value)| *value);
+        let numbered = || wire::all(history, 2).next().map(|step| wire::integer(step, 1).unwrap_or(0));
+        let Some(step) = own(b"_step").map(|step| step as u64).or_else(numbered) else { return };
+        let time = own(b"_timestamp").unwrap_or(f64::NAN);
+        for (key, value) in items.iter().filter(|(key, _)| !key.starts_with(b"_")) {
+            self.recorded.push(key, Point { step, value: *value, time });
+        }
+    }
+}
+
+/// An item's name and number. Nested names are joined by dots.
+fn item(item: &[u8]) -> Option<(std::borrow::Cow<'_, [u8]>, f64)> {
+    let (mut name, mut value) = (std::borrow::Cow::Borrowed(&[][..]), None);
+    for field in wire::fields(item) {
+        match field {
+            (1 | 2, Value::Bytes(key)) if name.is_empty() => name = key.into(),
+            (2, Value::Bytes(key)) => name = [&name, &b"."[..], key].concat().into(),
+            (16, Value::Bytes(json)) => value = str::from_utf8(json).ok()?.trim_matches('"').parse().ok(),
+            _ => {}
+        }
+    }
+    Some((name, value?))
+}

@@ -1,0 +1,79 @@
+//! The keys in which configs differ.
+
+use std::collections::HashMap;
+
+use crate::core::json::Json;
+
+/// What names a run or a launch, and says nothing of how it trains.
+const BOOKKEEPING: [&str; 7] =
+    ["output_dir", "job_name", "resume", "checkpoint_path", "policy.repo_id", "wandb.", "trackio."];
+
+pub struct Change<'a> {
+    /// A dotted path.
+    pub key: String,
+    /// One for each config; nothing where the key is absent, which is not null.
+    pub values: Vec<Option<&'a Json>>,
+}
+
+impl Change<'_> {
+    pub fn is_bookkeeping(&self) -> bool {
+        BOOKKEEPING.iter().any(|key| self.key == *key || (key.ends_with('.') && self.key.starts_with(key)))
+    }
+}
+
+pub fn diff<'a>(configs: &[&'a Json]) -> Vec<Change<'a>> {
+    let mut changes = Vec::new();
+    compare(String::new(), configs.iter().copied().map(Some).collect(), &mut changes);
+    changes
+}
+
+fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Change<'a>>) {
+    if values
+        .windows(2)
+        .all(|pair| pair[0].zip(pair[1]).map_or(pair[0].is_none() && pair[1].is_none(), |(a, b)| same(a, b)))
+    {
+        return;
+    }
+    let has_keys = |value: &Json| !value.entries().is_empty();
+    // A null, or an empty section, that stands against a section with keys is a difference of its own.
+    if !key.is_empty()
+        && !values.iter().flatten().all(|value| has_keys(value))
+        && !values.iter().all(|value| value.is_some_and(Json::is_object))
+    {
+        changes.push(Change {
+            key: key.clone(),
+            values: values.iter().map(|value| value.filter(|value| !has_keys(value))).collect(),
+        });
+    }
+    let (mut children, mut places) = (Vec::<(&str, Vec<_>)>::new(), HashMap::new());
+    for (column, value) in values.iter().enumerate() {
+        for (name, child) in value.map_or(&[][..], Json::entries) {
+            let place = *places.entry(name.as_str()).or_insert(children.len());
+            children.extend((place == children.len()).then(|| (name.as_str(), vec![None; values.len()])));
+            children[place].1[column] = Some(child);
+        }
+    }
+    for (name, values) in children {
+        compare(if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") }, values, changes);
+    }
+}
+
+/// Numbers are compared by value, so 1 equals 1.0.
+fn same(a: &Json, b: &Json) -> bool {
+    match (a, b) {
+        _ if a == b => true,
+        (Json::Number(x), Json::Number(y)) => {
+            x.parse::<i128>().ok().zip(y.parse().ok()).map_or(a.real() == b.real(), |(x, y)| x == y)
+        }
+        (Json::Array(x), Json::Array(y)) => x.len() == y.len() && x.iter().zip(y).all(|(x, y)| same(x, y)),
+        (Json::Object(x), Json::Object(y)) => {
+            let others: HashMap<_, _> = y.iter().map(|(key, value)| (key, value)).collect();
+            x.len() == y.len() && x.iter().all(|(key, own)| others.get(key).is_some_and(|other| same(own, other)))
+        }
+        _ => false,
+    }
+}
+
+pub fn differ_only_in_seed(a: &Json, b: &Json) -> bool {
+    a.is_object() && diff(&[a, b]).iter().all(|change| change.key == "seed" || change.is_bookkeeping())
+}

@@ -1,0 +1,324 @@
+//! One metric's chart. The x range is ours and shared; the y range fits what is in view.
+
+use egui::{Align2, Color32, FontId, Painter, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
+use egui_plot::{PlotBounds, PlotPoint, PlotTransform};
+
+use super::traces::Trace;
+use super::{Look, Shared, seeds};
+use crate::core::metrics::Reduced;
+use crate::ui::theme::{CAPTION, Tokens, Tone};
+use crate::ui::widgets::{self, toned};
+use crate::ui::{Cx, icons};
+use crate::words::{curves, numbers, say};
+
+pub struct Chart<'a> {
+    pub name: &'a str,
+    pub traces: &'a [Trace<'a>],
+    pub look: Look,
+    pub height: f32,
+    /// Unset where it cannot be enlarged.
+    pub is_enlarged: Option<bool>,
+}
+
+struct Canvas<'a> {
+    painter: Painter,
+    transform: &'a PlotTransform,
+    look: Look,
+}
+
+impl Chart<'_> {
+    /// Gives whether it is to be enlarged or shrunk.
+    pub fn show(&self, ui: &mut Ui, cx: Cx<'_>, shared: &mut Shared) -> bool {
+        let figures = || {
+            let rows = self
+                .traces
+                .iter()
+                .filter_map(|trace| Some(curves::csv_rows(&trace.run.name, trace.series(self.name)?)))
+                .flatten();
+            [vec![cx.say("page_runs"), cx.say("column_step"), self.name.to_owned()]].into_iter().chain(rows).collect()
+        };
+        let (mut is_toggled, cursor) = (false, shared.cursor);
+        let actions = |ui: &mut Ui| {
+            if let Some((icon, name)) = self.is_enlarged.map(|is_enlarged| {
+                if is_enlarged { (icons::ARROWS_IN, "curves_shrink") } else { (icons::ARROWS_OUT, "curves_enlarge") }
+            }) {
+                is_toggled = widgets::icon_button(ui, icon, &cx.say(name)).clicked();
+            }
+            if let [trace] = self.traces
+                && let Some(point) = trace
+                    .series(self.name)
+                    .and_then(|series| cursor.map_or(series.last(), |x| series.nearest(|point| trace.x(point), x)))
+            {
+                ui.label(
+                    toned(
+                        ui,
+                        numbers::real(point.value),
+                        if point.value.is_finite() { Tone::Normal } else { Tone::Error },
+                    )
+                    .monospace(),
+                );
+            }
+        };
+        widgets::chart_card(ui, cx, self.name, figures, actions, |ui| {
+            let place = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), self.height));
+            if ui.is_rect_visible(place) { self.plot(ui, cx, shared) } else { ui.add_space(self.height) }
+        });
+        is_toggled
+    }
+
+    fn extent(&self) -> Option<[f64; 2]> {
+        let logged =
+            self.traces.iter().filter_map(|trace| Some((trace, trace.series(self.name)?))).flat_map(
+                |(trace, series)| [series.first(), series.last()].into_iter().flatten().map(|end| trace.x(&end)),
+            );
+        let planned = self.traces.iter().flat_map(|trace| trace.planned(self.name)).map(|point| point[0]);
+        range_of(logged.chain(planned), 0.01)
+    }
+
+    fn plot(&self, ui: &mut Ui, cx: Cx<'_>, shared: &mut Shared) {
+        let Some(view) = self.extent().map(|whole| shared.view.unwrap_or(whole)) else {
+            return drop(ui.add_sized(
+                [ui.available_width(), self.height],
+                egui::Label::new(toned(ui, cx.say("curves_no_axis"), Tone::Weak)),
+            ));
+        };
+        let columns = (ui.available_width() / 2.0) as usize;
+        let reduce = |trace: &Trace<'_>| {
+            trace
+                .series(self.name)
+                .map(|series| series.reduce(|point| trace.x(point), view[0]..=view[1], columns, self.look.smoothing))
+        };
+        let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
+        let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();
+        let points = || reduced.iter().flat_map(|reduced| &reduced.raw).chain(&planned).flatten();
+        let in_view = points().filter(|point| (view[0]..=view[1]).contains(&point[0]));
+        let heights = range_of(in_view.map(|point| self.look.scale.place(point[1])), 0.06)
+            .or_else(|| range_of(points().map(|point| self.look.scale.place(point[1])), 0.06));
+        let [low, high] = heights.unwrap_or([0.0, 1.0]);
+
+        let plot = widgets::plot(ui, self.name, [widgets::Scale::Linear, self.look.scale]).height(self.height);
+        let fixed = plot
+            .allow_zoom(false)
+            .allow_drag(false)
+            .allow_boxed_zoom(false)
+            .allow_axis_zoom_drag(false)
+            .allow_double_click_reset(false);
+        let plot =
+            fixed.show(ui, |plot| plot.set_plot_bounds(PlotBounds::from_min_max([view[0], low], [view[1], high])));
+        let canvas =
+            Canvas { painter: ui.painter_at(*plot.transform.frame()), transform: &plot.transform, look: self.look };
+        let pointed = plot.response.hover_pos().map(|at| plot.transform.value_from_position(at));
+        let nearest = pointed.and_then(|at| self.nearest_trace(at));
+        for (index, trace) in self.traces.iter().enumerate() {
+            self.marks(ui, cx, &canvas, trace, &reduced[index]);
+            canvas.line(&planned[index], Stroke::new(1.0, trace.colour.gamma_multiply(0.7)), true);
+            let group: Vec<_> = self
+                .traces
+                .iter()
+                .zip(&reduced)
+                .filter(|(other, _)| other.seed_group == trace.seed_group)
+                .map(|(_, own)| own.smoothed.as_slice())
+                .collect();
+            if !self.look.averages_seeds || group.len() < 2 {
+                canvas.trace(
+                    trace,
+                    &reduced[index],
+                    if nearest == Some(index) && self.traces.len() > 1 { 2.6 } else { 1.6 },
+                );
+            } else if trace.seed_group == index {
+                seeds::band(&group, view).iter().for_each(|stretch| canvas.band(stretch, trace.colour));
+            }
+        }
+        if planned.iter().any(|plan| !plan.is_empty()) {
+            canvas.painter.text(
+                canvas.transform.frame().right_top(),
+                Align2::RIGHT_TOP,
+                cx.say("curves_planned"),
+                FontId::proportional(CAPTION),
+                Tokens::of(ui).weak,
+            );
+        }
+        shared.cursor.into_iter().for_each(|x| canvas.upright(x, Stroke::new(1.0, Tokens::of(ui).weak)));
+        shared.next_cursor = pointed.map(|at| at.x).or(shared.next_cursor);
+        navigate(ui, &plot.response, &plot.transform, view, shared);
+        if let Some(at) = pointed {
+            plot.response.on_hover_ui_at_pointer(|ui| self.values(ui, cx, at.x, nearest));
+        }
+    }
+
+    fn nearest_trace(&self, at: PlotPoint) -> Option<usize> {
+        let distance = |trace: &Trace<'_>| {
+            trace
+                .series(self.name)?
+                .nearest(|point| trace.x(point), at.x)
+                .map(|point| (self.look.scale.place(point.value) - at.y).abs())
+        };
+        self.traces
+            .iter()
+            .enumerate()
+            .filter_map(|(index, trace)| Some((index, distance(trace).filter(|distance| distance.is_finite())?)))
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(index, _)| index)
+    }
+
+    /// Values that are not finite, resumes, the change to console values, and checkpoints.
+    fn marks(&self, ui: &Ui, cx: Cx<'_>, canvas: &Canvas<'_>, trace: &Trace<'_>, reduced: &Reduced) {
+        let (tokens, frame, series, is_alone) =
+            (Tokens::of(ui), canvas.transform.frame(), trace.series(self.name), self.traces.len() == 1);
+        let label = |x: f32, text: String, colour: Color32| {
+            let anchor = if x > frame.right() - 70.0 { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
+            canvas.painter.text(
+                pos2(x + 3.0 * -anchor.x().to_sign(), frame.top()),
+                anchor,
+                text,
+                FontId::proportional(CAPTION),
+                colour,
+            );
+        };
+        for (index, ends) in reduced.breaks.iter().enumerate() {
+            let ([left, right], colour) = (
+                ends.map(|x| canvas.transform.position_from_point_x(x)),
+                if is_alone { tokens.error } else { trace.colour },
+            );
+            canvas.painter.rect_filled(
+                Rect::from_x_y_ranges(left - 1.0..=right + 1.0, frame.y_range()),
+                0,
+                colour.gamma_multiply(0.14),
+            );
+            (index == 0).then(|| label(left.max(frame.left()), cx.say("curves_non_finite"), colour));
+        }
+        let resumes = series
+            .iter()
+            .flat_map(|series| series.resumes.iter().rev().take(20))
+            .map(|(step, _)| (*step, "curves_resumed"));
+        for (step, key) in
+            resumes.chain(series.and_then(|series| series.rounded_from).map(|step| (step, "curves_from_console")))
+        {
+            let x = trace.x_of_step(step, series);
+            canvas.upright(x, Stroke::new(1.0, trace.colour.gamma_multiply(0.5)));
+            (is_alone && x.is_finite())
+                .then(|| label(canvas.transform.position_from_point_x(x), cx.say(key), tokens.weak));
+        }
+        for x in trace
+            .run
+            .checkpoints
+            .iter()
+            .filter_map(|saved| saved.step)
+            .map(|step| trace.x_of_step(step, series))
+            .filter(|x| x.is_finite() && is_alone)
+        {
+            let foot = pos2(canvas.transform.position_from_point_x(x), frame.bottom());
+            canvas.painter.add(Shape::convex_polygon(
+                vec![foot - vec2(4.0, 0.0), foot - vec2(0.0, 6.0), foot + vec2(4.0, 0.0)],
+                tokens.weak,
+                Stroke::NONE,
+            ));
+        }
+    }
+
+    fn values(&self, ui: &mut Ui, cx: Cx<'_>, x: f64, nearest: Option<usize>) {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.spacing_mut().interact_size.y = 16.0;
+        for (index, trace) in self.traces.iter().enumerate() {
+            let Some(point) = trace.series(self.name).and_then(|series| series.nearest(|point| trace.x(point), x))
+            else {
+                continue;
+            };
+            ui.horizontal(|ui| {
+                widgets::dot(ui, trace.colour);
+                let tone = if nearest == Some(index) { Tone::Strong } else { Tone::Weak };
+                ui.label(toned(ui, numbers::significant(point.value, 6), tone).monospace());
+                ui.label(toned(
+                    ui,
+                    format!("{} · {}", trace.run.name, say!(cx, "checkpoint_step", step = point.step)),
+                    tone,
+                ));
+            });
+        }
+    }
+}
+
+/// The extent of the finite `values`, with a margin.
+fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Option<[f64; 2]> {
+    // Kept far enough from the largest float that their distance is one too.
+    let finite = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e300, 1e300));
+    let [low, high] =
+        finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])?;
+    let room = if high - low > high.abs() * 1e-9 { (high - low) * margin } else { (high.abs() * 0.1).max(1e-12) };
+    Some([low - room, high + room])
+}
+
+/// Dragging pans, Ctrl with the wheel zooms, and a double click shows all.
+fn navigate(ui: &Ui, response: &Response, transform: &PlotTransform, [from, to]: [f64; 2], shared: &mut Shared) {
+    let shift = -f64::from(response.drag_delta().x) * transform.dvalue_dpos()[0];
+    let zoom = response
+        .hover_pos()
+        .map(|at| (transform.value_from_position(at).x, f64::from(ui.input(|input| input.zoom_delta()))))
+        .filter(|(_, zoom)| *zoom != 1.0);
+    let moved = [from, to].map(|end| zoom.map_or(end, |(centre, zoom)| centre + (end - centre) / zoom) + shift);
+    if response.double_clicked() {
+        shared.view = None;
+    } else if moved != [from, to] && (1e-6..1e15).contains(&(moved[1] - moved[0])) {
+        shared.view = Some(moved);
+        ui.request_repaint();
+    }
+}
+
+impl Canvas<'_> {
+    fn place(&self, [x, y]: [f64; 2]) -> Option<egui::Pos2> {
+        let y = Some(self.look.scale.place(y)).filter(|y| y.is_finite() && x.is_finite())?;
+        Some(self.transform.frame().expand(1e5).clamp(self.transform.position_from_point(&PlotPoint::new(x, y))))
+    }
+
+    /// A log axis cannot show what is not positive, so the line breaks there.
+    fn line(&self, points: &[[f64; 2]], stroke: Stroke, is_dashed: bool) {
+        let placed: Vec<_> = points.iter().map(|point| self.place(*point)).collect();
+        for stretch in
+            placed.split(Option::is_none).map(|stretch| stretch.iter().flatten().copied().collect::<Vec<_>>())
+        {
+            match stretch.as_slice() {
+                [] => {}
+                [only] => drop(self.painter.circle_filled(*only, stroke.width + 0.5, stroke.color)),
+                _ if is_dashed => self.painter.extend(Shape::dashed_line(&stretch, stroke, 5.0, 4.0)),
+                _ => drop(self.painter.line(stretch, stroke)),
+            }
+        }
+    }
+
+    fn trace(&self, trace: &Trace<'_>, reduced: &Reduced, width: f32) {
+        let is_smoothed = self.look.smoothing > 0.0;
+        reduced
+            .raw
+            .iter()
+            .filter(|_| is_smoothed)
+            .for_each(|line| self.line(line, Stroke::new(1.0, trace.colour.gamma_multiply(0.3)), false));
+        (if is_smoothed { &reduced.smoothed } else { &reduced.raw })
+            .iter()
+            .for_each(|line| self.line(line, Stroke::new(width, trace.colour), trace.is_dashed));
+    }
+
+    fn band(&self, stretch: &[[f64; 4]], colour: Color32) {
+        let mut mesh = egui::Mesh::default();
+        for (low, high) in
+            stretch.iter().filter_map(|&[x, low, _, high]| self.place([x, low]).zip(self.place([x, high])))
+        {
+            let next = mesh.vertices.len() as u32;
+            [low, high].into_iter().for_each(|corner| mesh.colored_vertex(corner, colour.gamma_multiply(0.22)));
+            mesh.indices.extend(
+                next.checked_sub(2).into_iter().flat_map(|first| [first, first + 1, next, first + 1, next, next + 1]),
+            );
+        }
+        self.painter.add(mesh);
+        self.line(
+            &stretch.iter().map(|&[x, _, mean, _]| [x, mean]).collect::<Vec<_>>(),
+            Stroke::new(1.8, colour),
+            false,
+        );
+    }
+
+    fn upright(&self, x: f64, stroke: Stroke) {
+        x.is_finite().then(|| {
+            self.painter.vline(self.transform.position_from_point_x(x), self.transform.frame().y_range(), stroke)
+        });
+    }
+}

@@ -1,0 +1,201 @@
+//! The Curves tab: a grid of charts over the selected or ticked runs.
+
+mod chart;
+mod seeds;
+mod traces;
+
+use std::collections::BTreeSet;
+
+use chart::Chart;
+use egui::Ui;
+use traces::{Axis, Trace};
+
+use crate::app::runs::Entry;
+use crate::app::{Command, Question, Wanted};
+use crate::core::metrics;
+use crate::core::run::Run;
+use crate::ui::theme::Tone;
+use crate::ui::widgets::{self, Scale};
+use crate::ui::{Cx, icons};
+use crate::words::{say, text};
+
+#[derive(Clone, Copy)]
+pub struct Look {
+    axis: Axis,
+    scale: Scale,
+    smoothing: f64,
+    averages_seeds: bool,
+}
+
+/// What the charts of one grid have in common.
+#[derive(Default)]
+pub struct Shared {
+    /// Unset, all of the data.
+    view: Option<[f64; 2]>,
+    cursor: Option<f64>,
+    next_cursor: Option<f64>,
+}
+
+pub struct Curves {
+    filter: String,
+    look: Look,
+    enlarged: Option<String>,
+    shared: Shared,
+    /// The runs and axis that the view belongs to.
+    viewed: u64,
+}
+
+impl Default for Curves {
+    fn default() -> Self {
+        let look = Look { axis: Axis::Step, scale: Scale::Linear, smoothing: 0.6, averages_seeds: false };
+        Self { filter: String::new(), look, enlarged: None, shared: Shared::default(), viewed: 0 }
+    }
+}
+
+impl Curves {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, selected: &Entry) {
+        let traces = traces::of(ui, cx, &cx.state.runs.compared(), self.look.axis);
+        self.begin_frame(ui, &traces);
+        let mut names: Vec<_> = traces.iter().flat_map(Trace::names).collect::<BTreeSet<_>>().into_iter().collect();
+        names.sort_by_key(|name| metrics::order(name));
+        if !names.is_empty() {
+            self.toolbar(ui, cx, &traces);
+        }
+        names.retain(|name| {
+            widgets::matches_filter(name, &self.filter)
+                && self.enlarged.as_deref().is_none_or(|enlarged| enlarged == *name)
+        });
+        self.enlarged.take_if(|_| names.is_empty());
+        let (height, most) =
+            if self.enlarged.is_some() { ((ui.available_height() - 100.0).max(160.0), 1) } else { (170.0, 3) };
+        widgets::scrolled(ui, "curves", |ui| {
+            notes(ui, cx, &selected.run);
+            widgets::grid(ui, names.len(), 290.0, most, |ui, index| {
+                if (Chart {
+                    name: names[index],
+                    traces: &traces,
+                    look: self.look,
+                    height,
+                    is_enlarged: Some(most == 1),
+                })
+                .show(ui, cx, &mut self.shared)
+                {
+                    self.enlarged = self.enlarged.is_none().then(|| names[index].to_owned());
+                }
+            });
+            sources(ui, cx, &selected.run);
+        });
+    }
+
+    /// The loss alone, for the Overview.
+    pub fn loss(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
+        let traces = traces::of(ui, cx, &[entry], Axis::Step);
+        self.begin_frame(ui, &traces);
+        match cx.state.curves.of(&entry.run.path).and_then(|metrics| metrics.loss()) {
+            Some((name, _)) => drop(
+                Chart {
+                    name,
+                    traces: &traces,
+                    look: self.look,
+                    height: (ui.clip_rect().height() * 0.3).clamp(150.0, 340.0),
+                    is_enlarged: None,
+                }
+                .show(ui, cx, &mut self.shared),
+            ),
+            None => notes(ui, cx, &entry.run),
+        }
+    }
+
+    fn begin_frame(&mut self, ui: &Ui, traces: &[Trace<'_>]) {
+        let viewed = crate::app::tasks::fingerprint(
+            traces.iter().map(|trace| (&trace.run.path, trace.axis as u8)).collect::<Vec<_>>(),
+        );
+        self.shared.view.take_if(|_| self.viewed != viewed);
+        if self.shared.cursor != self.shared.next_cursor {
+            ui.request_repaint();
+        }
+        (self.viewed, self.shared.cursor) = (viewed, self.shared.next_cursor.take());
+    }
+
+    fn toolbar(&mut self, ui: &mut Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {
+        ui.horizontal_wrapped(|ui| {
+            widgets::text_field(ui, &mut self.filter, &cx.say("curves_filter"), 110.0);
+            widgets::segmented(
+                ui,
+                &mut self.look.axis,
+                [(Axis::Step, "column_step"), (Axis::Epoch, "curves_epoch"), (Axis::Time, "curves_time")]
+                    .map(|(axis, key)| (axis, cx.say(key))),
+            );
+            let mut is_log = self.look.scale == Scale::Log;
+            ui.checkbox(&mut is_log, cx.say("log_scale"));
+            self.look.scale = if is_log { Scale::Log } else { Scale::Linear };
+            widgets::field_label(ui, &cx.say("curves_smoothing"));
+            ui.spacing_mut().slider_width = 72.0;
+            ui.add(egui::Slider::new(&mut self.look.smoothing, 0.0..=0.99).show_value(false))
+                .accessible_name(cx.say("curves_smoothing"));
+            if traces.iter().enumerate().any(|(index, trace)| trace.seed_group != index) {
+                ui.checkbox(&mut self.look.averages_seeds, cx.say("curves_seeds"));
+            }
+            if self.shared.view.is_some()
+                && widgets::icon_button(ui, icons::ARROW_COUNTER_CLOCKWISE, &cx.say("curves_reset")).clicked()
+            {
+                self.shared.view = None;
+            }
+        });
+        if traces.len() > 1 {
+            widgets::legend(ui, traces.iter().map(|trace| (trace.run.name.clone(), trace.colour)));
+        }
+    }
+}
+
+fn attach_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    if widgets::button(ui, icons::PAPERCLIP, &cx.say("curves_attach")).clicked() {
+        let run = run.path.clone();
+        cx.send(Command::Ask(Question::new("curves_attach", Wanted::File, move |log| Command::AttachLog {
+            run: run.clone(),
+            log: Some(log),
+        })));
+    }
+}
+
+/// What is wrong with the sources, or that there are none.
+fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let Some(metrics) = cx.state.curves.of(&run.path) else { return widgets::loading(ui, cx) };
+    metrics.faults.iter().take(3).for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
+    if metrics.series.values().any(|series| series.is_estimated) {
+        widgets::banner(ui, Tone::Info, &cx.say("curves_estimated"));
+    }
+    if metrics.series.is_empty() {
+        widgets::card(ui, |ui| {
+            widgets::section_header(
+                ui,
+                &cx.say(if metrics.sources.is_empty() { "curves_no_source" } else { "curves_no_metrics" }),
+                |ui| attach_button(ui, cx, run),
+            );
+            let log = text::shell_word(&format!("./{}.log", run.name));
+            widgets::command_box(ui, cx, &cx.say("curves_tee"), &format!("2>&1 | tee -a {log}"));
+        });
+    }
+}
+
+fn sources(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let Some(metrics) = cx.state.curves.of(&run.path).filter(|metrics| !metrics.sources.is_empty()) else { return };
+    widgets::card(ui, |ui| {
+        widgets::section_header(ui, &say!(cx, "curves_sources", name = &run.name), |ui| {
+            attach_button(ui, cx, run);
+            if cx.state.settings.run_logs.contains_key(&*run.path.to_string_lossy())
+                && ui.button(cx.say("curves_detach")).clicked()
+            {
+                cx.send(Command::AttachLog { run: run.path.clone(), log: None });
+            }
+        });
+        let rows: Vec<_> = metrics
+            .sources
+            .iter()
+            .take(20)
+            .map(|source| (cx.say(&format!("source_{}", source.kind.code())), source.path.display().to_string()))
+            .collect();
+        widgets::key_values(ui, cx, &rows);
+        widgets::caption(ui, cx.say("curves_help"));
+    });
+}

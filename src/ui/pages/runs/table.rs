@@ -1,0 +1,124 @@
+//! All runs in one sortable table, with the parameters that differ among them.
+
+use std::time::SystemTime;
+
+use egui::Ui;
+
+use crate::app::runs::{Entry, RunsCommand};
+use crate::app::tasks::fingerprint;
+use crate::core::catalog::status::Status;
+use crate::core::json::Json;
+use crate::core::metrics;
+use crate::core::run::diff::diff;
+use crate::ui::Cx;
+use crate::ui::theme::Tokens;
+use crate::ui::widgets::{self, Cell, Column, Table};
+use crate::words::{numbers, runs};
+
+/// The parameters that differ most come first, and only so many are shown.
+const MOST_PARAMETERS: usize = 24;
+const FIGURES: [&str; 5] = ["column_progress", "column_step", "overview_loss", "column_best_loss", "column_best_eval"];
+
+/// A cell's text, and the number that it is sorted by.
+type Value = (String, Option<f64>);
+
+#[derive(Default)]
+pub struct RunTable {
+    sorted: (usize, bool),
+    /// Each differing key with its value in every run, and the revisions that they were worked out for.
+    parameters: (u64, Vec<(String, Vec<Value>)>),
+}
+
+impl RunTable {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let entries: Vec<_> = cx.state.runs.all.values().collect();
+        let key = fingerprint((entries.iter().map(|entry| entry.revision).collect::<Vec<_>>(), cx.lang));
+        if self.parameters.0 != key {
+            self.parameters = (key, parameters(cx, &entries));
+        }
+        let row = |(index, entry): (usize, &&Entry)| {
+            (
+                index,
+                figures(cx, entry)
+                    .into_iter()
+                    .chain(self.parameters.1.iter().map(|(_, values)| values[index].clone()))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let mut rows: Vec<_> = entries.iter().enumerate().map(row).collect();
+        let (by, descends) = (self.sorted.0.min(FIGURES.len() + self.parameters.1.len()), self.sorted.1);
+        rows.sort_by(|(_, a), (_, b)| {
+            let order = a[by].1.zip(b[by].1).map_or_else(|| a[by].0.cmp(&b[by].0), |(a, b)| a.total_cmp(&b));
+            a[by].1.is_none().cmp(&b[by].1.is_none()).then(if descends { order.reverse() } else { order })
+        });
+        let named = self
+            .parameters
+            .1
+            .iter()
+            .map(|(key, _)| Column::number(key.clone(), (key.len() as f32 * 6.6 + 32.0).clamp(100.0, 280.0)));
+        let columns = [Column::text(cx.say("column_name"), 190.0)]
+            .into_iter()
+            .chain(FIGURES.map(|key| Column::number(cx.say(key), 100.0)))
+            .chain(named)
+            .collect();
+        let selected = rows
+            .iter()
+            .position(|(index, _)| Some(entries[*index].run.path.as_path()) == cx.state.runs.selected_path());
+        let table = Table {
+            id: "runs",
+            columns,
+            rows: rows.len(),
+            selectable: true,
+            selected,
+            sorted: Some((by, descends)),
+            ..Table::default()
+        };
+        let tokens = Tokens::of(ui);
+        let clicked = widgets::card(ui, |ui| {
+            table.show(ui, |row| {
+                let mut cells: Vec<Cell> = rows[row].1.iter().map(|(text, _)| text.clone().into()).collect();
+                cells[0].colour = Some(tokens.series(entries[rows[row].0].colour));
+                cells
+            })
+        });
+        self.sorted = clicked.header.map_or(self.sorted, |column| (column, column == by && !descends));
+        clicked.row.into_iter().for_each(|row| cx.send(RunsCommand::Select(entries[rows[row].0].run.path.clone())));
+    }
+}
+
+fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {
+    let metrics = cx.state.curves.of(&entry.run.path).map(AsRef::as_ref);
+    let (status, loss) =
+        (Status::of(&entry.run, metrics, SystemTime::now()), metrics.and_then(|metrics| metrics.loss()));
+    let evaluated = metrics.and_then(|metrics| metrics.series.iter().find(|(name, _)| metrics::order(name).0 == 1));
+    let value =
+        |number: Option<f64>, spell: fn(f64) -> String| (number.map_or(numbers::DASH.to_owned(), spell), number);
+    let best = |named: Option<(&String, &metrics::Series)>| {
+        value(named.and_then(|(name, series)| metrics::best(name, series)).map(|best| best.value), numbers::real)
+    };
+    [
+        (entry.run.name.clone(), None),
+        value(status.share(), numbers::percent),
+        value(status.step.map(|step| step as f64), |step| numbers::count(step as u64)),
+        value(loss.and_then(|(_, loss)| loss.last()).map(|last| last.value), numbers::real),
+        best(loss),
+        best(evaluated),
+    ]
+}
+
+fn parameters(cx: Cx<'_>, entries: &[&Entry]) -> Vec<(String, Vec<Value>)> {
+    let configs: Vec<_> = entries.iter().map(|entry| entry.run.settings()).collect();
+    let mut changes = diff(&configs);
+    // Keys that only some versions have say little, and a run without a config differs from none.
+    let variety = |values: &[Option<&Json>]| {
+        values.iter().flatten().map(|value| value.to_string()).collect::<std::collections::HashSet<_>>().len()
+    };
+    changes.retain(|change| !change.is_bookkeeping() && variety(&change.values) > 1);
+    changes.sort_by_cached_key(|change| std::cmp::Reverse(variety(&change.values)));
+    let spelled = |value: &Option<&Json>| (runs::compared(cx.lang, *value), value.and_then(Json::real));
+    changes
+        .into_iter()
+        .take(MOST_PARAMETERS)
+        .map(|change| (change.key, change.values.iter().map(spelled).collect()))
+        .collect()
+}
