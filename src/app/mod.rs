@@ -186,7 +186,7 @@ impl State {
     pub fn new(launch: Launch, environment: Environment, wake: Wake) -> Self {
         let (store, settings) = Store::open(&environment.home);
         let remembered = settings.language.as_deref().and_then(Lang::from_tag);
-        let places = environment.places.clone();
+        let runs = Runs::new(environment.places.clone(), demo::folder(&environment.home));
         let mut state = Self {
             lang: launch.lang.or(remembered).unwrap_or(environment.system_language),
             curves: curves::Curves::new(environment.places.clone(), wake.clone()),
@@ -196,7 +196,7 @@ impl State {
             jobs: Jobs::new(wake),
             notice: None,
             question: None,
-            runs: Runs::new(places),
+            runs,
             run_dataset: Derived::default(),
             vocabularies: Vocabularies::default(),
             playground: Playground::default(),

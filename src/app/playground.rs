@@ -79,13 +79,14 @@ impl State {
 
     pub(super) fn analyse_playground(&mut self) {
         let Playground { measure, text, options, analysis, explained, merges, revision } = &mut self.playground;
+        let measure = measure.unwrap_or(|_, _, _| [0.0; 2]);
         let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);
         analysis.keep(&self.jobs, (), (revision, shown), || {
             let (text, revision) = (text.clone(), super::tasks::fingerprint((revision, shown)));
             let vocabularies: Vec<_> =
                 self.vocabularies.each().filter(|vocabulary| shown.contains(&vocabulary.serial)).cloned().collect();
             (Label("job_tokenizing", String::new()), move |job: &Job| {
-                analyse(text, revision, vocabularies, options, job)
+                analyse(text, revision, vocabularies, (options, measure), job)
             })
         });
         let subject = explained.as_ref().map(|(vocabulary, at)| (vocabulary.serial, *at));

@@ -97,6 +97,8 @@ pub struct Entry {
 
 pub struct Runs {
     places: Places,
+    /// The user's own trackers have no part in the demo.
+    demo: PathBuf,
     pub ticked: BTreeSet<PathBuf>,
     pub folders: Vec<Folder>,
     pub all: BTreeMap<PathBuf, Entry>,
@@ -110,9 +112,9 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn new(places: Places) -> Self {
+    pub fn new(places: Places, demo: PathBuf) -> Self {
         let (ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given) = Default::default();
-        Self { places, ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given }
+        Self { places, demo, ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given }
     }
 
     /// The ticked runs and the selected one.
@@ -187,7 +189,11 @@ impl Runs {
             .iter()
             .any(|folder| folder.root == place.root || (place.layout.is_some() && folder.holds.contains(&place.root)))
         {
-            self.folders.push(Folder::open(place, self.places.clone(), jobs));
+            self.folders.push(Folder::open(
+                place,
+                if place.root.starts_with(&self.demo) { Places::under(&self.demo) } else { self.places.clone() },
+                jobs,
+            ));
         }
     }
 

@@ -26,3 +26,23 @@ pub fn prefetch<T>(value: &T) {
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
+
+/// `count` copies of `value`, on huge pages where the system has them: a large hash table then misses the TLB far less.
+pub fn table<T: Clone>(value: T, count: usize) -> Vec<T> {
+    let mut table = Vec::with_capacity(count);
+    #[cfg(target_os = "linux")]
+    if count * size_of::<T>() >= 2 << 20 {
+        const PAGE: usize = 4096;
+        let start: *mut u8 = table.spare_capacity_mut().as_mut_ptr().cast();
+        // SAFETY: the range lies within the allocation, and this advice changes no content.
+        unsafe {
+            libc::madvise(
+                start.wrapping_add(start.align_offset(PAGE)).cast(),
+                count * size_of::<T>() - PAGE,
+                libc::MADV_HUGEPAGE,
+            )
+        };
+    }
+    table.resize(count, value);
+    table
+}

@@ -15,7 +15,7 @@ use crate::core::run::{Config, Run};
 /// How far above the open folder training may have been started.
 const WORKING_FOLDERS: usize = 4;
 
-type Configs = Vec<(String, Arc<Json>)>;
+type Configs = Vec<(String, Arc<Json>, bool)>;
 
 pub struct Unsaved {
     places: Places,
@@ -89,7 +89,8 @@ impl Unsaved {
             .collect::<std::collections::BTreeSet<_>>()
         {
             let is_opened = database == root || database.parent() == Some(root);
-            for (name, config) in self.configs(&database) {
+            // Trackio does not say where a run was started, and remembers runs that were deleted long ago.
+            for (name, config, _) in self.configs(&database).iter().filter(|(.., is_recent)| *is_recent || is_opened) {
                 let output = config["output_dir"].text().unwrap_or(name);
                 let expected =
                     if is_opened { Some(database.join(files::name(Path::new(output)))) } else { under_root(output) };
@@ -109,7 +110,7 @@ impl Unsaved {
             *configs = trackio::runs(database)
                 .unwrap_or_default()
                 .into_iter()
-                .map(|(name, config)| (name, Arc::new(config)))
+                .map(|(name, config, is_recent)| (name, Arc::new(config), is_recent))
                 .collect();
         }
         configs

@@ -43,11 +43,15 @@ pub fn stamps(database: &Path) -> [Option<Stamp>; 2] {
     [Stamp::of(database), Stamp::of(Path::new(&journal)).filter(|journal| journal.size > 0)]
 }
 
-/// Each run's name and config.
-pub fn runs(database: &Path) -> Result<Vec<(String, Json)>> {
-    let sql = "SELECT run_name, config FROM configs ORDER BY id";
+/// Each run's name and config, and whether it was started in the last week.
+pub fn runs(database: &Path) -> Result<Vec<(String, Json, bool)>> {
+    let sql =
+        "SELECT run_name, config, ifnull(julianday('now') - julianday(created_at) < 7, 1) FROM configs ORDER BY id";
     query(database, |connection| {
-        connection.prepare(sql)?.query_map([], |row| Ok((row.get(0)?, json_in(row, 1).unwrap_or_default())))?.collect()
+        connection
+            .prepare(sql)?
+            .query_map([], |row| Ok((row.get(0)?, json_in(row, 1).unwrap_or_default(), row.get(2)?)))?
+            .collect()
     })
 }
 

@@ -142,7 +142,7 @@ impl Cache {
             self.filled = 0;
             return;
         }
-        let larger = vec![Slot::default(); (self.slots.len() * 4).min(self.most_slots)];
+        let larger = cpu::table(Slot::default(), (self.slots.len() * 4).min(self.most_slots));
         for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key != Key::default()) {
             let index = self.find(slot.key);
             self.slots[index] = slot;

@@ -61,7 +61,7 @@ impl Merger {
         let size = (ranked.len() * 5 / 2).next_power_of_two().max(16);
         let byte_ids = std::array::from_fn(|byte| table.id(&[byte as u8]).unwrap_or(NONE));
         let mut merger = Self {
-            slots: vec![EMPTY; size],
+            slots: crate::core::cpu::table(EMPTY, size),
             shift: 64 - size.ilog2(),
             filter: vec![0; 1 << (FILTER_BITS - 6)],
             results,

@@ -84,9 +84,14 @@ impl Chart<'_> {
         };
         let columns = (ui.available_width() / 2.0) as usize;
         let reduce = |trace: &Trace<'_>| {
-            trace
-                .series(self.name)
-                .map(|series| series.reduce(|point| trace.x(point), view[0]..=view[1], columns, self.look.smoothing))
+            trace.series(self.name).map(|series| {
+                series.reduce(
+                    |point| trace.x(point),
+                    view[0]..=view[1],
+                    columns,
+                    if self.name == super::traces::RATE { 0.0 } else { self.look.smoothing },
+                )
+            })
         };
         let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
         let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();

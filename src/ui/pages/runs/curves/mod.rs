@@ -47,7 +47,7 @@ pub struct Curves {
 
 impl Default for Curves {
     fn default() -> Self {
-        let look = Look { axis: Axis::Step, scale: Scale::Linear, smoothing: 0.6, averages_seeds: false };
+        let look = Look { axis: Axis::Step, scale: Scale::Linear, smoothing: 0.4, averages_seeds: false };
         Self { filter: String::new(), look, enlarged: None, shared: Shared::default(), viewed: 0 }
     }
 }
