@@ -4,7 +4,7 @@
 
 mod measure;
 
-use egui::{Event, Modifiers, MouseWheelUnit, TouchPhase, pos2, vec2};
+use egui::{Event, pos2};
 use egui_kittest::kittest::Queryable;
 
 fn main() {
@@ -20,12 +20,5 @@ fn main() {
     assert!(window.query_by_label_contains("Editing bytes").is_some());
     measure::frames("typing into a megabyte", &mut window, |window, _| window.event(Event::Text("a ".into())));
     window.hover_at(pos2(500.0, 800.0));
-    let wheel = Event::MouseWheel {
-        unit: MouseWheelUnit::Point,
-        delta: vec2(0.0, -120.0),
-        phase: TouchPhase::Move,
-        source: egui::MouseWheelSource::Wheel,
-        modifiers: Modifiers::NONE,
-    };
-    measure::frames("scrolling a megabyte", &mut window, |window, _| window.event(wheel.clone()));
+    measure::frames("scrolling a megabyte", &mut window, |window, _| measure::scroll(window, 120.0));
 }

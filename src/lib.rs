@@ -15,12 +15,14 @@ pub mod internals {
     pub use crate::core::catalog::sources::named as source_named;
     pub use crate::core::catalog::{Catalog, Change, follow};
     pub use crate::core::corpus::{Corpus, Reading, measure as measure_corpus};
+    pub use crate::core::determinism::{Analysis, Input, Study};
     pub use crate::core::job::Job;
     pub use crate::core::metrics::Reader;
     pub use crate::core::places::Places;
     pub use crate::core::run::locate;
     pub use crate::core::tokenizer::{Options, Tokenizer};
     pub use crate::core::watch::Hints;
+    pub use crate::core::weights::{Drift, Model, Statistics};
     pub use crate::ui::Window;
     pub use crate::words::Lang;
 

@@ -86,3 +86,13 @@ pub fn frames(
     times.sort_by(f64::total_cmp);
     println!("{name}: median frame {:.1} ms, longest {:.1} ms", times[100], times[199]);
 }
+
+pub fn scroll(harness: &mut Harness<'static, Window>, points: f32) {
+    harness.event(egui::Event::MouseWheel {
+        unit: egui::MouseWheelUnit::Point,
+        delta: egui::vec2(0.0, -points),
+        phase: egui::TouchPhase::Move,
+        source: egui::MouseWheelSource::Wheel,
+        modifiers: egui::Modifiers::NONE,
+    });
+}

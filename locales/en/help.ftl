@@ -71,3 +71,28 @@ help_metrics_log = A further log; may be repeated
 help_metrics_csv = Print every point as CSV
 help_diff = Print the parameters in which runs or checkpoints differ
 help_diff_examples = trainscope diff outputs/train/a outputs/train/b
+help_check = Judge whether checkpoints will run on the robot and resume; exits with 1 on an error
+help_check_examples =
+    trainscope check outputs/train/act
+    trainscope check outputs/train/act/checkpoints/last --for inference
+help_check_purpose = Let only this verdict decide the exit status
+help_any_dataset = The folder of the run's dataset, if it is not where the config says
+help_weights = Print the figures of every tensor, and the change from another checkpoint
+help_weights_examples =
+    trainscope weights model.safetensors
+    trainscope weights outputs/train/act --against outputs/train/act/checkpoints/020000
+help_weights_run = A run, a checkpoint or a .safetensors file
+help_weights_against = The earlier weights to measure the change from
+help_prompts = Print each task as the policy receives it, and what is cut
+help_prompts_examples =
+    trainscope prompts outputs/train/smolvla
+    trainscope prompts outputs/train/smolvla --task "Put the cube in the box"
+help_prompts_vocab = The policy's tokenizer, if it is neither in the checkpoint nor in the Hub cache
+help_prompts_task = A task to try in place of the dataset's; may be repeated
+help_diverge = Find the first call at which two msprobe dumps part; exits with 1 on a root cause
+help_diverge_examples =
+    trainscope diverge dumps/target dumps/golden
+    trainscope diverge compare_output --exclude-api Functional.dropout
+help_diverge_target = The dump under test, or alone, a result of msprobe compare or a folder of them
+help_diverge_golden = The reference dump
+help_diverge_exclude_api = Leave out the calls whose names start with these whole parts

@@ -71,3 +71,28 @@ help_metrics_log = 额外的日志，可多次指定
 help_metrics_csv = 以 CSV 输出全部数据点
 help_diff = 列出训练或检查点之间不同的参数
 help_diff_examples = trainscope diff outputs/train/a outputs/train/b
+help_check = 判断检查点能否上机运行、能否续训；发现错误时退出码为 1
+help_check_examples =
+    trainscope check outputs/train/act
+    trainscope check outputs/train/act/checkpoints/last --for inference
+help_check_purpose = 只由这一项结论决定退出码
+help_any_dataset = 数据集所在的文件夹（不在配置所写的位置时使用）
+help_weights = 输出每个张量的统计量，以及相对另一个检查点的变化
+help_weights_examples =
+    trainscope weights model.safetensors
+    trainscope weights outputs/train/act --against outputs/train/act/checkpoints/020000
+help_weights_run = 训练、检查点或 .safetensors 文件
+help_weights_against = 作为对比基准的权重
+help_prompts = 输出策略实际收到的每条任务文本，以及被截掉的部分
+help_prompts_examples =
+    trainscope prompts outputs/train/smolvla
+    trainscope prompts outputs/train/smolvla --task "把方块放进盒子"
+help_prompts_vocab = 策略的分词器（检查点和 Hub 缓存里都没有时使用）
+help_prompts_task = 用这条任务代替数据集中的任务，可重复
+help_diverge = 找出两份 msprobe dump 最早出现差异的调用；找到根因时退出码为 1
+help_diverge_examples =
+    trainscope diverge dumps/target dumps/golden
+    trainscope diverge compare_output --exclude-api Functional.dropout
+help_diverge_target = 待测 dump；单独给出时为 msprobe compare 的结果文件或其文件夹
+help_diverge_golden = 标杆 dump
+help_diverge_exclude_api = 排除名称以此开头的调用（按点号分段匹配）

@@ -16,6 +16,7 @@ pub const RUNS: &str = "outputs/train";
 pub const FIRST_RUN: &str = "outputs/train/v071_base";
 pub const EPISODES: &str = "data/cube_v30";
 pub const CORPUS: &str = "text/notes.txt";
+pub const DUMPS: [&str; 2] = ["dumps/target", "dumps/golden"];
 pub const VOCABULARIES: [&str; 2] = ["text/notes-bpe.json", "text/notes-characters.txt"];
 
 pub fn folder(home: &Path) -> PathBuf {

@@ -1,25 +1,32 @@
 //! The window's state. Views read it and send commands; `apply` is the one place that changes it.
 
+pub mod checks;
 pub mod comparison;
 mod curves;
 pub mod datasets;
 mod demo;
+pub mod determinism;
 mod opening;
 pub mod playground;
+pub mod prompts;
 mod question;
 mod run_dataset;
 pub mod runs;
 mod settings;
 pub mod tasks;
 pub mod vocabularies;
+pub mod weights;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use checks::Checks;
 use comparison::Comparison;
 use datasets::{Datasets, DatasetsCommand};
+use determinism::{Determinism, DeterminismCommand};
 use playground::{Playground, PlaygroundCommand};
+use prompts::{Prompts, PromptsCommand};
 pub use question::{Question, Wanted};
 use run_dataset::RunDataset;
 use runs::{Runs, RunsCommand, Tab};
@@ -27,6 +34,7 @@ use settings::Store;
 pub use settings::{Settings, Theme};
 use tasks::{Derived, Jobs, Label, Task, Wake};
 use vocabularies::{Serial, Vocabularies, VocabulariesCommand};
+use weights::{Weights, WeightsCommand};
 
 use crate::core::error::{Cause, Error};
 use crate::core::files;
@@ -67,10 +75,11 @@ pub enum Page {
     Tokenizer,
     Vocabularies,
     Datasets,
+    Determinism,
 }
 
 impl Page {
-    pub const ALL: [Self; 4] = [Self::Runs, Self::Tokenizer, Self::Vocabularies, Self::Datasets];
+    pub const ALL: [Self; 5] = [Self::Runs, Self::Tokenizer, Self::Vocabularies, Self::Datasets, Self::Determinism];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -78,6 +87,7 @@ impl Page {
             Self::Tokenizer => "tokenizer",
             Self::Vocabularies => "vocabularies",
             Self::Datasets => "datasets",
+            Self::Determinism => "determinism",
         }
     }
 
@@ -129,6 +139,9 @@ pub enum Command {
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
     Datasets(DatasetsCommand),
+    Weights(WeightsCommand),
+    Prompts(PromptsCommand),
+    Determinism(DeterminismCommand),
 }
 
 impl Command {
@@ -150,7 +163,10 @@ part_of_command!(
     Runs(RunsCommand),
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
-    Datasets(DatasetsCommand)
+    Datasets(DatasetsCommand),
+    Weights(WeightsCommand),
+    Prompts(PromptsCommand),
+    Determinism(DeterminismCommand)
 );
 
 pub enum Notice {
@@ -170,6 +186,10 @@ pub struct State {
     pub question: Option<Question>,
     pub runs: Runs,
     pub curves: curves::Curves,
+    pub checks: Checks,
+    pub weights: Weights,
+    pub prompts: Prompts,
+    pub determinism: Determinism,
     pub run_dataset: Derived<Option<RunDataset>>,
     pub vocabularies: Vocabularies,
     pub playground: Playground,
@@ -198,6 +218,10 @@ impl State {
             question: None,
             runs,
             run_dataset: Derived::default(),
+            checks: Checks::default(),
+            weights: Weights::default(),
+            prompts: Prompts::default(),
+            determinism: Determinism::default(),
             vocabularies: Vocabularies::default(),
             playground: Playground::default(),
             datasets: Datasets::default(),
@@ -237,6 +261,9 @@ impl State {
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
             Command::Playground(command) => self.apply_to_playground(command),
             Command::Datasets(command) => self.datasets.apply(command),
+            Command::Weights(command) => self.weights.apply(command),
+            Command::Prompts(command) => self.apply_to_prompts(command),
+            Command::Determinism(command) => self.determinism.apply(command),
             Command::OpenDataset(path) => self.open_dataset(path),
             Command::PointToDataset { run, dataset } => drop(
                 self.settings
@@ -271,12 +298,21 @@ impl State {
         }
         self.runs.update();
         self.follow_curves();
+        self.check_runs();
         self.list_cached_tokenizers();
         match self.page {
-            Page::Runs => self.find_run_dataset(),
+            Page::Runs => {
+                self.find_run_dataset();
+                match self.runs.shown_tab() {
+                    Tab::Weights => self.weigh(),
+                    Tab::Prompts => self.prepare_prompts(),
+                    _ => {}
+                }
+            }
             Page::Tokenizer => self.analyse_playground(),
             Page::Vocabularies => self.compare_vocabularies(),
             Page::Datasets => self.read_datasets(),
+            Page::Determinism => self.compare_dumps(),
         }
         self.remember();
     }

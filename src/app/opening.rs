@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::datasets::DatasetsCommand;
+use super::determinism::DeterminismCommand;
 use super::playground::PlaygroundCommand;
 use super::runs::{RunsCommand, Tab};
 use super::settings::spelled;
 use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
+use crate::core::determinism::Input;
 use crate::core::error::{Cause, Error};
 use crate::core::open::{self, Opened};
 use crate::core::run::{self, Place};
@@ -39,6 +41,12 @@ impl State {
         }
         self.open_vocabularies(stored.vocabularies);
         stored.dataset.into_iter().for_each(|path| self.open_dataset(path.into()));
+        match stored.dumps.as_slice() {
+            [results] => self.determinism.results = Some(results.clone()),
+            [target, golden] => self.determinism.dumps = [target, golden].map(|path| Some(path.clone())),
+            _ => {}
+        }
+        self.determinism.excluded = stored.excluded_calls;
         let selection = stored.selected_run.map(|run| Command::Runs(RunsCommand::Select(run.into())));
         selection.into_iter().chain(page_commands(stored.page.as_deref())).for_each(|command| self.apply(command));
     }
@@ -56,6 +64,8 @@ impl State {
             self.settings.vocabularies =
                 self.vocabularies.each().filter_map(|loaded| loaded.path.as_ref()).filter(is_own).cloned().collect();
             self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| spelled(path));
+            self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
+            self.settings.excluded_calls.clone_from(&self.determinism.excluded);
             self.settings.page =
                 Some(if self.page == Page::Runs { self.runs.tab.name() } else { self.page.name() }.to_owned());
         }
@@ -100,6 +110,14 @@ impl State {
                 self.page = Page::Datasets;
                 self.datasets.apply(DatasetsCommand::OpenCorpus(path.to_owned()));
             }
+            Opened::Dump => {
+                self.page = Page::Determinism;
+                self.determinism.apply(DeterminismCommand::Add(path.to_owned()));
+            }
+            Opened::Comparison(input) => {
+                self.page = Page::Determinism;
+                self.determinism.apply(DeterminismCommand::Open(input));
+            }
             Opened::Episodes(root) => {
                 self.page = Page::Datasets;
                 self.datasets.apply(DatasetsCommand::OpenEpisodes(root, None));
@@ -118,6 +136,7 @@ impl State {
         self.open_vocabularies(demo::VOCABULARIES.map(|name| folder.join(name)).to_vec());
         self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
         self.datasets.apply(DatasetsCommand::OpenCorpus(folder.join(demo::CORPUS)));
+        self.determinism.apply(DeterminismCommand::Open(Input::Dumps(demo::DUMPS.map(|name| folder.join(name)))));
         self.apply(PlaygroundCommand::SetText(self.lang.say("demo_text")).into());
     }
 }

@@ -11,7 +11,7 @@ use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::files;
 use crate::core::job::Job;
 use crate::core::places::Places;
-use crate::core::run::{Checkpoint, Place, Run};
+use crate::core::run::{Checkpoint, Layout, Place, Run};
 use crate::core::watch::Hints;
 
 /// How many runs can have a colour of their own; more get dashes.
@@ -24,11 +24,14 @@ pub enum Tab {
     Parameters,
     Curves,
     Checkpoints,
+    Weights,
+    Prompts,
     Table,
 }
 
 impl Tab {
-    pub const ALL: [Self; 5] = [Self::Overview, Self::Parameters, Self::Curves, Self::Checkpoints, Self::Table];
+    pub const ALL: [Self; 7] =
+        [Self::Overview, Self::Parameters, Self::Curves, Self::Checkpoints, Self::Weights, Self::Prompts, Self::Table];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -36,6 +39,8 @@ impl Tab {
             Self::Parameters => "parameters",
             Self::Checkpoints => "checkpoints",
             Self::Curves => "curves",
+            Self::Weights => "weights",
+            Self::Prompts => "prompts",
             Self::Table => "table",
         }
     }
@@ -152,7 +157,14 @@ impl Runs {
 
     /// The tabs that have something to show for the selected run.
     pub fn tabs(&self) -> Vec<Tab> {
-        Tab::ALL.into_iter().filter(|tab| *tab != Tab::Table || self.all.len() > 1).collect()
+        let run = self.selected().map(|entry| &entry.run);
+        let has_content = |tab: &Tab| match tab {
+            Tab::Table => self.all.len() > 1,
+            Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
+            Tab::Prompts => run.is_some_and(|run| run.layout != Layout::Trainer && run.policy().is_some()),
+            _ => true,
+        };
+        Tab::ALL.into_iter().filter(has_content).collect()
     }
 
     pub fn shown_tab(&self) -> Tab {

@@ -33,8 +33,14 @@ pub struct Settings {
     /// The split pattern that the user picked, by vocabulary.
     pub patterns: BTreeMap<String, String>,
     pub dataset: Option<String>,
+    /// A target and a golden dump, or comparison results.
+    #[serde(serialize_with = "spellable")]
+    pub dumps: Vec<PathBuf>,
+    pub excluded_calls: Vec<String>,
     /// Where the user said a run's dataset is, by run.
     pub run_datasets: BTreeMap<String, String>,
+    /// The same for its tokenizer.
+    pub run_tokenizers: BTreeMap<String, String>,
     /// The logs that the user attached, by run.
     pub run_logs: BTreeMap<String, Vec<String>>,
 }

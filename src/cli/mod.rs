@@ -1,10 +1,13 @@
 //! The command line: one file for each command, which calls the core and prints.
 
+mod check;
 mod diff;
+mod diverge;
 mod help;
 mod inspect;
 mod metrics;
 mod output;
+mod prompts;
 mod stats;
 mod tokenize;
 mod vocab;
@@ -12,6 +15,7 @@ mod vocab_build;
 mod vocab_compare;
 mod vocabulary;
 mod watch;
+mod weights;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -47,10 +51,14 @@ enum Command {
     Watch(watch::Arguments),
     Metrics(metrics::Arguments),
     Diff(diff::Arguments),
+    Check(check::Arguments),
+    Weights(weights::Arguments),
+    Prompts(prompts::Arguments),
     Tokenize(tokenize::Arguments),
     Stats(stats::Arguments),
     #[command(subcommand)]
     Vocab(vocab::Command),
+    Diverge(diverge::Arguments),
     Completions {
         shell: clap_complete::Shell,
     },
@@ -70,6 +78,10 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Stats(arguments)) => stats::run(&arguments, &mut out),
         Some(Command::Metrics(arguments)) => metrics::run(&arguments, &mut out),
         Some(Command::Diff(arguments)) => diff::run(&arguments, &mut out),
+        Some(Command::Check(arguments)) => check::run(&arguments, &mut out),
+        Some(Command::Weights(arguments)) => weights::run(&arguments, &mut out),
+        Some(Command::Prompts(arguments)) => prompts::run(&arguments, &mut out),
+        Some(Command::Diverge(arguments)) => diverge::run(&arguments, &mut out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser(), "trainscope", &mut script);
@@ -82,8 +94,14 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         }
     };
     let outcome = guard(work).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()));
-    match outcome.and_then(|outcome| out.flush().map(|()| outcome)) {
+    // A gate must not open because its reader left early.
+    let flushed = |outcome| match (out.flush(), outcome) {
+        (Err(Failure::PipeClosed), outcome) => Ok(outcome),
+        (flushed, outcome) => flushed.map(|()| outcome),
+    };
+    match outcome.and_then(flushed) {
         Ok(Outcome::Done) | Err(Failure::PipeClosed) => ExitCode::SUCCESS,
+        Ok(Outcome::FoundFault) => ExitCode::from(1),
         Err(Failure::Input(error)) => {
             out.flush().ok();
             out.warn(&lang.error(&error));

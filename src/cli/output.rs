@@ -17,6 +17,8 @@ use crate::words::text::{self, Side};
 
 pub enum Outcome {
     Done,
+    /// `check` found an error, or `diverge` a root cause.
+    FoundFault,
 }
 
 pub enum Failure {
@@ -128,5 +130,13 @@ pub fn json_value(json: &Json) -> Value {
         Json::Text(text) => json!(text),
         Json::Array(items) => items.iter().map(json_value).collect(),
         Json::Object(entries) => entries.iter().map(|(key, value)| (key.clone(), json_value(value))).collect(),
+    }
+}
+
+/// The outcome of a command that judges. It stands even if the reader closed the pipe.
+pub fn judged(printed: Printed<()>, is_faulty: bool) -> Printed {
+    match printed {
+        Ok(()) | Err(Failure::PipeClosed) => Ok(if is_faulty { Outcome::FoundFault } else { Outcome::Done }),
+        Err(failure) => Err(failure),
     }
 }

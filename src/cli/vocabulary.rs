@@ -1,6 +1,6 @@
 //! The VOCAB argument that several commands take.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
@@ -24,13 +24,14 @@ fn patterns() -> impl TypedValueParser<Value = Pattern> {
         .map(|name| Pattern::from_name(&name).unwrap_or(Pattern::Gpt2))
 }
 
+/// A file, a folder, or a repository in the Hub cache by its name.
+pub fn located(path: &Path) -> PathBuf {
+    let name = path.to_str().filter(|_| !path.exists());
+    name.and_then(|name| hub::cached(&Places::from_environment().hub_cache, "models", name)).unwrap_or(path.to_owned())
+}
+
 impl Splitting {
-    /// Opens a file, a folder, or a repository in the Hub cache by its name.
     pub fn open(&self, path: &Path) -> Result<Tokenizer> {
-        let cached = path
-            .to_str()
-            .filter(|_| !path.exists())
-            .and_then(|name| hub::cached(&Places::from_environment().hub_cache, "models", name));
-        Tokenizer::open(cached.as_deref().unwrap_or(path), self.pattern)
+        Tokenizer::open(&located(path), self.pattern)
     }
 }

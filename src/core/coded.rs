@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use super::error::Cause;
+
 /// A value that a sentence mentions. The variant decides how it is spelled.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Arg {
@@ -9,6 +11,8 @@ pub enum Arg {
     Count(u64),
     Size(u64),
     Real(f64),
+    /// Another sentence, by its key and values.
+    Told(String, Vec<(&'static str, Arg)>),
 }
 
 /// A number of bytes.
@@ -34,6 +38,7 @@ arg_from! {
     usize => |count| Arg::Count(count as u64),
     Size => |size| Arg::Size(size.0),
     f64 => |real| Arg::Real(real),
+    Cause => |cause| Arg::Told(cause.key(), cause.args()),
 }
 
 pub trait Coded {
@@ -45,6 +50,10 @@ pub trait Coded {
 
     fn code(&self) -> &'static str;
     fn args(&self) -> Vec<(&'static str, Arg)>;
+
+    fn key(&self) -> String {
+        [Self::PREFIX, self.code()].concat()
+    }
 }
 
 macro_rules! coded {

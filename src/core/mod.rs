@@ -1,9 +1,11 @@
 //! Everything that Trainscope knows about files. It knows no egui, no clap and no human language.
 
 pub mod catalog;
+pub mod check;
 pub mod coded;
 pub mod corpus;
 pub mod cpu;
+pub mod determinism;
 pub mod episodes;
 pub mod error;
 pub mod files;
@@ -15,6 +17,7 @@ pub mod metrics;
 pub mod open;
 mod parquet;
 pub mod places;
+pub mod prompts;
 pub mod run;
 pub mod save;
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::determinism::{self, Input};
 use super::error::{At, Cause, Result};
 use super::run::{self, Place};
 use super::{corpus, episodes, files, tokenizer};
@@ -12,12 +13,22 @@ pub enum Opened {
     Vocabulary,
     Corpus,
     Episodes(PathBuf),
+    /// One side of a comparison.
+    Dump,
+    Comparison(Input),
 }
 
 pub fn identify(path: &Path) -> Result<Opened> {
     let is_folder = fs::metadata(path).at(path)?.is_dir();
     if let Some(root) = episodes::root_of(path) {
         return Ok(Opened::Episodes(root));
+    }
+    if let Some(dumps) = determinism::pair_in(path) {
+        return Ok(Opened::Comparison(Input::Dumps(dumps)));
+    } else if determinism::is_dump(path) {
+        return Ok(Opened::Dump);
+    } else if determinism::is_results(path) {
+        return Ok(Opened::Comparison(Input::Results(path.to_owned())));
     }
     let place = run::locate(path);
     if is_folder {

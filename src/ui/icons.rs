@@ -35,3 +35,6 @@ pub const ARROW_COUNTER_CLOCKWISE: &str = "\u{E038}";
 pub const ARROWS_IN: &str = "\u{E09A}";
 pub const ARROWS_OUT: &str = "\u{E0A2}";
 pub const PAPERCLIP: &str = "\u{E39A}";
+pub const EYE_SLASH: &str = "\u{E224}";
+pub const GIT_DIFF: &str = "\u{E27C}";
+pub const ARROW_LEFT: &str = "\u{E058}";

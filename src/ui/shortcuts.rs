@@ -55,6 +55,7 @@ impl Action {
             Self::Show(Page::Tokenizer) => icons::TEXT_AA,
             Self::Show(Page::Vocabularies) => icons::BOOKS,
             Self::Show(Page::Datasets) => icons::DATABASE,
+            Self::Show(Page::Determinism) => icons::GIT_DIFF,
             Self::Open => icons::FOLDER_OPEN,
             Self::NextRun => icons::CARET_DOWN,
             Self::PreviousRun => icons::CARET_UP,

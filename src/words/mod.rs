@@ -2,10 +2,13 @@
 
 pub mod curves;
 pub mod datasets;
+pub mod determinism;
+pub mod findings;
 pub mod numbers;
 pub mod runs;
 pub mod text;
 pub mod tokens;
+pub mod weights;
 
 #[cfg(test)]
 mod tests;
@@ -72,12 +75,12 @@ impl Lang {
 
     /// What a cause, finding or oddity says.
     pub fn tell<T: Coded>(self, subject: &T) -> String {
-        self.say_with(&[T::PREFIX, subject.code()].concat(), &subject.args())
+        self.say_with(&subject.key(), &subject.args())
     }
 
     /// What to do about it.
     pub fn fix<T: Coded>(self, subject: &T) -> String {
-        self.format(&[T::PREFIX, subject.code()].concat(), Some("fix"), &subject.args()).unwrap_or_default()
+        self.format(&subject.key(), Some("fix"), &subject.args()).unwrap_or_default()
     }
 
     /// The file and the cause.
@@ -108,6 +111,7 @@ impl Lang {
             Arg::Count(count) => FluentValue::from(*count),
             Arg::Size(size) => FluentValue::from(numbers::size(*size)),
             Arg::Real(real) => FluentValue::from(numbers::real(*real)),
+            Arg::Told(key, args) => FluentValue::from(self.say_with(key, args)),
         };
         let values: FluentArgs<'_> = args.iter().map(|(name, arg)| (*name, value(arg))).collect();
         let mut faults = Vec::new();

@@ -1,11 +1,14 @@
 //! The product as its users meet it: through the binary, and through the window.
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
+mod checking;
 mod corpora;
+mod diverging;
 mod metrics;
 mod runs;
 mod support;
 mod text_pages;
 mod tokenizing;
 mod watching;
+mod weighing;
 mod window;

@@ -224,3 +224,48 @@ impl Screen {
         self.press(egui::Modifiers::NONE, egui::Key::Enter);
     }
 }
+
+/// A tensor's name, type, shape and bytes.
+pub type Tensor = (String, String, Vec<u64>, Vec<u8>);
+
+pub fn read_tensors(path: &Path) -> Vec<Tensor> {
+    let bytes = fs::read(path).unwrap();
+    let (header, data) = bytes[8..].split_at(u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize);
+    let header: serde_json::Map<_, _> = serde_json::from_slice(header).unwrap();
+    let tensor = |(name, entry): (String, Value)| {
+        let numbers = |key: &str| serde_json::from_value::<Vec<u64>>(entry[key].clone()).unwrap();
+        let range = numbers("data_offsets");
+        (
+            name,
+            entry["dtype"].as_str().unwrap().to_owned(),
+            numbers("shape"),
+            data[range[0] as usize..range[1] as usize].to_vec(),
+        )
+    };
+    header.into_iter().filter(|(name, _)| name != "__metadata__").map(tensor).collect()
+}
+
+pub fn write_tensors(path: &Path, tensors: &[Tensor]) -> PathBuf {
+    let (mut header, mut data) = (serde_json::json!({}), Vec::new());
+    for (name, dtype, shape, bytes) in tensors {
+        header[name] = serde_json::json!({ "dtype": dtype, "shape": shape, "data_offsets": [data.len(), data.len() + bytes.len()] });
+        data.extend(bytes);
+    }
+    let header = header.to_string();
+    write(path, [&(header.len() as u64).to_le_bytes(), header.as_bytes(), &data].concat())
+}
+
+pub fn edit_tensors(path: &Path, change: impl FnOnce(&mut Vec<Tensor>)) {
+    let mut tensors = read_tensors(path);
+    change(&mut tensors);
+    write_tensors(path, &tensors);
+}
+
+pub fn floats(name: &str, values: &[f32]) -> Tensor {
+    (
+        name.into(),
+        "F32".into(),
+        vec![values.len() as u64],
+        values.iter().flat_map(|value| value.to_le_bytes()).collect(),
+    )
+}

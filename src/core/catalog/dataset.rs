@@ -35,3 +35,14 @@ pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>)
         episodes::root_of(&files::absolute(&folder.join(subfolder))).or_else(|| episodes::root_of(&folder))
     })
 }
+
+/// Whether a path from the run's config means here what it meant in training. If so, gives it.
+pub fn as_in_training(run: &Run, config: &Json, typed: &str) -> Option<PathBuf> {
+    let (path, working) = (files::typed_path(typed), working_folder(run, config));
+    let stayed =
+        config["output_dir"].text().is_some_and(|output| files::real(Path::new(output)) == files::real(&run.path));
+    match path.is_absolute() {
+        true => (path.exists() || working.is_some() || stayed).then_some(path),
+        false => Some(files::absolute(&working?.join(path))),
+    }
+}

@@ -86,6 +86,22 @@ impl Feature {
 
 impl Dataset {
     pub fn read(root: &Path, job: &Job) -> Result<Self> {
+        let dataset = Self::counted_by(root, || tables::frames_by_task(root, job))?;
+        job.proceed()?;
+        Ok(dataset)
+    }
+
+    /// From `meta/` alone, which is quick for any size.
+    pub fn outline(root: &Path) -> Result<Self> {
+        Self::counted_by(root, || Ok(BTreeMap::new()))
+    }
+
+    /// How many frames the files in `data/` hold.
+    pub fn frames_on_disk(&self) -> Result<u64> {
+        tables::frames_in_footers(&self.root)
+    }
+
+    fn counted_by(root: &Path, frames_by_task: impl FnOnce() -> Result<BTreeMap<u64, u64>>) -> Result<Self> {
         let info = Json::read(&root.join(INFO))?;
         let total =
             |key: &str| info[key].count().ok_or_else(|| Cause::MissingKey { key: key.into() }.at(root.join(INFO)));
@@ -109,9 +125,7 @@ impl Dataset {
         let is_v2 = dataset.version.as_deref().is_some_and(|version| version.starts_with("v2"));
         dataset.episodes = dataset.or_noted(tables::episodes(root, is_v2));
         dataset.joints = dataset.or_noted(joints::read(root, &dataset.features));
-        let (texts, frames) =
-            (dataset.or_noted(tables::tasks(root, is_v2)), dataset.or_noted(tables::frames_by_task(root, job)));
-        job.proceed()?;
+        let (texts, frames) = (dataset.or_noted(tables::tasks(root, is_v2)), dataset.or_noted(frames_by_task()));
         dataset.tasks = dataset.count_tasks(texts, &frames);
         Ok(dataset)
     }
@@ -143,6 +157,14 @@ impl Dataset {
             Task { text, episodes: listed.map(|(episodes, _)| episodes), frames }
         };
         texts.into_iter().map(task).collect()
+    }
+
+    pub fn feature(&self, name: &str) -> Option<&Feature> {
+        self.features.iter().find(|feature| feature.name == name)
+    }
+
+    pub fn state_width(&self) -> Option<u64> {
+        self.feature("observation.state")?.shape.last().copied()
     }
 
     pub fn lengths(&self) -> Lengths {

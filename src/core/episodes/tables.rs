@@ -95,3 +95,8 @@ pub fn frames_by_task(root: &Path, job: &Job) -> Result<BTreeMap<u64, u64>> {
     }
     Ok(frames)
 }
+
+pub fn frames_in_footers(root: &Path) -> Result<u64> {
+    let paths = parquet_files(&root.join("data"))?;
+    paths.iter().try_fold(0u64, |frames, path| Ok(frames.saturating_add(Parquet::open(path)?.rows())))
+}

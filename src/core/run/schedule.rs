@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use super::Version;
 use crate::core::json::Json;
 
 pub struct Schedule {
@@ -36,8 +37,8 @@ impl Schedule {
                     scheduler["num_decay_steps"].real()?,
                     scheduler["decay_lr"].real()? / scheduler["peak_lr"].real()?,
                 );
-                // From 0.4, which has `rename_map`, a schedule longer than the run is squeezed into it.
-                let (warmup, decay) = if total < decay && config.get("rename_map").is_some() {
+                // From 0.4 a schedule longer than the run is squeezed into it.
+                let (warmup, decay) = if total < decay && Version::of(config) >= Some(Version::V0_4) {
                     ((warmup * total / decay).floor(), total)
                 } else {
                     (warmup, decay)

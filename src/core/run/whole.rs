@@ -9,12 +9,8 @@ use super::{EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, STATE_FOLDER
 use crate::core::error::Cause;
 use crate::core::files;
 use crate::core::json::{self, Json};
-use crate::core::weights::Header;
+use crate::core::weights::{ADAPTER, ADAPTER_CONFIG, Header, SHARD_INDEX, WEIGHTS};
 
-pub const WEIGHTS: &str = "model.safetensors";
-pub const ADAPTER: &str = "adapter_model.safetensors";
-pub const ADAPTER_CONFIG: &str = "adapter_config.json";
-pub const SHARD_INDEX: &str = "model.safetensors.index.json";
 /// The reinforcement learners and reward models are saved without processors.
 const WITHOUT_PROCESSORS: [&str; 3] = ["sac", "gaussian_actor", "reward_classifier"];
 

@@ -17,7 +17,7 @@ use std::sync::{Mutex, OnceLock};
 
 pub use bpe::Pattern;
 use bpe::{Engine, Scratch, Splitter};
-pub use formats::{Format, file_in, is_vocabulary_file};
+pub use formats::{Format, SIZE_LIMIT, file_in, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
 pub use oddities::Oddity;

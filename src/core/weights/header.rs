@@ -15,18 +15,30 @@ const PREFIX: u64 = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tensor {
-    pub name: String,
     /// As in the header, such as `F32`.
     pub dtype: String,
     pub shape: Vec<u64>,
     /// Counted from the start of the file.
-    pub bytes: Range<u64>,
+    pub(super) bytes: Range<u64>,
+    /// Which of a model's files.
+    pub(super) file: usize,
+}
+
+impl Tensor {
+    pub fn elements(&self) -> u64 {
+        self.shape.iter().product()
+    }
+
+    pub(super) fn bytes_of(&self, elements: Range<u64>) -> Range<u64> {
+        let place = |element| self.bytes.start + element * bits_of(&self.dtype).unwrap_or(0) / 8;
+        place(elements.start)..place(elements.end)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Header {
     /// In the order of their data.
-    pub tensors: Vec<Tensor>,
+    pub(super) tensors: Vec<(String, Tensor)>,
     file_size: u64,
 }
 
@@ -64,13 +76,15 @@ impl Header {
         let data_start = PREFIX + raw.len() as u64;
         let mut tensors = (json.entries().iter())
             .filter(|(name, _)| name != "__metadata__")
-            .map(|(name, entry)| tensor(name, entry, data_start).ok_or_else(|| Cause::BadTensor { name: name.clone() }))
-            .collect::<Result<Vec<_>, _>>()?;
-        tensors.sort_by_key(|tensor| (tensor.bytes.start, tensor.bytes.end));
+            .map(|(name, entry)| {
+                Ok((name.clone(), tensor(entry, data_start).ok_or_else(|| Cause::BadTensor { name: name.clone() })?))
+            })
+            .collect::<Result<Vec<_>, Cause>>()?;
+        tensors.sort_by_key(|(_, tensor)| (tensor.bytes.start, tensor.bytes.end));
         let mut file_size = data_start;
-        for tensor in &tensors {
+        for (name, tensor) in &tensors {
             if tensor.bytes.start != file_size {
-                return Err(Cause::BadTensor { name: tensor.name.clone() });
+                return Err(Cause::BadTensor { name: name.clone() });
             }
             file_size = tensor.bytes.end;
         }
@@ -87,19 +101,14 @@ impl Header {
     }
 }
 
-fn tensor(name: &str, entry: &Json, data_start: u64) -> Option<Tensor> {
+fn tensor(entry: &Json, data_start: u64) -> Option<Tensor> {
     let [start, end] = entry["data_offsets"].items() else { return None };
     let bytes = data_start.checked_add(start.count()?)?..data_start.checked_add(end.count()?)?;
     let shape = entry["shape"].items().iter().map(Json::count).collect::<Option<Vec<_>>>()?;
     let elements = shape.iter().try_fold(1u64, |product, &side| product.checked_mul(side))?;
     let dtype = entry["dtype"].text()?;
     let bits = bytes.end.checked_sub(bytes.start)?.checked_mul(8)?;
-    (elements.checked_mul(bits_of(dtype)?)? == bits).then(|| Tensor {
-        name: name.into(),
-        dtype: dtype.into(),
-        shape,
-        bytes,
-    })
+    (elements.checked_mul(bits_of(dtype)?)? == bits).then(|| Tensor { file: 0, dtype: dtype.into(), shape, bytes })
 }
 
 /// Every type but `BOOL` has its width in its name: `BF16`, `F8_E4M3`, `C64`.

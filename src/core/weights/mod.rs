@@ -1,5 +1,21 @@
-//! Safetensors files.
+//! Safetensors files: what they hold, their statistics, and how two of them differ.
 
+mod blocks;
+mod drift;
+mod dtype;
 mod header;
+mod history;
+mod model;
+mod moments;
+mod scans;
+mod statistics;
+mod tree;
 
-pub use header::Header;
+pub use drift::{Change, Drift};
+pub use header::{Header, Tensor};
+pub use history::History;
+pub use model::{ADAPTER, ADAPTER_CONFIG, Model, SHARD_INDEX, WEIGHTS};
+pub use moments::Moments;
+pub use scans::Scans;
+pub use statistics::{Histogram, Statistics};
+pub use tree::{Node, Tree};

@@ -1,6 +1,7 @@
 //! One module for each page.
 
 mod datasets;
+mod determinism;
 mod runs;
 mod shelf;
 mod tokenizer;
@@ -22,6 +23,7 @@ pub struct Pages {
     tokenizer: tokenizer::TokenizerPage,
     vocabularies: vocabularies::VocabulariesPage,
     datasets: datasets::DatasetsPage,
+    determinism: determinism::DeterminismPage,
 }
 
 impl Pages {
@@ -38,6 +40,7 @@ impl Pages {
             Page::Tokenizer => self.tokenizer.show(ui, cx, &mut self.shelf),
             Page::Vocabularies => self.vocabularies.show(ui, cx, &mut self.shelf),
             Page::Datasets => self.datasets.show(ui, cx),
+            Page::Determinism => self.determinism.show(ui, cx),
         }
     }
 }
@@ -51,5 +54,6 @@ pub fn subject(cx: Cx<'_>) -> Option<String> {
                 .filter(|names| !names.is_empty())
         }
         Page::Datasets => cx.state.datasets.open_path().map(|path| crate::core::files::name(path)),
+        Page::Determinism => cx.state.determinism.paths().first().map(|path| crate::core::files::name(path)),
     }
 }

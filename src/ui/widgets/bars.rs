@@ -53,42 +53,67 @@ pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, ma
     let bars = counts.len();
     lengths.iter().for_each(|(length, times)| counts[(((length - first) / width) as usize).min(bars - 1)] += times);
 
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 124.0), Sense::hover());
-    let (tokens, painter, area) = (Tokens::of(ui), ui.painter(), rect.with_max_y(rect.bottom() - 18.0));
-    let (step, tallest) = (area.width() / bars as f32, counts.iter().copied().max().unwrap_or(0).max(1) as f32);
-    let hovered = response.hover_pos().map(|at| (((at.x - area.left()) / step) as usize).min(bars - 1));
-    for (bar, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-        let (left, height) = (area.left() + bar as f32 * step, (area.height() * count as f32 / tallest).max(1.5));
-        let fill = if hovered == Some(bar) { colour } else { tokens.tint(colour, 0.75) };
-        painter.rect_filled(
-            Rect::from_min_max(pos2(left + 0.5, area.bottom() - height), pos2(left + step - 0.5, area.bottom())),
-            1,
-            fill,
-        );
-    }
-    painter.hline(area.x_range(), area.bottom(), tokens.line());
-    let end = format!("{}{}", numbers::count(last), if longest > last { "+" } else { "" });
-    for (text, at, anchor) in [
-        (numbers::count(first), rect.left_bottom(), Align2::LEFT_BOTTOM),
-        (end, rect.right_bottom(), Align2::RIGHT_BOTTOM),
-    ] {
-        painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
-    }
+    let ends = [numbers::count(first), format!("{}{}", numbers::count(last), if longest > last { "+" } else { "" })];
+    let area = Bars { counts: &counts, ends, colour, height: 124.0 }.show(ui, |bar| {
+        let from = first + bar as u64 * width;
+        let to = if bar + 1 == bars { longest } else { from + width - 1 };
+        say!(cx, "histogram_bar", from = from, to = to, count = counts[bar])
+    });
     if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
-        let x = area.left() + (mark - first) as f32 / width as f32 * step;
-        painter.vline(x, area.y_range(), (1.5, tokens.strong));
+        let (x, strong) =
+            (area.left() + (mark - first) as f32 / width as f32 * area.width() / bars as f32, Tokens::of(ui).strong);
+        ui.painter().vline(x, area.y_range(), (1.5, strong));
         let anchor = if x > area.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
-        painter.text(
+        ui.painter().text(
             pos2(x, area.top()),
             anchor,
             format!(" {} ", cx.say("stats_sequence")),
             FontId::proportional(CAPTION),
-            tokens.strong,
+            strong,
         );
     }
-    if let Some(bar) = hovered {
-        let from = first + bar as u64 * width;
-        let to = if bar + 1 == bars { longest } else { from + width - 1 };
-        response.on_hover_text_at_pointer(say!(cx, "histogram_bar", from = from, to = to, count = counts[bar]));
+}
+
+pub struct Bars<'a> {
+    /// At least one.
+    pub counts: &'a [u64],
+    /// What stands beneath the first bar and the last.
+    pub ends: [String; 2],
+    pub colour: Color32,
+    pub height: f32,
+}
+
+impl Bars<'_> {
+    /// `describe` gives a bar's tooltip. Returns where the bars are.
+    pub fn show(self, ui: &mut Ui, describe: impl FnOnce(usize) -> String) -> Rect {
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), self.height), Sense::hover());
+        let (tokens, painter, tallest) =
+            (Tokens::of(ui), ui.painter(), self.counts.iter().copied().max().unwrap_or(0).max(1));
+        let label =
+            |at, anchor, text: String| painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
+        let scale = label(rect.left_top(), Align2::LEFT_TOP, numbers::short(tallest as f64));
+        let area = Rect::from_min_max(pos2(scale.right() + 6.0, scale.center().y), rect.max - vec2(0.0, 18.0));
+        let step = area.width() / self.counts.len() as f32;
+        let hovered =
+            response.hover_pos().map(|at| (((at.x - area.left()) / step) as usize).min(self.counts.len() - 1));
+        painter.hline(area.x_range(), area.top(), tokens.line());
+        for (bar, &count) in self.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
+            let (left, height) =
+                (area.left() + bar as f32 * step, (area.height() * count as f32 / tallest as f32).max(1.5));
+            let fill = if hovered == Some(bar) { self.colour } else { tokens.tint(self.colour, 0.75) };
+            painter.rect_filled(
+                Rect::from_min_max(pos2(left + 0.5, area.bottom() - height), pos2(left + step - 0.5, area.bottom())),
+                1,
+                fill,
+            );
+        }
+        painter.hline(area.x_range(), area.bottom(), tokens.line());
+        let [first, last] = self.ends;
+        label(pos2(area.left(), rect.bottom()), Align2::LEFT_BOTTOM, first);
+        label(rect.right_bottom(), Align2::RIGHT_BOTTOM, last);
+        if let Some(bar) = hovered {
+            response.on_hover_text_at_pointer(describe(bar));
+        }
+        area
     }
 }

@@ -75,6 +75,9 @@ pub struct Table<'a> {
 pub struct Clicked {
     pub row: Option<usize>,
     pub header: Option<usize>,
+    /// The row was not reached by a key.
+    pub by_pointer: bool,
+    pub has_focus: bool,
 }
 
 impl Table<'_> {
@@ -93,7 +96,11 @@ impl Table<'_> {
         ui.spacing_mut().interact_size.y = ROW_HEIGHT;
         ui.style_mut().interaction.selectable_labels = !self.selectable;
         let (focus, origin) = (ui.make_persistent_id((self.id, "keyboard")), ui.cursor().min);
-        let mut clicked = Clicked { row: self.moved_by_keys(ui, focus), header: None };
+        let mut clicked = Clicked {
+            row: self.moved_by_keys(ui, focus),
+            has_focus: ui.memory(|memory| memory.has_focus(focus)),
+            ..Clicked::default()
+        };
         let mut table = (TableBuilder::new(ui).id_salt((self.id, self.columns.len())))
             .cell_margin(egui::Margin::symmetric(CELL_MARGIN, 0))
             .sense(if self.selectable { Sense::CLICK } else { Sense::hover() })
@@ -123,7 +130,7 @@ impl Table<'_> {
                     row.col(|ui| cell_ui(ui, cell, column));
                 }
                 if row.response().clicked() {
-                    clicked.row = Some(row.index());
+                    (clicked.row, clicked.by_pointer) = (Some(row.index()), true);
                 }
             });
         });

@@ -20,7 +20,7 @@ use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, MB};
 use crate::core::hub;
 
-const SIZE_LIMIT: u64 = 512 * MB;
+pub const SIZE_LIMIT: u64 = 512 * MB;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Format {

@@ -2,9 +2,10 @@
 
 use egui::Ui;
 
-use super::state_tone;
+use super::{findings, state_tone};
+use crate::app::checks::is_unfinished;
 use crate::app::runs::{Entry, RunsCommand};
-use crate::core::run::{Checkpoint, Last, Run, State};
+use crate::core::run::{Checkpoint, Last, Run};
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::ui::{Cx, icons};
@@ -23,8 +24,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     };
     widgets::scrolled(ui, "checkpoints", |ui| {
         widgets::card(ui, |ui| table_ui(ui, cx, run, shown));
-        if shown.state == State::Writing || !shown.gaps.is_empty() {
-            widgets::card(ui, |ui| gaps_ui(ui, cx, shown));
+        if is_unfinished(run, shown) {
+            widgets::banner(ui, Tone::Info, &cx.say("checkpoint_writing"));
+        } else if let Some(report) = cx.state.checks.of(&run.path) {
+            findings::of_checkpoint(ui, cx, run, report, shown);
         }
         if shown.files.iter().any(|file| file.name.ends_with("tokenizer.json"))
             && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
@@ -33,19 +36,25 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             cx.send(crate::app::Command::Show(crate::app::Page::Tokenizer));
         }
         let title = say!(cx, "checkpoint_files", checkpoint = words::runs::step(cx.lang, shown));
-        widgets::titled_card(ui, &title, |ui| files_ui(ui, cx, shown));
+        widgets::card(ui, |ui| {
+            widgets::section_header(ui, &title, |ui| widgets::field_label(ui, &numbers::time(shown.modified)));
+            files_ui(ui, cx, shown);
+        });
     });
 }
 
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
-    let columns = vec![
-        Column::number(cx.say("column_step"), 76.0),
-        Column::fixed(String::new(), 40.0),
-        Column::text(cx.say("column_state"), 110.0),
-        Column::number(cx.say("column_saved"), 152.0),
+    let mut columns = vec![
+        Column::number(cx.say("column_step"), 72.0),
+        Column::fixed(String::new(), 44.0),
+        Column::text(cx.say("column_state"), 104.0),
+        Column::text(cx.say("verdict_inference"), 118.0),
+        Column::text(cx.say("verdict_resume"), 118.0),
         Column::number(cx.say("column_size"), 72.0),
-        Column::number(cx.say("column_files"), 52.0),
     ];
+    if ui.available_width() > 740.0 {
+        columns.extend([Column::number(cx.say("column_saved"), 160.0), Column::number(cx.say("column_files"), 52.0)]);
+    }
     let selected = run.checkpoints.iter().position(|checkpoint| checkpoint.path == shown.path);
     let table = Table {
         id: "checkpoints",
@@ -60,31 +69,28 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         let checkpoint = &run.checkpoints[row];
         let is_last = matches!(&run.last, Last::Link(path) | Last::Copy(Some(path)) if *path == checkpoint.path);
         let tone = state_tone(checkpoint.state);
+        let checked = cx
+            .state
+            .checks
+            .of(&run.path)
+            .and_then(|report| report.of(&checkpoint.path))
+            .filter(|_| !is_unfinished(run, checkpoint));
+        let [inference, resume] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
         vec![
             checkpoint.step.map_or(numbers::DASH.to_owned(), numbers::count).into(),
             Cell::code(if is_last { crate::core::run::LAST } else { "" }).tone(Tone::Weak),
             Cell::from(format!("{} {}", widgets::icon_of(tone), words::runs::state(cx.lang, checkpoint.state)))
                 .tone(tone),
-            Cell::from(numbers::time(checkpoint.modified)).tone(Tone::Weak),
+            inference,
+            resume,
             numbers::size(checkpoint.size()).into(),
+            Cell::from(numbers::time(checkpoint.modified)).tone(Tone::Weak),
             numbers::count(checkpoint.files.len() as u64).into(),
         ]
     });
     if let Some(row) = clicked.row {
         cx.send(RunsCommand::SelectCheckpoint(Some(run.checkpoints[row].path.clone())));
     }
-}
-
-fn gaps_ui(ui: &mut Ui, cx: Cx<'_>, checkpoint: &Checkpoint) {
-    let (tone, summary) = match checkpoint.state {
-        State::Writing => (Tone::Info, cx.say("checkpoint_writing")),
-        _ if checkpoint.weights_are_usable() => (Tone::Warning, words::runs::usability(cx.lang, checkpoint)),
-        _ => (Tone::Error, words::runs::usability(cx.lang, checkpoint)),
-    };
-    widgets::with_icon(ui, tone, |ui| {
-        ui.label(widgets::toned(ui, summary, Tone::Strong));
-        checkpoint.gaps.iter().for_each(|gap| drop(ui.label(words::runs::gap(cx.lang, gap))));
-    });
 }
 
 fn files_ui(ui: &mut Ui, cx: Cx<'_>, checkpoint: &Checkpoint) {

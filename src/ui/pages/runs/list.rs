@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Sides, Ui};
 
+use crate::app::checks::is_unfinished;
 use crate::app::runs::{Entry, RunsCommand};
 use crate::core::catalog::status::{Activity, Status};
+use crate::core::check::{Checked, Severity, Verdict};
 use crate::core::files;
 use crate::core::run::{Run, State};
 use crate::ui::theme::{CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, ListRow, toned};
 use crate::ui::{Cx, icons};
-use crate::words::{numbers, say};
+use crate::words::{findings, numbers, say};
 
 #[derive(Default)]
 pub struct RunList {
@@ -84,6 +86,18 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool) {
     };
     let response = row.show(ui);
     tick_box(ui, cx, entry, response.rect);
+    let verdicts = |checked: &Checked| {
+        say!(
+            cx,
+            "runs_verdicts",
+            inference = findings::verdict(cx.lang, checked.inference),
+            resume = findings::verdict(cx.lang, checked.resume)
+        )
+    };
+    let response = match newest_checked(cx, run) {
+        Some(checked) => response.on_hover_text(verdicts(checked)),
+        None => response,
+    };
     if response.clicked() {
         cx.send(RunsCommand::Select(run.path.clone()));
     }
@@ -120,10 +134,22 @@ fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect) {
     }
 }
 
+fn newest_checked<'a>(cx: Cx<'a>, run: &Run) -> Option<&'a Checked> {
+    cx.state.checks.of(&run.path)?.of(&run.checkpoints.iter().rfind(|saved| !is_unfinished(run, saved))?.path)
+}
+
 fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
+    let errors = newest_checked(cx, run)
+        .into_iter()
+        .flat_map(|checked| &checked.findings)
+        .filter(|finding| finding.severity == Severity::Error);
+    match errors.map(|finding| finding.inference).max() {
+        Some(Verdict::Wrong | Verdict::Error) => return (icons::X_CIRCLE.to_owned(), Tone::Error),
+        Some(_) => return (icons::WARNING.to_owned(), Tone::Warning),
+        None => {}
+    }
     let status = Status::of(run, cx.state.curves.of(&run.path).map(AsRef::as_ref), std::time::SystemTime::now());
     match (run.checkpoints.last().map(|newest| newest.state), status.activity, status.share()) {
-        (Some(State::Incomplete), ..) => (icons::WARNING.to_owned(), Tone::Warning),
         (Some(State::Writing), ..) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
         (_, activity, Some(share)) => {

@@ -4,10 +4,14 @@ mod checkpoints;
 mod config_tree;
 mod curves;
 mod dataset;
+mod findings;
+mod history;
 mod list;
 mod overview;
 mod parameters;
+mod prompts;
 mod table;
+mod weights;
 
 use egui::Ui;
 
@@ -27,6 +31,7 @@ pub struct RunsPage {
     parameters: parameters::Parameters,
     curves: curves::Curves,
     table: table::RunTable,
+    weights: weights::WeightsTab,
 }
 
 impl RunsPage {
@@ -47,6 +52,8 @@ impl RunsPage {
             Tab::Table => self.table.show(ui, cx),
             Tab::Parameters => self.parameters.show(ui, cx, entry),
             Tab::Checkpoints => checkpoints::show(ui, cx, entry),
+            Tab::Weights => self.weights.show(ui, cx, entry),
+            Tab::Prompts => prompts::show(ui, cx, &entry.run),
         }
     }
 }

@@ -17,6 +17,7 @@ use crate::words::{numbers, say};
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+        super::findings::of_run(ui, cx, &entry.run);
         curves.loss(ui, cx, entry);
         if entry.run.dataset().is_some() {
             super::dataset::show(ui, cx, &entry.run);

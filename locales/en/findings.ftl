@@ -1,0 +1,155 @@
+finding_weights_unusable = The tensors cannot be loaded: { $cause }.
+    .fix = Copy or download the file again, or use another checkpoint.
+finding_policy_config_unusable = The policy's config cannot be loaded: { $cause }.
+    .fix = Copy config.json from another checkpoint of this run, or from the policy section of train_config.json.
+finding_processor_unusable = A processor cannot be loaded: { $cause }.
+    .fix = Copy the file from another checkpoint of this run; processors do not change during training.
+finding_train_config_unusable = The training config cannot be loaded: { $cause }.
+    .fix = Copy train_config.json from another checkpoint of this run.
+finding_training_state_unusable = The training state cannot be loaded: { $cause }.
+    .fix = Resume from another checkpoint, or start a new run from these weights with --policy.path.
+finding_ema_unusable = The averaged (EMA) weights cannot be loaded: { $cause }.
+    .fix = Use pretrained_model, which is not affected. Without its state, a resume starts the average again.
+finding_tokenizer_unusable = The tokenizer cannot be loaded: { $cause }.
+    .fix = Copy it from another checkpoint of this run, or download it again.
+finding_byte_order_mark = The file starts with a byte order mark, which LeRobot's JSON reader refuses.
+    .fix = Save it as UTF-8 without a BOM.
+finding_still_writing = This checkpoint was written to in the last minute and may not be finished.
+    .fix = Check it again when the save or copy is done.
+finding_no_training_state = These are weights alone, without the training state that a resume needs.
+    .fix = To train further, start a new run from them with --policy.path.
+finding_weights_distributed = The weights are saved only as distributed shards, which inference does not load.
+    .fix = Convert them with lerobot-convert-dcp.
+finding_weights_unread = The weights are not in the safetensors format, so their tensors were not checked.
+    .fix = Save them as safetensors to have them checked.
+finding_config_unknown_key = The key { $key } is not one that this run's LeRobot wrote, and it refuses keys that it does not know.
+    .fix = Remove the key.
+finding_config_changed = { $key } is { $value }, but the weights were trained with { $expected }.
+    .fix = Set it back.
+finding_action_steps_beyond_chunk = n_action_steps is { $steps }, more than the chunk_size of { $chunk } that the policy predicts.
+    .fix = Lower n_action_steps to the chunk size or less.
+finding_tensor_missing = { $count ->
+        [one] The tensor { $tensor } is missing.
+       *[other] { $count } tensors are missing, among them { $tensor }.
+    } LeRobot only warns, and goes on with random values.
+    .fix = Copy the weights again from their source, or use another checkpoint.
+finding_tensor_of_shape_missing = The optimizer trained { $count ->
+        [one] a tensor
+       *[other] { $count } tensors
+    } that the weights lack, the first of shape { $shape }. LeRobot only warns, and goes on with random values.
+    .fix = Copy the weights again from their source, or use another checkpoint.
+finding_tensor_extra = { $count ->
+        [one] The tensor { $tensor } is
+       *[other] { $count } tensors, among them { $tensor }, are
+    } not in the run's other checkpoints, and will be ignored.
+    .fix = Nothing, unless the file was meant for another model.
+finding_tensor_shape = The tensor { $tensor } has the shape { $shape }, where the model needs { $expected }.
+    .fix = Use the weights that were saved with this config.
+finding_tensor_non_finite = { $count ->
+        [one] The tensor { $tensor } holds
+       *[other] { $count } tensors, among them { $tensor }, hold
+    } { $nan } NaN and { $infinite } infinite values.
+    .fix = Go back to an earlier checkpoint, and lower the learning rate or clip the gradients.
+finding_processor_step_missing = The processor lacks its step { $step }.
+    .fix = Copy the file from another checkpoint of this run.
+finding_feature_not_normalized = The policy takes { $feature }, but the normalizer does not list it, so it arrives unscaled.
+    .fix = Give the feature the same name in the processor and in config.json.
+finding_mode_differs = norm_map has { $mode } for { $kind }, but the policy was trained with { $expected }.
+    .fix = Set it back.
+finding_statistics_absent = There are no statistics for { $feature }, so LeRobot silently leaves it unscaled.
+    .fix = Copy the processor and its state file from a sound checkpoint, or rebuild them from the dataset's statistics.
+finding_statistics_misnamed = The statistics of { $feature } are stored as { $found }, so LeRobot silently leaves it unscaled.
+    .fix = Rename the tensors, or copy the file from a sound checkpoint.
+finding_statistic_missing = The statistic { $key } is missing, and normalizing needs it.
+    .fix = Take it from a sound checkpoint, or from the dataset's statistics.
+finding_statistic_width = The statistic { $key } has { $width } values, where the feature has { $expected }.
+    .fix = Use the statistics of the dataset that the policy was trained on.
+finding_statistic_non_finite = The statistic { $key } holds { $value }, which spoils every value that it scales.
+    .fix = Take it from a sound checkpoint, or compute the dataset's statistics again.
+finding_statistic_differs = Value { $index } of { $key } is { $value }, but training used { $expected }.
+    .fix = Copy the file from a sound checkpoint of this run.
+finding_dataset_missing = The dataset is no longer where the config says.
+    .fix = Put it back, or resume with --dataset.root set to its new place.
+finding_dataset_elsewhere = The dataset { $name } cannot be looked for here: the run was moved, or it comes from the Hub.
+    .fix = Point to its folder (--dataset on the command line) to have the resume judged.
+finding_dataset_unusable = The dataset cannot be loaded: { $cause }.
+    .fix = Copy or download the dataset again.
+finding_dataset_frames = The dataset's files hold { $found } of its { $expected } frames.
+    .fix = Copy or download the dataset again.
+finding_dataset_version = The dataset has the format { $version }, but this run's LeRobot reads { $expected }.
+    .fix = Use the dataset in the format that it had during training.
+finding_dataset_lacks_feature = The policy takes { $feature }, but the dataset has only { $features }.
+    .fix = Use the dataset that it was trained on, or map the names with --rename_map.
+finding_dataset_feature_shape = { $feature } has the shape { $shape } in the dataset and { $expected } in the policy.
+    .fix = Use the dataset that it was trained on, or mend meta/info.json.
+finding_camera_unfed = The policy has a camera, { $camera }, that the dataset lacks; it is masked.
+    .fix = If the dataset has it under another name, map that with --rename_map.
+finding_base_model_unusable = The adapter's base model cannot be loaded: { $cause }.
+    .fix = Put it back, or set base_model_name_or_path in adapter_config.json to its new place.
+finding_base_model_elsewhere = The base model { $name } cannot be looked for here: the run was moved, or it comes from the Hub.
+    .fix = Make sure that it is at hand where the policy runs.
+finding_step_mismatch = { $key } is { $value } in the checkpoint of step { $step }, so a resume goes on from the wrong place.
+    .fix = Use the training state that was saved with these weights.
+finding_optimizer_mismatch = The optimizer's state does not fit this model: { $key } is missing or of another size.
+    .fix = Use the training state that was saved with these weights.
+finding_optimizer_restarts = There is no optimizer state, so a resume starts the optimizer and its schedule again.
+    .fix = To go on exactly, resume from a checkpoint that has optimizer.pt.
+finding_last_not_a_link = last is not a link, so a resumed run dies right after its next save.
+    .fix = Move last out of checkpoints, and resume from the step's folder.
+finding_last_dangling = last points to a folder that does not exist.
+    .fix = Name a step's folder in commands; the next save mends the link.
+finding_tokenizer_too_large = The tokenizer has { $tokens } ids, but { $tensor } has only { $rows } rows; a token beyond them raises an error.
+    .fix = Use the tokenizer that the model was trained with, or resize the embedding.
+finding_task_cut = A task takes { $tokens } tokens and is cut to { $limit }: “{ $task }”
+    .fix = Shorten it, or train with a larger --policy.tokenizer_max_length.
+finding_constant_joint = { $joint } of { $feature } stays at { $value } throughout the data, so mean/std magnifies any movement of it a hundred million times.
+    .fix = Record episodes in which it moves, or leave it out.
+finding_old_layout = The statistics are inside the weights, as up to LeRobot 0.3. Current LeRobot does not load that.
+    .fix = Stay with that version, or run python -m lerobot.processor.migrate_policy_normalization --pretrained-path on the folder.
+finding_retired_key = The config has eval_freq, which current LeRobot refuses on a resume.
+    .fix = Resume with the version that trained it (0.5 or earlier).
+finding_rate_at_floor = The learning rate reaches its floor of { $rate } at step { $step } of { $steps }, and stays there for most of the run.
+    .fix = Set --policy.scheduler_decay_steps to the length of the run.
+finding_split_never_evaluated = dataset.eval_split holds back { $split } of the episodes, but they are never evaluated.
+    .fix = Set --eval_steps to how often to evaluate, or train on all episodes.
+finding_loss_non_finite = The loss is not finite from step { $step } on. The last clean checkpoint is that of step { $clean }.
+    .fix = Stop the run, and go on from a checkpoint where the loss was still low, with a lower learning rate.
+finding_loss_non_finite_early = The loss is not finite from step { $step } on, and no checkpoint before that is clean.
+    .fix = Start again with a lower learning rate, and look for NaN in the data.
+finding_waiting_for_data = { $percent }% of each step goes to waiting for data.
+    .fix = Raise --num_workers, or keep the dataset on a faster disk.
+finding_disk_will_fill = The disk will be full at the save of step { $step }: { $free } is free, and each checkpoint takes { $each }.
+    .fix = Free some space. The training_state folders of the older checkpoints take { $spare }, and only a resume from them needs those.
+
+# Verdicts
+verdict_inference = Runs on the robot
+verdict_resume = Resume
+verdict_ok = OK
+verdict_unknown = Unknown
+verdict_wrong = Silently wrong
+verdict_error = Fails
+severity_error = Error
+severity_warning = Warning
+severity_note = Note
+findings_steps = Steps { $steps }
+findings_range = { $count } checkpoints, from step { $first } to { $last }
+command_resume = Resume training
+command_extend = Train further; set --steps to the new total
+command_simulate = Evaluate in simulation
+command_robot = Run on the robot; fill in the words in capitals, and add your --robot.cameras
+verdict_scanning = Scanning…
+verdict_unscanned = Not scanned
+runs_verdicts =
+    Newest checkpoint
+    Runs on the robot: { $inference }
+    Resume: { $resume }
+job_checking = Checking { $name }
+job_scanning = Scanning the weights of { $name }
+findings_title = Findings
+findings_again = Check again
+findings_more = Show { $count } more
+findings_to_prompts = Show the prompts
+findings_to_curves = Show the curves
+findings_to_tensor = Show the tensor
+findings_to_checkpoint = Show the checkpoint
+commands_title = Commands · { $checkpoint }

@@ -1,0 +1,142 @@
+//! `check`: whether checkpoints will run and resume, as a report and as a gate.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::output::{Output, Printed, judged, path_value, with_progress};
+use crate::core::catalog::{self, Logs, sources};
+use crate::core::check::commands::Invocation;
+use crate::core::check::{self, Checked, Checker, Finding, Report, Request, Severity, Verdict, commands};
+use crate::core::coded::Coded;
+use crate::core::episodes;
+use crate::core::error::{Cause, Result};
+use crate::core::files;
+use crate::core::job::Job;
+use crate::core::metrics::Reader;
+use crate::core::places::Places;
+use crate::core::run::Run;
+use crate::words::text::Side;
+use crate::words::{findings, numbers};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    run: PathBuf,
+    #[arg(long, value_name = "DIR")]
+    dataset: Option<PathBuf>,
+    #[arg(long = "for", value_name = "USE", ignore_case = true)]
+    purpose: Option<Purpose>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Purpose {
+    Inference,
+    Resume,
+}
+
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let (run, report) = with_progress(|job| examine(arguments, job))?;
+    let fails = |checked: &Checked| match arguments.purpose {
+        Some(Purpose::Inference) => checked.inference >= Verdict::Wrong,
+        Some(Purpose::Resume) => checked.resume >= Verdict::Wrong,
+        None => checked.findings.iter().any(|finding| finding.severity == Severity::Error),
+    };
+    if report.checkpoints.is_empty() {
+        let none = Cause::NoCheckpoints.at(&run.path);
+        match arguments.purpose {
+            Some(_) => return Err(none.into()),
+            None => out.warn(&out.lang.error(&none)),
+        }
+    }
+    let printed =
+        if out.wants_json { out.json(&as_json(&run, &report, out)).map(drop) } else { print(&run, &report, out) };
+    judged(printed, report.checkpoints.iter().any(fails))
+}
+
+fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
+    let (found, places) = (catalog::find(&arguments.run, job)?, Places::from_environment());
+    let run = found.only(&arguments.run)?;
+    let dataset = arguments
+        .dataset
+        .as_deref()
+        .map(|path| episodes::root_of(&files::absolute(path)).ok_or_else(|| Cause::NotADataset.at(path)))
+        .transpose()?;
+    let request = Request {
+        run,
+        only: found.selected.as_deref(),
+        dataset: dataset.as_deref(),
+        tokenizer: None,
+        places: &places,
+        scans: true,
+    };
+    let (mut report, mut reader) = (Checker::default().check(&request, job)?, Reader::default());
+    reader.poll(&sources::find(run, &[], &places, &mut Logs::default()), &Job::default());
+    let of_metrics = check::of_metrics(run, &reader.metrics(), &report);
+    report.findings.splice(0..0, of_metrics);
+    Ok((Run::clone(run), report))
+}
+
+fn as_json(run: &Run, report: &Report, out: &Output) -> Value {
+    let finding = |finding: &Finding| {
+        json!({
+            "code": finding.issue.code(),
+            "severity": finding.severity.code(),
+            "file": path_value(&finding.file),
+            "message": out.lang.tell(&finding.issue),
+            "fix": out.lang.fix(&finding.issue),
+            "inference": finding.inference.code(),
+            "resume": finding.resume.code(),
+        })
+    };
+    let checkpoint = |checked: &Checked| {
+        let invocations =
+            run.checkpoint(&checked.path).map(|saved| commands::all(run, saved, None)).unwrap_or_default();
+        json!({
+            "step": checked.step,
+            "path": path_value(&checked.path),
+            "inference": checked.inference.code(),
+            "resume": checked.resume.code(),
+            "findings": checked.findings.iter().map(finding).collect::<Value>(),
+            "commands": invocations.iter().map(|one| json!({ "purpose": one.purpose, "command": findings::command(one) })).collect::<Value>(),
+        })
+    };
+    json!({ "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
+}
+
+fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    let titles = ["column_step", "verdict_inference", "verdict_resume"].map(|key| lang.say(key)).to_vec();
+    let rows = report.checkpoints.iter().map(|checked| {
+        let step = checked.step.map_or(numbers::DASH.to_owned(), numbers::count);
+        vec![step, findings::verdict(lang, checked.inference), findings::verdict(lang, checked.resume)]
+    });
+    out.line(&run.name)?;
+    if !report.checkpoints.is_empty() {
+        out.table(2, &[titles].into_iter().chain(rows).collect::<Vec<_>>(), &[Side::Right])?;
+    }
+    for findings::Group { finding, checkpoints } in findings::grouped(report, &[], |_| true) {
+        let heading = [
+            Some(lang.say(&format!("severity_{}", finding.severity.code()))),
+            Some(finding.issue.code().to_owned()),
+            findings::scope(lang, &checkpoints),
+        ];
+        out.line("")?;
+        out.line(&heading.into_iter().flatten().collect::<Vec<_>>().join(" · "))?;
+        [findings::file(run, finding), lang.tell(&finding.issue), lang.fix(&finding.issue)]
+            .iter()
+            .try_for_each(|line| out.line(&format!("  {line}")))?;
+    }
+    let resumable = report
+        .checkpoints
+        .iter()
+        .rfind(|checked| checked.resume < Verdict::Wrong)
+        .and_then(|checked| run.checkpoint(&checked.path));
+    for invocation in
+        resumable.into_iter().flat_map(|saved| commands::all(run, saved, None).into_iter().filter(Invocation::trains))
+    {
+        ["".into(), findings::purpose(lang, &invocation), format!("  {}", findings::command(&invocation))]
+            .iter()
+            .try_for_each(|line| out.line(line))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! `weights`: the figures of every tensor, and how far they are from another model's.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::output::{Outcome, Output, Printed, Real, path_value, with_progress};
+use crate::core::catalog;
+use crate::core::error::{Cause, Result};
+use crate::core::files;
+use crate::core::job::Job;
+use crate::core::run::EMA_FOLDER;
+use crate::core::weights::{Change, Drift, Model, Moments, Statistics, Tensor};
+use crate::words::text::Side;
+use crate::words::{say, weights};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "RUN|FILE")]
+    run: PathBuf,
+    #[arg(long, value_name = "RUN|FILE")]
+    against: Option<PathBuf>,
+}
+
+fn open(path: &Path) -> Result<Arc<Model>> {
+    let is_described = files::extension(path) == "json" && !files::name(path).ends_with(".index.json");
+    if path.is_file()
+        && !is_described
+        && (files::name(path).contains("safetensors") || catalog::find(path, &Job::default()).is_err())
+    {
+        return Model::open(path);
+    }
+    let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
+    if Model::file_in(folder).is_some() || folder.ends_with(EMA_FOLDER) {
+        return Model::in_folder(folder);
+    }
+    let found = catalog::find(path, &Job::default())?;
+    let asked = found
+        .only(path)?
+        .checkpoints
+        .iter()
+        .rev()
+        .filter(|saved| found.selected.as_ref().is_none_or(|selected| saved.path == *selected));
+    let mut models = asked.map(|saved| Model::in_folder(&saved.model_folder));
+    let newest = models.next().unwrap_or_else(|| Err(Cause::NoWeights.at(path)));
+    newest.or_else(|error| models.find_map(Result::ok).ok_or(error))
+}
+
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let (model, base) = (open(&arguments.run)?, arguments.against.as_deref().map(open).transpose()?);
+    let (statistics, drift) = with_progress(|job| -> Result<_> {
+        [&model].into_iter().chain(&base).for_each(|model| job.expect(model.elements()));
+        Ok((Statistics::of(&model, job)?, base.as_ref().map(|base| Drift::between(&model, base, job)).transpose()?))
+    })?;
+    if let Some((drift, base)) = drift.as_ref().zip(base.as_ref()) {
+        match (drift.total, drift.unmatched.first()) {
+            (None, _) => out.warn(&out.lang.error(&Cause::NoSharedTensors.at(&base.path))),
+            (_, Some(first)) => {
+                out.warn(&say!(out.lang, "weights_unmatched", count = drift.unmatched.len(), tensor = first))
+            }
+            _ => {}
+        }
+    }
+    if out.wants_json {
+        out.json(&as_json(&statistics, drift.as_ref()))
+    } else {
+        print(&statistics, drift.as_ref(), out)
+    }
+}
+
+fn as_json(statistics: &Statistics, drift: Option<&Drift>) -> Value {
+    let change = |change: &Change| json!({ "l2": Real(change.norm()), "relative": Real(change.relative()) });
+    let tensor = |(name, tensor, moments): (&String, &Tensor, &Moments)| {
+        let [mean, std, min, max] = [0, 1, 2, 3].map(|at| moments.figures().map(|figures| Real(figures[at])));
+        let figures = json!({
+            "dtype": tensor.dtype, "shape": tensor.shape, "mean": mean, "std": std, "min": min, "max": max,
+            "l2": Real(moments.norm()), "nan": moments.nan, "inf": moments.infinite(),
+            "drift": drift.and_then(|drift| drift.tensors.get(name)).map(change),
+        });
+        (name.clone(), figures)
+    };
+    let (model, total) = (&statistics.model, statistics.total());
+    json!({
+        "path": path_value(&model.path),
+        "tensor_count": model.tensors.len(),
+        "element_count": model.elements(),
+        "nan_count": total.nan,
+        "inf_count": total.infinite(),
+        "l2": Real(total.norm()),
+        "tensors": statistics.each().map(tensor).collect::<Value>(),
+        "drift": drift.and_then(|drift| drift.total.as_ref()).map(change),
+        "unmatched": drift.map(|drift| &drift.unmatched),
+    })
+}
+
+fn print(statistics: &Statistics, drift: Option<&Drift>, out: &mut Output) -> Printed {
+    let lang = out.lang;
+    let keys = ["weights_tensor", "weights_type", "weights_shape"]
+        .into_iter()
+        .chain(weights::FIGURES)
+        .chain(drift.map(|_| "weights_change"));
+    let rows = statistics.each().map(|(name, tensor, moments)| {
+        let change = drift.map(|drift| weights::change(drift.tensors.get(name).copied()));
+        [name.clone(), tensor.dtype.clone(), weights::shape(&tensor.shape)]
+            .into_iter()
+            .chain(weights::figures(moments))
+            .chain(change)
+            .collect()
+    });
+    let sides = [[Side::Left; 3].as_slice(), &[Side::Right; 8]].concat();
+    out.line(&statistics.model.path.display().to_string())?;
+    out.table(0, &[keys.map(|key| lang.say(key)).collect()].into_iter().chain(rows).collect::<Vec<_>>(), &sides)?;
+    out.line(&weights::total(lang, statistics))?;
+    drift.and_then(|drift| drift.total).iter().try_for_each(|total| out.line(&weights::drift(lang, *total)))?;
+    Ok(Outcome::Done)
+}

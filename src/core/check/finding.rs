@@ -1,0 +1,153 @@
+//! What a check finds, and what follows from it.
+
+use std::path::PathBuf;
+
+use crate::core::coded::{Size, coded};
+use crate::core::error::Cause;
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    #[default]
+    Ok,
+    /// Something that is needed cannot be looked for here.
+    Unknown,
+    /// No exception, but other results than it should give.
+    Wrong,
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub issue: Issue,
+    pub file: PathBuf,
+    pub inference: Verdict,
+    pub resume: Verdict,
+    pub severity: Severity,
+}
+
+coded! {
+    Issue, "finding_" {
+        WeightsUnusable { cause: Cause } = "weights_unusable",
+        PolicyConfigUnusable { cause: Cause } = "policy_config_unusable",
+        ProcessorUnusable { cause: Cause } = "processor_unusable",
+        TrainConfigUnusable { cause: Cause } = "train_config_unusable",
+        TrainingStateUnusable { cause: Cause } = "training_state_unusable",
+        EmaUnusable { cause: Cause } = "ema_unusable",
+        TokenizerUnusable { cause: Cause } = "tokenizer_unusable",
+        ByteOrderMark = "byte_order_mark",
+        StillWriting = "still_writing",
+        NoTrainingState = "no_training_state",
+        WeightsDistributed = "weights_distributed",
+        WeightsUnread = "weights_unread",
+        ConfigUnknownKey { key: String } = "config_unknown_key",
+        ConfigChanged { key: String, value: String, expected: String } = "config_changed",
+        ActionStepsBeyondChunk { steps: u64, chunk: u64 } = "action_steps_beyond_chunk",
+        TensorMissing { tensor: String, count: usize } = "tensor_missing",
+        TensorOfShapeMissing { shape: String, count: usize } = "tensor_of_shape_missing",
+        TensorExtra { tensor: String, count: usize } = "tensor_extra",
+        TensorShape { tensor: String, shape: String, expected: String } = "tensor_shape",
+        TensorNonFinite { tensor: String, count: usize, nan: u64, infinite: u64 } = "tensor_non_finite",
+        ProcessorStepMissing { step: String } = "processor_step_missing",
+        FeatureNotNormalized { feature: String } = "feature_not_normalized",
+        ModeDiffers { kind: String, mode: String, expected: String } = "mode_differs",
+        StatisticsAbsent { feature: String } = "statistics_absent",
+        StatisticsMisnamed { feature: String, found: String } = "statistics_misnamed",
+        StatisticMissing { key: String } = "statistic_missing",
+        StatisticWidth { key: String, width: u64, expected: u64 } = "statistic_width",
+        StatisticNonFinite { key: String, value: f64 } = "statistic_non_finite",
+        StatisticDiffers { key: String, index: usize, value: f64, expected: f64 } = "statistic_differs",
+        DatasetMissing = "dataset_missing",
+        DatasetElsewhere { name: String } = "dataset_elsewhere",
+        DatasetUnusable { cause: Cause } = "dataset_unusable",
+        DatasetFrames { found: u64, expected: u64 } = "dataset_frames",
+        DatasetVersion { version: String, expected: &'static str } = "dataset_version",
+        DatasetLacksFeature { feature: String, features: String } = "dataset_lacks_feature",
+        DatasetFeatureShape { feature: String, shape: String, expected: String } = "dataset_feature_shape",
+        CameraUnfed { camera: String } = "camera_unfed",
+        BaseModelUnusable { cause: Cause } = "base_model_unusable",
+        BaseModelElsewhere { name: String } = "base_model_elsewhere",
+        StepMismatch { key: String, value: u64, step: u64 } = "step_mismatch",
+        OptimizerMismatch { key: String } = "optimizer_mismatch",
+        OptimizerRestarts = "optimizer_restarts",
+        LastNotALink = "last_not_a_link",
+        LastDangling = "last_dangling",
+        TokenizerTooLarge { tokens: u64, rows: u64, tensor: String } = "tokenizer_too_large",
+        TaskCut { task: String, tokens: usize, limit: usize } = "task_cut",
+        ConstantJoint { feature: String, joint: String, value: f64 } = "constant_joint",
+        OldLayout = "old_layout",
+        RetiredKey = "retired_key",
+        RateAtFloor { rate: f64, step: u64, steps: u64 } = "rate_at_floor",
+        SplitNeverEvaluated { split: f64 } = "split_never_evaluated",
+        LossNonFinite { step: u64, clean: u64 } = "loss_non_finite",
+        LossNonFiniteEarly { step: u64 } = "loss_non_finite_early",
+        WaitingForData { percent: u64 } = "waiting_for_data",
+        DiskWillFill { step: u64, free: Size, each: Size, spare: Size } = "disk_will_fill",
+    }
+}
+
+impl Issue {
+    /// A finding with these verdicts for inference and for a resume.
+    pub fn judged(self, file: impl Into<PathBuf>, inference: Verdict, resume: Verdict) -> Finding {
+        let severity = if inference.max(resume) >= Verdict::Wrong { Severity::Error } else { Severity::Note };
+        Finding { issue: self, file: file.into(), inference, resume, severity }
+    }
+
+    pub fn warning(self, file: impl Into<PathBuf>) -> Finding {
+        self.note(file).as_only(Severity::Warning)
+    }
+
+    pub fn note(self, file: impl Into<PathBuf>) -> Finding {
+        self.judged(file, Verdict::Ok, Verdict::Ok)
+    }
+
+    /// The tensor in the finding's file that it is about.
+    pub fn tensor(&self) -> Option<&str> {
+        match self {
+            Self::TensorExtra { tensor, .. }
+            | Self::TensorShape { tensor, .. }
+            | Self::TensorNonFinite { tensor, .. } => Some(tensor),
+            _ => None,
+        }
+    }
+}
+
+impl Finding {
+    /// For what is as its maker meant it, whatever the verdicts.
+    pub fn as_only(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+}
+
+impl Verdict {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Unknown => "unknown",
+            Self::Wrong => "wrong",
+            Self::Error => "error",
+        }
+    }
+
+    /// This verdict where `applies`, and otherwise no objection.
+    pub fn when(self, applies: bool) -> Self {
+        if applies { self } else { Self::Ok }
+    }
+}
+
+impl Severity {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}

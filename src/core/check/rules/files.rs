@@ -1,0 +1,60 @@
+//! Files that are missing, cut or unreadable, whatever their role.
+
+use crate::core::check::Verdict::{Error, Ok};
+use crate::core::check::facts::{PROGRESS, Subject};
+use crate::core::check::{Finding, Issue, Severity};
+use crate::core::files;
+use crate::core::run::{Gap, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
+use crate::core::weights::ADAPTER_CONFIG;
+
+pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let checkpoint = subject.checkpoint;
+    let mut findings: Vec<_> = checkpoint.gaps.iter().map(|gap| of_gap(subject, gap)).collect();
+    if checkpoint.state == State::Writing {
+        findings.push(Issue::StillWriting.note(&checkpoint.path));
+    }
+    if !checkpoint.resumable {
+        findings.push(Issue::NoTrainingState.judged(&checkpoint.path, Ok, Error).as_only(Severity::Note));
+    }
+    if subject.model().is_none() && !checkpoint.gaps.iter().any(|gap| gap.role == Role::Weights) {
+        findings.push(match subject.train["checkpoint_format"].text() {
+            Some("dcp") => {
+                Issue::WeightsDistributed.judged(&checkpoint.model_folder, Error, Ok).as_only(Severity::Warning)
+            }
+            _ => Issue::WeightsUnread.note(&checkpoint.model_folder),
+        });
+    }
+    findings
+}
+
+fn of_gap(subject: &Subject<'_>, gap: &Gap) -> Finding {
+    let (file, cause) = (subject.checkpoint.path.join(&gap.file), gap.cause.clone());
+    match gap.role {
+        Role::Weights => Issue::WeightsUnusable { cause }.judged(file, Error, Error),
+        Role::Processor => Issue::ProcessorUnusable { cause }.judged(file, Error, Error),
+        // A resume builds the policy from `train_config.json`.
+        Role::PolicyConfig => Issue::PolicyConfigUnusable { cause }.judged(file, Error, Ok),
+        Role::TrainConfig => Issue::TrainConfigUnusable { cause }.judged(file, Ok, Error),
+        Role::TrainingState => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
+        // Without its state the average starts again; state that is there must load.
+        Role::EmaState if file.exists() => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
+        Role::EmaModel | Role::EmaState => Issue::EmaUnusable { cause }.warning(file),
+    }
+}
+
+/// Python's JSON reader refuses the byte order mark that Windows editors add.
+pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
+    let of_model = [
+        (POLICY_CONFIG, Error, Ok),
+        (TRAIN_CONFIG, Ok, Error),
+        (PREPROCESSOR, Error, Error),
+        (POSTPROCESSOR, Error, Error),
+        (ADAPTER_CONFIG, Error, Error),
+    ];
+    let of_state = [PROGRESS, "optimizer_param_groups.json", "scheduler_state.json"]
+        .map(|name| (subject.in_state(name), Ok, Error));
+    (of_model.into_iter().map(|(name, inference, resume)| (subject.in_model(name), inference, resume)).chain(of_state))
+        .filter(|(path, ..)| files::head(path, 3).is_ok_and(|start| encoding_rs::Encoding::for_bom(&start).is_some()))
+        .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))
+        .collect()
+}

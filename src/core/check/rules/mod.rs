@@ -1,0 +1,39 @@
+//! One rule for each kind of fault. A new one is a file here and a line in a table below.
+
+mod base_model;
+mod configs;
+mod dataset;
+mod files;
+mod last;
+pub(super) mod non_finite;
+mod processors;
+mod statistics;
+mod statistics_agree;
+mod tensors;
+pub(super) mod tokenizer;
+mod training_state;
+
+use super::Finding;
+use super::facts::Subject;
+use crate::core::run::Layout;
+
+type Rule = fn(&Subject<'_>) -> Vec<Finding>;
+
+const FOR_ANY_TRAINER: [Rule; 5] =
+    [files::check, tensors::check, non_finite::check, base_model::check, tokenizer::check];
+const FOR_LEROBOT: [Rule; 8] = [
+    files::check_marks,
+    configs::check,
+    processors::check,
+    statistics::check,
+    statistics_agree::check,
+    dataset::check,
+    training_state::check,
+    last::check,
+];
+
+pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
+    let particular: &[Rule] =
+        if subject.run.layout == Layout::Trainer { &[training_state::check_trainer] } else { &FOR_LEROBOT };
+    FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect()
+}

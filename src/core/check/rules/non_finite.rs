@@ -1,0 +1,61 @@
+//! NaN and infinite values in the weights and in the optimizer's moments.
+
+use std::sync::Arc;
+
+use super::tensors::serves_inference;
+use crate::core::check::Verdict::{self, Wrong};
+use crate::core::check::facts::Subject;
+use crate::core::check::{Finding, Issue, Severity, scaling};
+use crate::core::weights::{Model, Moments};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Weights,
+    Optimizer,
+    Average,
+}
+
+/// The files whose values matter.
+pub fn models<'a>(subject: &'a Subject<'_>) -> impl Iterator<Item = (&'a Arc<Model>, Part)> {
+    let base = subject.base().and_then(|base| base.found());
+    let all = [
+        (subject.model(), Part::Weights),
+        (base, Part::Weights),
+        (subject.averaged(), Part::Average),
+        (subject.optimizer(), Part::Optimizer),
+    ];
+    all.into_iter().filter_map(|(model, part)| Some((model?, part)))
+}
+
+pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let scans = &subject.checker.scans;
+    let of_model = |(model, part): (&Arc<Model>, Part)| {
+        let statistics = match subject.scan.map(|job| scans.statistics(model, job)) {
+            Some(Err(error)) => {
+                let issue = Issue::WeightsUnusable { cause: error.cause };
+                return Some(issue.judged(
+                    &model.path,
+                    Verdict::Error.when(part == Part::Weights),
+                    Verdict::Error.when(part != Part::Average),
+                ));
+            }
+            scanned => scanned.and_then(Result::ok).or_else(|| scans.known(model))?,
+        };
+        // An attention mask is infinite on purpose.
+        let is_damaged = |name: &str, moments: &Moments| {
+            !scaling::is_buffer(name) && (moments.nan > 0 || (!moments.is_finite() && !name.contains("mask")))
+        };
+        let damaged: Vec<_> = statistics.each().filter(|(name, _, moments)| is_damaged(name, moments)).collect();
+        let total = damaged.iter().map(|(.., moments)| **moments).reduce(Moments::join)?;
+        let issue = Issue::TensorNonFinite {
+            tensor: damaged[0].0.clone(),
+            count: damaged.len(),
+            nan: total.nan,
+            infinite: total.infinite(),
+        };
+        let reaches_robot = part == Part::Weights && damaged.iter().any(|(name, ..)| serves_inference(name));
+        let finding = issue.judged(&model.path, Wrong.when(reaches_robot), Wrong.when(part != Part::Average));
+        Some(if part == Part::Average { finding.as_only(Severity::Warning) } else { finding })
+    };
+    models(subject).filter_map(of_model).collect()
+}

@@ -1,0 +1,89 @@
+//! Statistics that are absent, misnamed, of the wrong width or not finite.
+
+use crate::core::check::Verdict::{self, Error, Wrong};
+use crate::core::check::facts::Subject;
+use crate::core::check::scaling::{Scaling, Use};
+use crate::core::check::{Finding, Issue, Severity};
+
+pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
+    let is_fed = |scaling: &&Scaling| {
+        scaling.kind != "VISUAL"
+            || !(scaling.feature.contains("empty_camera")
+                || (subject.dataset().is_some() && subject.fed(&scaling.feature).is_none()))
+    };
+    subject.scalings().iter().filter(is_fed).filter_map(|scaling| fault(subject, scaling)).collect()
+}
+
+/// `verdict` for whatever uses these statistics.
+pub fn reaching(subject: &Subject<'_>, scaling: &Scaling, issue: Issue, verdict: Verdict) -> Finding {
+    let is_trained_with =
+        scaling.used_for != Use::Output && (scaling.is_in_weights || subject.resume_keeps_statistics());
+    let finding =
+        issue.judged(&scaling.file, verdict.when(scaling.used_for != Use::Target), verdict.when(is_trained_with));
+    let severity = finding.severity.max(Severity::Warning);
+    finding.as_only(severity)
+}
+
+pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
+    let found = |issue, verdict| Some(reaching(subject, scaling, issue, verdict));
+    if !scaling.is_in_weights && !scaling.stored().any(|feature| feature == scaling.prefix) {
+        let (feature, tail) = (scaling.feature.clone(), scaling.feature.rsplit('.').next().unwrap_or_default());
+        let is_stray = |other: &&str| {
+            other.contains(tail)
+                && subject.scalings().iter().all(|known| known.feature != *other)
+                && subject.fed(other).is_none()
+        };
+        return match scaling.stored().filter(is_stray).min_by_key(|other| !other.contains(&feature)) {
+            Some(other) => found(Issue::StatisticsMisnamed { feature, found: other.to_owned() }, Wrong),
+            None => found(Issue::StatisticsAbsent { feature }, Wrong),
+        };
+    }
+    scaling.statistics.iter().find_map(|(statistic, values)| {
+        let key = scaling.key(statistic);
+        let Some(values) = values else {
+            // A resume fills a missing buffer from the dataset.
+            let finding = found(Issue::StatisticMissing { key }, Error)?;
+            let (resume, severity) = match (scaling.is_in_weights, scaling.used_for) {
+                (true, Use::Target) => (Verdict::Ok, Severity::Warning),
+                (true, _) => (Verdict::Ok, finding.severity),
+                (false, _) => (finding.resume, finding.severity),
+            };
+            return Some(Finding { resume, severity, ..finding });
+        };
+        let width = values.len() as u64;
+        if let Some(expected) = other_width(subject, scaling, width) {
+            let issue = Issue::StatisticWidth { key, width, expected };
+            // One value is broadcast over all; a buffer of another size does not load at all.
+            return if scaling.is_in_weights {
+                Some(issue.judged(&scaling.file, Error, Error))
+            } else {
+                found(issue, if width == 1 { Wrong } else { Error })
+            };
+        }
+        let value = values.iter().copied().find(|value| !value.is_finite())?;
+        found(
+            Issue::StatisticNonFinite { key, value },
+            if scaling.is_in_weights && value.is_infinite() { Error } else { Wrong },
+        )
+    })
+}
+
+/// The width that statistics should have, if `width` will not do.
+fn other_width(subject: &Subject<'_>, scaling: &Scaling, width: u64) -> Option<u64> {
+    if scaling.kind == "VISUAL" {
+        // One for each channel, wherever the shape has those.
+        return scaling.shape.iter().copied().min().filter(|&channels| width != channels && width != 1);
+    }
+    let (stated, whole) =
+        (*scaling.shape.last()?, scaling.shape.iter().fold(1u64, |all, side| all.saturating_mul(*side)));
+    let Some(most) = subject.padded_width(&scaling.kind) else {
+        return (width != stated && width != whole).then_some(stated);
+    };
+    let of_twin = || {
+        let same = subject.twins().flat_map(|twin| twin.scalings()).filter(|other| other.feature == scaling.feature);
+        let widths: Vec<_> = same.filter_map(|other| Some(other.statistics[0].1.as_ref()?.len() as u64)).collect();
+        widths.first().copied().filter(|first| widths.len() > 1 && widths.iter().all(|other| other == first))
+    };
+    let real = subject.fed(&scaling.feature).and_then(|feature| feature.shape.last().copied()).or_else(of_twin)?;
+    (![real, stated, most].contains(&width)).then_some(real)
+}

@@ -1,0 +1,97 @@
+//! What a checkpoint needs from outside its folder: the dataset and the base model.
+
+use std::cell::OnceCell;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Request;
+use crate::core::catalog::dataset::{self, as_in_training};
+use crate::core::episodes::{self, Dataset};
+use crate::core::error::{Cause, Error, Result};
+use crate::core::hub;
+use crate::core::json::Json;
+use crate::core::weights::Model;
+
+pub enum Whereabouts<T> {
+    Found(T),
+    /// It was looked for where LeRobot looks.
+    Unusable(Error),
+    /// It cannot be looked for here, under this name.
+    Elsewhere(String),
+}
+
+impl<T> Whereabouts<T> {
+    pub fn found(&self) -> Option<&T> {
+        if let Self::Found(found) = self { Some(found) } else { None }
+    }
+}
+
+impl<T> From<Result<T>> for Whereabouts<T> {
+    fn from(result: Result<T>) -> Self {
+        result.map_or_else(Self::Unusable, Self::Found)
+    }
+}
+
+pub struct Surroundings<'a> {
+    pub request: &'a Request<'a>,
+    dataset: OnceCell<Option<Whereabouts<Dataset>>>,
+    frames: OnceCell<Result<u64>>,
+    statistics: OnceCell<Json>,
+}
+
+impl<'a> Surroundings<'a> {
+    pub fn new(request: &'a Request<'a>) -> Self {
+        Self { request, dataset: OnceCell::new(), frames: OnceCell::new(), statistics: OnceCell::new() }
+    }
+
+    pub fn config(&self) -> &'a Json {
+        let own = self.request.run.config(self.request.only).filter(|config| config.content.is_ok());
+        own.map_or(self.request.run.settings(), |config| config.json())
+    }
+
+    /// Nothing for a run that names none.
+    pub fn dataset(&self) -> Option<&Whereabouts<Dataset>> {
+        let (Request { run, dataset: pointed, places, .. }, config) = (self.request, self.config());
+        let find = || {
+            if let Some(root) = pointed.and_then(episodes::root_of) {
+                return Some(Dataset::outline(&root).into());
+            }
+            let root = config.at("dataset.root").text();
+            let name = config.at("dataset.repo_id").text().or(root)?;
+            let expected = root.and_then(|root| as_in_training(run, config, root));
+            Some(match (dataset::locate(run, config, places, None), expected) {
+                (Some(root), _) => Dataset::outline(&root).into(),
+                (None, Some(root)) if root.exists() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
+                (None, Some(root)) => Whereabouts::Unusable(Cause::NoDataset.at(root)),
+                (None, None) => Whereabouts::Elsewhere(name.to_owned()),
+            })
+        };
+        self.dataset.get_or_init(find).as_ref()
+    }
+
+    pub fn frames_on_disk(&self, dataset: &Dataset) -> &Result<u64> {
+        self.frames.get_or_init(|| dataset.frames_on_disk())
+    }
+
+    /// The dataset's own statistics, or null.
+    pub fn statistics(&self) -> &Json {
+        let read = || Json::read(&self.dataset()?.found()?.root.join("meta/stats.json")).ok();
+        self.statistics.get_or_init(|| read().unwrap_or_default())
+    }
+
+    pub fn base_model(&self, adapter: &Json, adapter_path: &Path, train: &Json) -> Whereabouts<Arc<Model>> {
+        const KEY: &str = "base_model_name_or_path";
+        let Some(name) = adapter[KEY].text().filter(|name| !name.is_empty()) else {
+            return Whereabouts::Unusable(Cause::MissingKey { key: KEY.into() }.at(adapter_path));
+        };
+        let train = if train.is_null() { self.config() } else { train };
+        let cached = hub::cached(&self.request.places.hub_cache, "models", name);
+        match (as_in_training(self.request.run, train, name), cached.filter(|folder| Model::file_in(folder).is_some()))
+        {
+            (Some(folder), _) if folder.exists() => Model::in_folder(&folder).into(),
+            (_, Some(folder)) => Model::in_folder(&folder).into(),
+            (Some(folder), None) if !hub::is_repository_name(name) => Whereabouts::Unusable(Cause::NotFound.at(folder)),
+            _ => Whereabouts::Elsewhere(name.to_owned()),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Pairs the calls of two traces, so that one extra call does not shift the rest.
+//! Names decide which calls can be paired; values decide among calls of one name.
+
+use imara_diff::{Algorithm, Diff, Interner, Token};
+
+use super::compare;
+use super::trace::Trace;
+
+/// Names are compared this many at a time, which keeps the time linear when the sides hardly match.
+const WINDOW: usize = 1 << 15;
+/// How many calls may be looked at in vain for each call, on average, in search of a better partner.
+const PATIENCE: usize = 8;
+
+type Pair = [usize; 2];
+
+pub fn align(traces: &[Trace; 2]) -> Vec<[Option<u32>; 2]> {
+    let mut interner = Interner::new(256);
+    let names = traces
+        .each_ref()
+        .map(|trace| trace.calls.iter().map(|call| interner.intern(call.unnumbered())).collect::<Vec<_>>());
+    let mut pairs = by_name(&names, interner.num_tokens(), !traces.iter().any(|trace| trace.is_cut));
+    // Equal inputs show the same call even where its output is the fault.
+    let is_same_call = |pair: Pair| {
+        let mut arguments =
+            compare::arguments(traces, pair.map(|index| Some(index as u32))).filter(compare::Compared::is_input);
+        !arguments.any(|argument| argument.differs)
+    };
+    for side in [0, 1, 0].into_iter().filter(|&side| names[side].len() > pairs.len()).collect::<Vec<_>>() {
+        slide(&mut pairs, side, &names[side], is_same_call);
+    }
+    let (mut rows, mut next) = (Vec::with_capacity(pairs.len()), [0, 0]);
+    for pair in pairs.into_iter().map(Some).chain([None]) {
+        let [target, golden] = pair.unwrap_or([names[0].len(), names[1].len()]);
+        rows.extend((next[0]..target).map(|index| [Some(index as u32), None]));
+        rows.extend((next[1]..golden).map(|index| [None, Some(index as u32)]));
+        rows.extend(pair.map(|pair| pair.map(|index| Some(index as u32))));
+        next = [target + 1, golden + 1];
+    }
+    rows
+}
+
+/// A long common subsequence.
+fn by_name([ours, theirs]: &[Vec<Token>; 2], distinct: u32, ends_match: bool) -> Vec<Pair> {
+    let start = ours.iter().zip(theirs).take_while(|(one, other)| one == other).count();
+    let tail = ours[start..]
+        .iter()
+        .rev()
+        .zip(theirs[start..].iter().rev())
+        .take_while(|(one, other)| ends_match && one == other)
+        .count();
+    let (mut pairs, mut at, end) =
+        ((0..start).map(|index| [index; 2]).collect::<Vec<_>>(), [start; 2], [ours.len() - tail, theirs.len() - tail]);
+    let mut diff = Diff::default();
+    while at[0] < end[0] && at[1] < end[1] {
+        let sizes = [0, 1].map(|side| WINDOW.min(end[side] - at[side]));
+        diff.compute_with(Algorithm::Myers, &ours[at[0]..][..sizes[0]], &theirs[at[1]..][..sizes[1]], distinct);
+        let kept = (0..sizes[0])
+            .filter(|&index| !diff.is_removed(index as u32))
+            .zip((0..sizes[1]).filter(|&index| !diff.is_added(index as u32)));
+        // Near a window's far edge the pairs are guesses, so the next window starts half-way.
+        let trusted = if sizes.contains(&WINDOW) { WINDOW / 2 } else { WINDOW };
+        let before = pairs.len();
+        pairs.extend(
+            kept.take_while(|&(one, other)| one.max(other) < trusted).map(|(one, other)| [at[0] + one, at[1] + other]),
+        );
+        let longer = usize::from(end[1] - at[1] > end[0] - at[0]);
+        at = pairs[before..].last().map_or(at, |last| last.map(|index| index + 1));
+        if trusted == WINDOW {
+            break;
+        } else if pairs.len() - before < WINDOW / 64 {
+            at[longer] += WINDOW / 4;
+        }
+    }
+    pairs.extend((0..tail).map(|offset| end.map(|index| index + offset)));
+    pairs
+}
+
+/// Moves each pair's call on `side` to the first of the same name that is the same call, where the order allows.
+fn slide(pairs: &mut [Pair], side: usize, names: &[Token], is_same_call: impl Fn(Pair) -> bool) {
+    let (mut latest, mut bound) = (vec![0; pairs.len()], names.len());
+    for (index, pair) in pairs.iter().enumerate().rev() {
+        bound = (pair[side]..bound).rfind(|&call| names[call] == names[pair[side]]).unwrap_or(pair[side]);
+        latest[index] = bound;
+    }
+    let (mut earliest, mut patience) = (0, names.len() * PATIENCE);
+    for (pair, latest) in pairs.iter_mut().zip(latest) {
+        let (name, reach) = (names[pair[side]], latest.min(earliest + patience + PATIENCE));
+        let namesakes = |until: usize| (earliest..=until).filter(|&call| names[call] == name);
+        let with = |call| if side == 0 { [call, pair[1]] } else { [pair[0], call] };
+        let better = namesakes(reach).find(|&call| earliest == latest || is_same_call(with(call)));
+        patience = patience.saturating_sub(if better.is_none() { reach - earliest } else { 0 });
+        pair[side] = better
+            .or(Some(pair[side]).filter(|&own| own >= earliest))
+            .or_else(|| namesakes(latest).next())
+            .unwrap_or(latest);
+        earliest = pair[side] + 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::trace::{Argument, Call, Value};
+    use super::*;
+    use crate::core::testing::seeded;
+
+    /// Each call is an op and the value of its input.
+    fn trace(calls: impl IntoIterator<Item = (u8, usize)>) -> Trace {
+        let argument = |value: usize| Argument {
+            key: "input.0".into(),
+            value: Value::Plain(value.to_string().into()),
+            transfer: None,
+            rule: None,
+        };
+        let call = |(op, value)| Call::new(format!("Torch.op{op}.{value}.forward").into(), [argument(value)].into(), 0);
+        Trace { calls: calls.into_iter().map(call).collect(), ..Trace::default() }
+    }
+
+    fn assert_keeps_order(traces: &[Trace; 2]) -> Vec<[Option<u32>; 2]> {
+        let rows = align(traces);
+        for side in 0..2 {
+            assert!(rows.iter().filter_map(|row| row[side]).eq(0..traces[side].calls.len() as u32));
+        }
+        let name = |side: usize, index: u32| traces[side].calls[index as usize].unnumbered();
+        assert!(
+            rows.iter().filter_map(|[one, other]| one.zip(*other)).all(|(one, other)| name(0, one) == name(1, other))
+        );
+        rows
+    }
+
+    proptest! {
+        #![proptest_config(seeded(300))]
+
+        #[test]
+        fn extra_calls_are_the_ones_left_alone(calls in prop::collection::vec((0..3u8, prop::bool::weighted(0.15)), 0..60), side in 0..2usize) {
+            let all = || calls.iter().enumerate();
+            let mut traces = [trace(all().map(|(at, (op, _))| (*op, at))), trace(all().filter(|(_, (_, extra))| !extra).map(|(at, (op, _))| (*op, at)))];
+            traces.swap(0, side);
+            let alone = assert_keeps_order(&traces).into_iter().filter(|row| row[1 - side].is_none()).map(|row| row[side].unwrap() as usize);
+            prop_assert!(alone.eq(all().filter(|(_, (_, extra))| *extra).map(|(at, _)| at)));
+        }
+
+        #[test]
+        fn any_two_traces_keep_their_order(sides in prop::array::uniform2(prop::collection::vec((0..4u8, 0..3usize), 0..40))) {
+            assert_keeps_order(&sides.map(trace));
+        }
+    }
+
+    #[test]
+    fn windows_join_up() {
+        let calls = || (0..WINDOW * 2).map(|at| ((at % 11) as u8, at));
+        let traces = [trace(calls()), trace(calls().filter(|(_, at)| at % 5000 != 7))];
+        assert_eq!(assert_keeps_order(&traces).len(), WINDOW * 2);
+    }
+}

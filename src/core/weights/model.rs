@@ -1,0 +1,70 @@
+//! A model's weights, in one file or several.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Header, Tensor};
+use crate::core::error::{At, Cause, Result};
+use crate::core::files::{self, Stamp};
+use crate::core::json::Json;
+
+pub const WEIGHTS: &str = "model.safetensors";
+pub const ADAPTER: &str = "adapter_model.safetensors";
+pub const ADAPTER_CONFIG: &str = "adapter_config.json";
+pub const SHARD_INDEX: &str = "model.safetensors.index.json";
+
+#[derive(Debug)]
+pub struct Model {
+    /// The one file, or the index of several.
+    pub path: PathBuf,
+    /// Each file as it was when its header was read.
+    pub(super) files: Vec<(PathBuf, Stamp)>,
+    pub tensors: BTreeMap<String, Tensor>,
+}
+
+impl Model {
+    /// The file that stands for the weights in `folder`.
+    pub fn file_in(folder: &Path) -> Option<PathBuf> {
+        [WEIGHTS, ADAPTER, SHARD_INDEX].map(|name| folder.join(name)).into_iter().find(|path| path.exists())
+    }
+
+    pub fn in_folder(folder: &Path) -> Result<Arc<Self>> {
+        Self::open(&Self::file_in(folder).unwrap_or_else(|| folder.join(WEIGHTS)))
+    }
+
+    /// Reads the headers of a safetensors file, or of the files that an index names.
+    pub fn open(path: &Path) -> Result<Arc<Self>> {
+        let parts = if files::extension(path) == "json" { shards(path)? } else { [path.to_owned()].into() };
+        let mut model = Self { path: path.to_owned(), files: Vec::new(), tensors: BTreeMap::new() };
+        for (file, part) in parts.into_iter().enumerate() {
+            let stamp = Stamp::from(&std::fs::metadata(&part).at(&part)?);
+            let (raw, size) = Header::read_raw(&part)?;
+            let header = Header::parse(&raw).at(&part)?;
+            header.fits(size).at(&part)?;
+            model.tensors.extend(header.tensors.into_iter().map(|(name, tensor)| (name, Tensor { file, ..tensor })));
+            model.files.push((part, stamp));
+        }
+        Ok(Arc::new(model))
+    }
+
+    pub fn is_adapter(&self) -> bool {
+        self.path.ends_with(ADAPTER)
+    }
+
+    pub fn elements(&self) -> u64 {
+        self.tensors.values().map(Tensor::elements).sum()
+    }
+
+    /// Figures of a file that was written to meanwhile would be of two models.
+    pub(super) fn unchanged(&self) -> Result<()> {
+        let changed = self.files.iter().find(|(path, stamp)| Stamp::of(path) != Some(*stamp));
+        changed.map_or(Ok(()), |(path, _)| Err(Cause::Changed.at(path)))
+    }
+}
+
+fn shards(index: &Path) -> Result<BTreeSet<PathBuf>> {
+    let content = Json::read(index)?;
+    let map = content.get("weight_map").ok_or_else(|| Cause::MissingKey { key: "weight_map".into() }.at(index))?;
+    Ok(map.entries().iter().filter_map(|(_, file)| Some(index.with_file_name(file.text()?))).collect())
+}

@@ -1,0 +1,64 @@
+//! The figures of every tensor of a model, and the histogram of one.
+
+use std::sync::Arc;
+
+use super::blocks::{self, Reader};
+use super::{Model, Moments, Tensor};
+use crate::core::error::Result;
+use crate::core::job::Job;
+
+const BARS: usize = 60;
+
+pub struct Statistics {
+    pub model: Arc<Model>,
+    /// In the order of the model's tensors.
+    moments: Vec<Moments>,
+}
+
+/// Of the finite values, in bars of equal width.
+pub struct Histogram {
+    pub low: f64,
+    pub high: f64,
+    pub counts: Vec<u64>,
+}
+
+impl Statistics {
+    pub fn of(model: &Arc<Model>, job: &Job) -> Result<Self> {
+        let tensors: Vec<_> = model.tensors.values().collect();
+        let measure =
+            |reader: &mut Reader<'_>, index: usize, block| Ok(Moments::of(&reader.read(tensors[index], block)?));
+        let moments = blocks::fold(&tensors, job, || Reader::new(model), measure, Moments::join)?;
+        model.unchanged().map(|()| Self { model: model.clone(), moments })
+    }
+
+    pub fn each(&self) -> impl Iterator<Item = (&String, &Tensor, &Moments)> {
+        self.model.tensors.iter().zip(&self.moments).map(|((name, tensor), moments)| (name, tensor, moments))
+    }
+
+    pub fn total(&self) -> Moments {
+        self.moments.iter().copied().fold(Moments::default(), Moments::join)
+    }
+
+    /// Nothing for a tensor without a finite value.
+    pub fn histogram(&self, name: &str, job: &Job) -> Result<Option<Histogram>> {
+        let found = self.each().find(|(own, _, moments)| *own == name && moments.low <= moments.high);
+        let Some((_, tensor, &Moments { low, high, .. })) = found else { return Ok(None) };
+        let bars = if low < high { BARS } else { 1 };
+        let measure = |(reader, values): &mut (Reader<'_>, Vec<f64>), _, block| {
+            values.clear();
+            reader.read(tensor, block)?.widen_into(values);
+            let mut counts = vec![0; bars];
+            for value in values.iter().filter(|value| value.is_finite()) {
+                counts[(((value - low) / (high - low) * bars as f64) as usize).min(bars - 1)] += 1;
+            }
+            Ok(counts)
+        };
+        let join = |so_far: Vec<u64>, mut next: Vec<u64>| {
+            next.iter_mut().zip(so_far).for_each(|(count, more)| *count += more);
+            next
+        };
+        job.expect(tensor.elements());
+        let counts = blocks::fold(&[tensor], job, || (Reader::new(&self.model), Vec::new()), measure, join)?.concat();
+        self.model.unchanged().map(|()| Some(Histogram { low, high, counts }))
+    }
+}

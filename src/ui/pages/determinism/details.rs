@@ -1,0 +1,153 @@
+//! What is known of the selected cell and call, and what was left out.
+
+use egui::Ui;
+
+use crate::app::determinism::DeterminismCommand;
+use crate::core::determinism::{Analysis, Cell, Compared, Judged, Value};
+use crate::ui::theme::{BODY, CAPTION, Tone};
+use crate::ui::widgets::{self, toned};
+use crate::ui::{Cx, icons};
+use crate::words::{determinism as words, say};
+
+/// An optimizer's call can have thousands; those that differ come first.
+const MOST_ARGUMENTS: usize = 60;
+
+pub fn show(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, index: usize, cell: &Cell, row: Option<usize>) {
+    widgets::scrolled(ui, "details", |ui| {
+        widgets::card(ui, |ui| cell_ui(ui, cx, index, cell, &analysis.cells[index]));
+        if let Some(row) = row {
+            widgets::card(ui, |ui| call_ui(ui, cx, analysis, cell, row));
+        }
+        if !analysis.excluded.is_empty() || !analysis.left_out.is_empty() {
+            widgets::titled_card(ui, &cx.say("diverge_left_out"), |ui| left_out_ui(ui, cx, analysis));
+        }
+    });
+}
+
+fn cell_ui(ui: &mut Ui, cx: Cx<'_>, index: usize, cell: &Cell, judged: &Judged) {
+    widgets::with_icon(ui, super::tone(judged.verdict), |ui| {
+        ui.label(widgets::heavy(
+            ui,
+            say!(
+                cx,
+                "diverge_cell",
+                step = cell.step,
+                rank = cell.rank,
+                verdict = words::judgement(cx.lang, cell, judged)
+            ),
+            BODY,
+        ));
+        let named = |key: &str, row: Option<usize>| row.map(|row| (cx.say(key), row, cell.name(row).to_owned()));
+        let lone = judged.one_sided.first().map(|&row| {
+            (say!(cx, "diverge_lone_calls", count = judged.one_sided.len()), row, cell.name(row).to_owned())
+        });
+        let non_finite = judged
+            .non_finite
+            .as_ref()
+            .map(|found| (cx.say("box_non_finite"), found.row, words::non_finite(cx.lang, cell, found)));
+        for (label, row, text) in
+            [named("diverge_first", judged.first), named("box_last_equal", judged.last_equal), non_finite, lone]
+                .into_iter()
+                .flatten()
+        {
+            ui.horizontal_wrapped(|ui| {
+                ui.label(toned(ui, label, Tone::Weak).size(CAPTION));
+                if ui.link(toned(ui, text, Tone::Info).size(CAPTION)).clicked() {
+                    cx.send(DeterminismCommand::Select(index, Some(row)));
+                }
+            });
+        }
+    });
+}
+
+fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize) {
+    let (name, outcome) = (cell.name(row), cell.rows[row].outcome);
+    widgets::section_header(ui, name, |ui| widgets::copy_button(ui, cx, || name.to_owned()));
+    ui.horizontal_wrapped(|ui| {
+        widgets::badge(ui, &words::outcome(cx.lang, outcome), super::calls::tone(outcome));
+        let op = cell.leading(row).1.unnumbered().0;
+        match analysis.excluding(name) {
+            Some(prefix) => drop(widgets::badge(ui, &say!(cx, "diverge_excluded_by", prefix = prefix), Tone::Weak)),
+            None => {
+                [("diverge_exclude_call", name), ("diverge_exclude_op", op)].into_iter().for_each(|(key, prefix)| {
+                    if ui.button(cx.say(key)).on_hover_text(prefix).clicked() {
+                        cx.send(DeterminismCommand::Exclude(prefix.to_owned()));
+                    }
+                })
+            }
+        }
+    });
+    ui.spacing_mut().item_spacing.y = 3.0;
+    let heading = |ui: &mut Ui, text: String| {
+        ui.add_space(6.0);
+        widgets::caption(ui, text);
+    };
+    if let Some(other) = cell.call(row, 1).filter(|other| *other.name != *name) {
+        heading(ui, say!(cx, "diverge_golden_name", name = &*other.name));
+    }
+    let mut arguments = cell.arguments(row);
+    arguments.sort_by_key(|argument| !argument.differs);
+    arguments.iter().take(MOST_ARGUMENTS).for_each(|argument| argument_ui(ui, cx, argument));
+    if arguments.len() > MOST_ARGUMENTS {
+        heading(ui, say!(cx, "box_more", count = arguments.len() - MOST_ARGUMENTS));
+    }
+    for (depth, module) in cell.modules(row).into_iter().enumerate() {
+        if depth == 0 {
+            heading(ui, cx.say("box_chain"));
+        }
+        widgets::code(ui, &format!("{}{module}", "\u{a0}".repeat(2 * depth)), Tone::Normal);
+    }
+    for (depth, (place, source)) in cell.stack(row).into_iter().map(words::frame).enumerate() {
+        if depth == 0 {
+            heading(ui, cx.say("box_stack"));
+        }
+        // The user's own lines stand out from the libraries'.
+        widgets::code(ui, source, if place.contains("-packages/") { Tone::Weak } else { Tone::Strong });
+        widgets::clipped(
+            ui,
+            toned(ui, place.rsplit_once("-packages/").map_or(place, |(_, inner)| inner), Tone::Weak).size(CAPTION),
+        );
+        ui.add_space(2.0);
+    }
+}
+
+fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
+    let (tensors, texts) = (argument.values.map(|value| value.and_then(Value::tensor)), words::values(argument));
+    let side = usize::from(argument.values[0].is_none());
+    let summary = [
+        Some(argument.key),
+        tensors[side].map(|tensor| &*tensor.form),
+        Some(texts[side].as_str()).filter(|_| !argument.differs && argument.rule.is_none()),
+    ];
+    ui.add_space(3.0);
+    widgets::code(
+        ui,
+        &summary.into_iter().flatten().collect::<Vec<_>>().join("  "),
+        if argument.differs { Tone::Error } else { Tone::Normal },
+    );
+    if let Some(rule) = argument.rule {
+        widgets::caption(ui, say!(cx, "rule_applies", rule = words::rule(cx.lang, rule)));
+    }
+    for side in (0..2).filter(|_| argument.differs) {
+        widgets::code(ui, &format!("{}  {}", cx.say(super::SIDES[side]), texts[side]), Tone::Strong);
+        tensors[side]
+            .map(words::statistics)
+            .filter(|figures| !figures.is_empty() && *figures != texts[side])
+            .map(|figures| widgets::caption(ui, figures));
+    }
+}
+
+fn left_out_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis) {
+    ui.spacing_mut().item_spacing.y = 4.0;
+    for (index, line) in words::left_out(cx.lang, analysis).into_iter().enumerate() {
+        let Some((prefix, _)) = analysis.excluded.get(index) else {
+            widgets::caption(ui, line);
+            continue;
+        };
+        let undo =
+            |ui: &mut Ui| widgets::icon_button(ui, icons::X, &say!(cx, "diverge_include", prefix = prefix)).clicked();
+        if egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(line), undo).1 {
+            cx.send(DeterminismCommand::Include(prefix.clone()));
+        }
+    }
+}

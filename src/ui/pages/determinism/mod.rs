@@ -1,0 +1,151 @@
+//! The Determinism page: the root cause, a grid of steps by ranks, and the selected cell's calls.
+
+mod calls;
+mod details;
+mod grid;
+
+use egui::{Frame, Margin, Panel, Ui};
+
+use crate::app::determinism::DeterminismCommand;
+use crate::app::{Command, Question, Wanted};
+use crate::core::determinism::{Analysis, Input, Study, Verdict};
+use crate::core::files;
+use crate::ui::theme::Tone;
+use crate::ui::{Cx, icons, widgets};
+use crate::words::{determinism as words, say};
+
+const SIDES: [&str; 2] = ["diverge_target", "diverge_golden"];
+
+#[derive(Default)]
+pub struct DeterminismPage {
+    calls: calls::Calls,
+}
+
+impl DeterminismPage {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let state = &cx.state.determinism;
+        if state.input().is_none() {
+            return invitation(ui, cx);
+        }
+        header(ui, cx);
+        let Some(study) = widgets::ready(ui, cx, state.study.outcome()) else { return };
+        let Some(analysis) = widgets::ready(ui, cx, state.analysis.outcome()) else { return };
+        banners(ui, cx, study, analysis);
+        let (index, row) = state.selected.unwrap_or((analysis.most_telling(), None));
+        let Some((cell, judged)) = study.cells.get(index).zip(analysis.cells.get(index)) else { return };
+        let of_root = analysis.root.as_ref().filter(|root| root.cell == index).map(|root| root.row);
+        let row = row.or(of_root).or(judged.first).or(judged.one_sided.first().copied());
+        let frame = Frame::new().inner_margin(Margin { left: 8, ..Margin::ZERO });
+        let panel = Panel::right("call")
+            .resizable(false)
+            .show_separator_line(false)
+            .exact_size((ui.available_width() * 0.46).min(620.0));
+        panel.frame(frame).show(ui, |ui| details::show(ui, cx, analysis, index, cell, row));
+        widgets::card(ui, |ui| grid::show(ui, cx, study, analysis, index));
+        widgets::card(ui, |ui| self.calls.show(ui, cx, analysis, index, cell, row));
+    }
+}
+
+fn tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Identical => Tone::Good,
+        Verdict::OutputDiffers | Verdict::InputDiffers => Tone::Error,
+        Verdict::Received => Tone::Warning,
+        Verdict::CallsDiffer => Tone::Info,
+        Verdict::Incomplete => Tone::Weak,
+    }
+}
+
+fn side_button(ui: &mut Ui, cx: Cx<'_>, side: usize) {
+    let (path, role) = (cx.state.determinism.dumps[side].as_deref(), cx.say(SIDES[side]));
+    let text = path.map_or_else(
+        || say!(cx, "diverge_choose", side = &role),
+        |path| say!(cx, "diverge_chosen", side = &role, name = files::name(path)),
+    );
+    let hint = path.map_or_else(|| cx.say("diverge_depths"), |path| path.display().to_string());
+    if widgets::button(ui, icons::FOLDER_OPEN, &text).on_hover_text(hint).clicked() {
+        cx.send(Command::Ask(Question::new(SIDES[side], Wanted::Folder, move |path| {
+            DeterminismCommand::Set(side, path).into()
+        })));
+    }
+}
+
+fn invitation(ui: &mut Ui, cx: Cx<'_>) {
+    widgets::empty_state(ui, icons::GIT_DIFF, &cx.say("diverge_empty"), &cx.say("diverge_empty_detail"), |ui| {
+        (0..SIDES.len()).for_each(|side| side_button(ui, cx, side));
+        ui.add_space(8.0);
+        widgets::caption(ui, cx.say("diverge_or_results"));
+        if widgets::button(ui, icons::FILE_CSV, &cx.say("diverge_open_results")).clicked() {
+            cx.send(Command::Ask(Question::new("diverge_open_results", Wanted::Either, |path| {
+                DeterminismCommand::Open(Input::Results(path)).into()
+            })));
+        }
+    });
+}
+
+fn header(ui: &mut Ui, cx: Cx<'_>) {
+    let state = &cx.state.determinism;
+    let sources = |ui: &mut Ui| match &state.results {
+        Some(path) => drop(widgets::clipped(ui, widgets::toned(ui, path.display().to_string(), Tone::Strong))),
+        None => {
+            (0..SIDES.len()).for_each(|side| side_button(ui, cx, side));
+            if ui.button(cx.say("diverge_swap")).clicked() {
+                cx.send(DeterminismCommand::Swap);
+            }
+        }
+    };
+    egui::Sides::new().shrink_left().truncate().show(ui, sources, |ui| {
+        for (icon, key, command) in [
+            (icons::X, "diverge_close", DeterminismCommand::Close),
+            (icons::ARROW_COUNTER_CLOCKWISE, "diverge_reload", DeterminismCommand::Reload),
+        ] {
+            if widgets::icon_button(ui, icon, &cx.say(key)).clicked() {
+                cx.send(command);
+            }
+        }
+        let Some((study, analysis)) = state.study.value().zip(state.analysis.value()) else { return };
+        let report = || {
+            let warnings = study
+                .problems
+                .iter()
+                .map(|problem| cx.lang.error(problem))
+                .chain(study.lacks_checksums.then(|| cx.say("diverge_no_checksums")));
+            words::report(cx.lang, study, analysis)
+                .into_iter()
+                .chain(warnings)
+                .map(|line| crate::words::text::printable(&line) + "\n")
+                .collect::<String>()
+        };
+        if widgets::icon_button(ui, icons::FLOPPY_DISK, &cx.say("diverge_save")).clicked() {
+            cx.send(Command::Ask(Question::save("divergence.txt", report().into_bytes())));
+        }
+        widgets::copy_button_named(ui, &cx.say("diverge_copy"), report);
+    });
+}
+
+fn banners(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis) {
+    let is_clean = analysis.cells.iter().all(|judged| judged.verdict == Verdict::Identical);
+    let tone = if analysis.root.is_some() {
+        Tone::Error
+    } else if is_clean {
+        Tone::Good
+    } else {
+        Tone::Info
+    };
+    widgets::banner(ui, tone, &words::headline(cx.lang, study, analysis));
+    if study.lacks_checksums {
+        widgets::banner(ui, Tone::Warning, &cx.say("diverge_no_checksums"));
+    }
+    if let [first, rest @ ..] = study.problems.as_slice() {
+        widgets::banner_with(ui, Tone::Warning, &cx.lang.error(first), |ui| {
+            if !rest.is_empty() {
+                ui.menu_button(say!(cx, "findings_more", count = rest.len()), |ui| {
+                    ui.set_width(520.0);
+                    egui::ScrollArea::vertical()
+                        .max_height(320.0)
+                        .show(ui, |ui| rest.iter().for_each(|problem| drop(ui.label(cx.lang.fault(problem)))));
+                });
+            }
+        });
+    }
+}

@@ -1,0 +1,185 @@
+//! Verdicts, findings and the commands to copy.
+
+use egui::{Label, Ui};
+
+use crate::app::Command;
+use crate::app::checks::is_unfinished;
+use crate::app::runs::{RunsCommand, Tab};
+use crate::app::weights::{View, WeightsCommand};
+use crate::core::check::{Checked, Issue, Report, Severity, Verdict, commands};
+use crate::core::coded::Coded;
+use crate::core::run::{Checkpoint, EMA_FOLDER, Run};
+use crate::ui::theme::{CAPTION, Tone};
+use crate::ui::widgets::{self, Cell, toned};
+use crate::ui::{Cx, icons};
+use crate::words::findings::{self, Group};
+use crate::words::{self, say};
+
+/// More are behind a button, so that the curve beneath stays in sight.
+const SHOWN_AT_FIRST: usize = 3;
+
+pub fn verdict_tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Ok => Tone::Good,
+        Verdict::Unknown => Tone::Weak,
+        Verdict::Wrong | Verdict::Error => Tone::Error,
+    }
+}
+
+/// The verdicts for inference and for a resume. An `Ok` is withheld until the weights have been read.
+pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
+    let cell = |verdict, is_meant: bool| match verdict {
+        Verdict::Ok if !checked.is_scanned => {
+            Cell::from(cx.say(if cx.state.checks.is_paused() { "verdict_unscanned" } else { "verdict_scanning" }))
+                .tone(Tone::Weak)
+        }
+        _ if is_meant => Cell::from(cx.say("state_weights_only")).tone(Tone::Weak),
+        _ => Cell::from(format!("{} {}", widgets::icon_of(verdict_tone(verdict)), findings::verdict(cx.lang, verdict)))
+            .tone(verdict_tone(verdict)),
+    };
+    [
+        cell(checked.inference, false),
+        cell(checked.resume, checked.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState)),
+    ]
+}
+
+/// The whole run's findings, under the verdicts of the chosen or newest checkpoint.
+pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let is_listed = |checked: &Checked| run.checkpoint(&checked.path).is_some_and(|saved| !is_unfinished(run, saved));
+    let outcome = cx.state.checks.outcome(&run.path);
+    let of_metrics = cx.state.checks.of_metrics.value().map_or(&[][..], Vec::as_slice);
+    let report = outcome.and_then(|outcome| outcome.as_ref().ok());
+    let groups = report.map(|report| findings::grouped(report, of_metrics, is_listed)).unwrap_or_default();
+    if run.checkpoints.is_empty() && groups.is_empty() {
+        return;
+    }
+    widgets::card(ui, |ui| {
+        widgets::section_header(ui, &cx.say("findings_title"), |ui| {
+            if widgets::icon_button(ui, icons::ARROW_COUNTER_CLOCKWISE, &cx.say("findings_again")).clicked() {
+                cx.send(Command::Retry);
+            }
+        });
+        let Some(report) = widgets::ready(ui, cx, outcome) else { return };
+        let chosen = cx.state.runs.chosen_checkpoint().and_then(|saved| report.of(&saved.path));
+        if let Some((checked, saved)) = chosen
+            .or(report.checkpoints.iter().rfind(|checked| is_listed(checked)))
+            .and_then(|checked| Some((checked, run.checkpoint(&checked.path)?)))
+        {
+            verdicts_ui(ui, cx, checked, saved);
+        }
+        list_ui(ui, cx, run, &groups);
+    });
+}
+
+fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: &Checkpoint) {
+    ui.horizontal_wrapped(|ui| {
+        ui.label(toned(ui, words::runs::step(cx.lang, saved), Tone::Strong));
+        for (key, cell) in ["verdict_inference", "verdict_resume"].into_iter().zip(verdict_cells(cx, checked)) {
+            ui.add_space(8.0);
+            widgets::field_label(ui, &cx.say(key));
+            widgets::badge(ui, &cell.text, cell.tone);
+        }
+    });
+}
+
+pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved: &Checkpoint) {
+    let Some(checked) = report.of(&saved.path) else { return };
+    let groups: Vec<_> = checked.findings.iter().map(|finding| Group { finding, checkpoints: Vec::new() }).collect();
+    if !groups.is_empty() {
+        widgets::titled_card(ui, &cx.say("findings_title"), |ui| {
+            if !saved.gaps.is_empty() {
+                ui.label(words::runs::usability(cx.lang, saved));
+            }
+            list_ui(ui, cx, run, &groups);
+        });
+    }
+    let dataset = cx.state.run_dataset.value().and_then(Option::as_ref);
+    let task = dataset.and_then(|found| found.dataset.tasks.first()).map(|task| task.text.as_str());
+    let mut invocations = commands::all(run, saved, task);
+    invocations.retain(|one| (if one.trains() { checked.resume } else { checked.inference }) < Verdict::Wrong);
+    if !invocations.is_empty() {
+        widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
+            for invocation in &invocations {
+                widgets::command_box(ui, cx, &findings::purpose(cx.lang, invocation), &findings::command(invocation));
+            }
+        });
+    }
+}
+
+fn list_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, groups: &[Group<'_>]) {
+    let id = ui.make_persistent_id(("all findings", &run.path));
+    let shows_all = ui.data(|data| data.get_temp(id)).unwrap_or(false);
+    for (index, group) in groups.iter().enumerate().take(if shows_all { usize::MAX } else { SHOWN_AT_FIRST }) {
+        ui.separator();
+        ui.push_id(index, |ui| finding_ui(ui, cx, run, group));
+    }
+    if groups.len() > SHOWN_AT_FIRST
+        && !shows_all
+        && ui.button(say!(cx, "findings_more", count = groups.len() - SHOWN_AT_FIRST)).clicked()
+    {
+        ui.data_mut(|data| data.insert_temp(id, true));
+    }
+}
+
+fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }: &Group<'_>) {
+    let tone = match finding.severity {
+        Severity::Error => Tone::Error,
+        Severity::Warning => Tone::Warning,
+        Severity::Note => Tone::Info,
+    };
+    widgets::with_icon(ui, tone, |ui| {
+        ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
+        ui.add(Label::new(cx.lang.fix(&finding.issue)).wrap());
+        ui.horizontal(|ui| {
+            if let Some((label, commands)) = link(cx, run, finding.file.as_path(), &finding.issue)
+                && ui.link(toned(ui, label, Tone::Info).size(CAPTION)).clicked()
+            {
+                cx.send(Command::Several(commands));
+            }
+            let place = findings::scope(cx.lang, checkpoints)
+                .into_iter()
+                .chain([findings::file(run, finding), finding.issue.code().to_owned()]);
+            widgets::clipped(ui, toned(ui, place.collect::<Vec<_>>().join(" · "), Tone::Weak).size(CAPTION));
+        });
+    });
+}
+
+/// Where a finding can be looked at.
+fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<(String, Vec<Command>)> {
+    let show = |tab| Command::from(RunsCommand::Show(tab));
+    let saved = run.checkpoints.iter().find(|saved| file.starts_with(&saved.path));
+    let (key, commands) = match (issue, saved) {
+        (Issue::TaskCut { .. }, _) => ("findings_to_prompts", vec![show(Tab::Prompts)]),
+        (
+            Issue::LossNonFinite { .. }
+            | Issue::LossNonFiniteEarly { .. }
+            | Issue::RateAtFloor { .. }
+            | Issue::WaitingForData { .. },
+            _,
+        ) => ("findings_to_curves", vec![show(Tab::Curves)]),
+        (_, Some(saved)) => {
+            let (select, averaged) = (
+                RunsCommand::SelectCheckpoint(Some(saved.path.clone())).into(),
+                file.starts_with(saved.path.join(EMA_FOLDER)),
+            );
+            match issue.tensor().filter(|_| averaged || file.starts_with(&saved.model_folder)) {
+                Some(tensor) => {
+                    let within = [
+                        WeightsCommand::Show(View::Tensors),
+                        WeightsCommand::SetAveraged(averaged),
+                        WeightsCommand::Filter(String::new()),
+                        WeightsCommand::Select(tensor.to_owned()),
+                    ];
+                    (
+                        "findings_to_tensor",
+                        [select, show(Tab::Weights)].into_iter().chain(within.map(Command::from)).collect(),
+                    )
+                }
+                None if cx.state.runs.shown_tab() == Tab::Checkpoints => return None,
+                None => ("findings_to_checkpoint", vec![select, show(Tab::Checkpoints)]),
+            }
+        }
+        (_, None) => return None,
+    };
+    Some((cx.say(key), commands))
+}

@@ -1,0 +1,95 @@
+//! Verdicts, findings and the commands to copy.
+
+use super::text::shell_word;
+use super::{Lang, numbers, say};
+use crate::core::check::commands::Invocation;
+use crate::core::check::{Checked, Finding, Report, Verdict};
+use crate::core::prompts::{Prompt, Prompter, TextUse};
+use crate::core::run::Run;
+
+pub fn verdict(lang: Lang, verdict: Verdict) -> String {
+    lang.say(&format!("verdict_{}", verdict.code()))
+}
+
+/// One finding, and the checkpoints that have it.
+pub struct Group<'a> {
+    pub finding: &'a Finding,
+    pub checkpoints: Vec<&'a Checked>,
+}
+
+/// Worst first, with a finding that several checkpoints share standing once, for the newest of them.
+pub fn grouped<'a>(report: &'a Report, more: &'a [Finding], is_listed: impl Fn(&Checked) -> bool) -> Vec<Group<'a>> {
+    let mut groups = Vec::<Group<'_>>::new();
+    for checked in report.checkpoints.iter().rev().filter(|checked| is_listed(checked)) {
+        for finding in &checked.findings {
+            let is_same = |group: &&mut Group<'_>| {
+                group.finding.issue == finding.issue && group.finding.file.file_name() == finding.file.file_name()
+            };
+            match groups.iter_mut().find(is_same) {
+                Some(group) => group.checkpoints.insert(0, checked),
+                None => groups.push(Group { finding, checkpoints: vec![checked] }),
+            }
+        }
+    }
+    groups.extend(more.iter().chain(&report.findings).map(|finding| Group { finding, checkpoints: Vec::new() }));
+    groups.sort_by_key(|group| std::cmp::Reverse((group.finding.severity, group.finding.inference)));
+    groups
+}
+
+/// Which checkpoints, if they have steps.
+pub fn scope(lang: Lang, checkpoints: &[&Checked]) -> Option<String> {
+    match checkpoints.iter().filter_map(|checked| checked.step).collect::<Vec<_>>().as_slice() {
+        [] => None,
+        [step] => Some(say!(lang, "checkpoint_step", step = *step)),
+        few @ ([_, _] | [_, _, _]) => Some(say!(
+            lang,
+            "findings_steps",
+            steps = few.iter().map(|step| numbers::count(*step)).collect::<Vec<_>>().join(" / ")
+        )),
+        all @ [first, .., last] => Some(say!(lang, "findings_range", count = all.len(), first = *first, last = *last)),
+    }
+}
+
+pub fn command(invocation: &Invocation) -> String {
+    let entering = invocation.folder.as_ref().map(|folder| format!("cd {} && ", shell_word(&folder.to_string_lossy())));
+    let options = invocation.options.iter().map(|(name, value)| format!(" --{name}={}", shell_word(value)));
+    entering.into_iter().chain([invocation.program.to_owned()]).chain(options).collect()
+}
+
+pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
+    lang.say(&format!("command_{}", invocation.purpose))
+}
+
+/// Why a policy has no prompts to show, if it has none.
+pub fn without_prompts(lang: Lang, text_use: &TextUse) -> Option<String> {
+    match text_use {
+        TextUse::Tokenized(_) => None,
+        TextUse::Ignored(policy) => Some(say!(lang, "prompts_ignored", policy = policy)),
+        TextUse::Opaque(policy) => Some(say!(lang, "prompts_opaque", policy = policy)),
+    }
+}
+
+/// The limit, and what happens beyond it.
+pub fn budget(lang: Lang, prompter: &Prompter) -> String {
+    let key = if prompter.recipe.truncates {
+        format!("prompts_cut_{}", prompter.side.code())
+    } else {
+        "prompts_uncut".into()
+    };
+    say!(lang, &key, limit = prompter.recipe.max_length)
+}
+
+pub fn tokens_used(lang: Lang, prompt: &Prompt, limit: usize) -> String {
+    let tokens = prompt.worst.encoding.ids.len();
+    match &prompt.best {
+        Some(best) => {
+            say!(lang, "prompts_used_between", least = best.encoding.ids.len(), tokens = tokens, limit = limit)
+        }
+        None => say!(lang, "prompts_used", tokens = tokens, limit = limit),
+    }
+}
+
+/// From the run's folder, where it lies in that.
+pub fn file(run: &Run, finding: &Finding) -> String {
+    if finding.file.starts_with(&run.path) { run.relative(&finding.file) } else { finding.file.display().to_string() }
+}

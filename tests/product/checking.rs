@@ -1,0 +1,240 @@
+//! Verdicts, findings and prompts.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const WEIGHTS: &str = "pretrained_model/model.safetensors";
+const STATISTICS: &str = "pretrained_model/policy_preprocessor_step_3_normalizer_processor.safetensors";
+const HEAD: &str = "model.action_head.weight";
+
+fn codes(holder: &Value) -> Vec<&str> {
+    list(&holder["findings"]).iter().map(|finding| finding["code"].as_str().unwrap()).collect()
+}
+
+fn tensor<'a>(tensors: &'a mut [Tensor], name: &str) -> &'a mut Tensor {
+    tensors.iter_mut().find(|tensor| tensor.0 == name).unwrap()
+}
+
+fn poison(step: &Path, file: &str, name: &str, value: f32) {
+    edit_tensors(&step.join(file), |all| tensor(all, name).3[..4].copy_from_slice(&value.to_le_bytes()));
+}
+
+#[test]
+fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
+    type Damage = fn(&Path);
+    let cases: [(&str, [&str; 2], Damage); 13] = [
+        ("weights_unusable", ["error", "error"], |step| {
+            drop(write(&step.join(WEIGHTS), &fs::read(step.join(WEIGHTS)).unwrap()[..20_000]))
+        }),
+        ("tensor_non_finite", ["wrong", "wrong"], |step| poison(step, WEIGHTS, HEAD, f32::INFINITY)),
+        ("tensor_missing", ["wrong", "wrong"], |step| {
+            edit_tensors(&step.join(WEIGHTS), |all| all.retain(|one| !one.0.contains("decoder.layers.0.linear1")))
+        }),
+        ("tensor_shape", ["error", "error"], |step| {
+            edit_tensors(&step.join(WEIGHTS), |all| tensor(all, HEAD).2.reverse())
+        }),
+        ("tensor_extra", ["ok", "ok"], |step| {
+            edit_tensors(&step.join(WEIGHTS), |all| all.push(floats("spare", &[1.0])))
+        }),
+        ("statistics_misnamed", ["wrong", "wrong"], |step| {
+            edit_tensors(&step.join(STATISTICS), |all| all.iter_mut().for_each(|one| one.0.insert_str(0, "so100.")))
+        }),
+        ("statistic_non_finite", ["wrong", "wrong"], |step| {
+            poison(step, STATISTICS, "observation.state.std", f32::NAN)
+        }),
+        ("statistic_differs", ["wrong", "wrong"], |step| poison(step, STATISTICS, "observation.state.mean", 77.0)),
+        ("statistic_width", ["error", "error"], |step| {
+            edit_tensors(&step.join(STATISTICS), |all| {
+                *tensor(all, "observation.state.mean") = floats("observation.state.mean", &[0.0; 4])
+            })
+        }),
+        ("config_changed", ["wrong", "ok"], |step| {
+            edit_json(&step.join("pretrained_model/config.json"), |config| config["n_heads"] = json!(4))
+        }),
+        ("policy_config_unusable", ["error", "ok"], |step| {
+            fs::remove_file(step.join("pretrained_model/config.json")).unwrap()
+        }),
+        ("training_state_unusable", ["ok", "error"], |step| fs::remove_dir_all(step.join("training_state")).unwrap()),
+        ("step_mismatch", ["ok", "wrong"], |step| {
+            edit_json(&step.join("training_state/training_step.json"), |state| state["step"] = json!(7))
+        }),
+    ];
+    for (code, verdicts, damage) in cases {
+        let (_folder, run) = workspace();
+        damage(&run.join("checkpoints/000200"));
+        age(&run);
+        let ran = trainscope!("check", run, "--json");
+        let report = ran.json();
+        let [before, damaged, after] = list(&report["checkpoints"]) else { panic!("{report}") };
+        assert!(codes(damaged).contains(&code), "{code}: {damaged:#}");
+        assert_eq!([&damaged["inference"], &damaged["resume"]], verdicts, "{code}");
+        assert!(codes(before).is_empty() && codes(after).is_empty(), "{code}: {report:#}");
+        assert_eq!(ran.status, i32::from(verdicts != ["ok"; 2]), "{code}");
+        assert_eq!(
+            trainscope!("check", run.join("checkpoints/000200"), "--for", "inference").status,
+            i32::from(verdicts[0] != "ok")
+        );
+    }
+}
+
+#[test]
+fn a_moved_run_cannot_be_judged_until_its_dataset_is_named() {
+    let (folder, run) = workspace();
+    let moved = folder.path().join("it's moved");
+    fs::rename(run, &moved).unwrap();
+    let newest = |ran: Ran| ran.json()["checkpoints"][2].take();
+    assert_eq!(newest(trainscope!("check", moved, "--json"))["resume"], "unknown");
+    let judged = newest(trainscope!("check", moved, "--json", "--dataset", folder.path().join("data/cube_v30")));
+    assert_eq!(judged["resume"], "ok");
+    let words = shlex::split(judged["commands"][0]["command"].as_str().unwrap()).unwrap();
+    assert!(words.contains(&format!("--output_dir={}", moved.display())), "{words:?}");
+}
+
+#[test]
+fn legal_but_unintended_settings_are_warnings() {
+    let (_folder, run) = workspace();
+    for step in folders(&run.join("checkpoints")) {
+        poison(&step, STATISTICS, "observation.state.std", 0.0);
+        edit_json(&step.join("pretrained_model/train_config.json"), |config| {
+            (config["dataset"]["eval_split"], config["eval_steps"]) = (json!(0.2), json!(0));
+            (config["steps"], config["save_freq"]) = (json!(1u64 << 50), json!(1));
+        });
+    }
+    let ran = trainscope!("check", run, "--json");
+    let report = ran.json();
+    assert!(
+        ["constant_joint", "split_never_evaluated", "disk_will_fill"].iter().all(|code| codes(&report).contains(code)),
+        "{report:#}"
+    );
+    assert_eq!(ran.status, 0);
+}
+
+#[test]
+fn a_finding_leads_to_its_tensor_and_a_sound_checkpoint_to_its_commands() {
+    let (_folder, run) = workspace();
+    let mut screen = Screen::open(&[&run]);
+    screen.expect("Runs on the robot");
+    assert!(!screen.shows("Silently wrong"));
+    poison(&run.join("checkpoints/000300"), WEIGHTS, HEAD, f32::NAN);
+    screen.expect("Silently wrong");
+    screen.click("Show the tensor");
+    screen.expect("F32 6×16 · 96");
+    screen.click("Checkpoint");
+    screen.click("Step 200");
+    screen.click("Checkpoints");
+    screen.expect("--config_path=outputs/train/v071_base/checkpoints/000200/pretrained_model/train_config.json");
+}
+
+#[test]
+fn a_cut_task_is_found_and_rewritten_until_it_fits() {
+    let mut screen = Screen::demo("overview");
+    screen.click("smolvla_planned");
+    screen.click("Show the prompts");
+    screen.fill("Try a task of your own", &"push ".repeat(30));
+    let count =
+        |screen: &Screen, label| egui_kittest::kittest::Queryable::query_all_by_label(&screen.harness, label).count();
+    let cut = count(&screen, "Cut");
+    screen.fill("Try a task of your own", "push");
+    assert_eq!(count(&screen, "Cut"), cut - 1);
+    screen.click("v071_base");
+    screen.expect("The act policy ignores the task's text");
+}
+
+#[test]
+fn a_prompt_loses_the_side_that_the_tokenizer_cuts() {
+    let (run, task) = (demo("outputs/train/smolvla_planned"), "one two three ".repeat(30));
+    let shown = trainscope!("prompts", run, "--task", task, "--json").json();
+    let whole = trainscope!("tokenize", run.join("tokenizer"), format!("{task}\n"), "--json").json();
+    let (ids, limit) = (list(&whole["ids"]), shown["max_length"].as_u64().unwrap() as usize);
+    assert_eq!(shown["truncation_side"], "left");
+    assert_eq!(
+        (list(&shown["tasks"][0]["ids"]), &shown["tasks"][0]["tokens"]),
+        (&ids[ids.len() - limit..], &json!(ids.len()))
+    );
+}
+
+#[test]
+fn the_manual_lists_every_finding() {
+    let manual = include_str!("../../docs/findings.md");
+    let codes = include_str!("../../locales/en/findings.ftl")
+        .lines()
+        .filter_map(|line| line.strip_prefix("finding_")?.split(' ').next());
+    assert_eq!(codes.filter(|code| !manual.contains(&format!("`{code}`"))).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs the samples"]
+fn verdicts_agree_with_what_lerobot_did() {
+    let (expected, mut disagreements) = (read_json(&samples("lerobot/faults/expected.json")), Vec::new());
+    for case in list(&expected["cases"]) {
+        let (folder, name) = (tempfile::tempdir().unwrap(), case["name"].as_str().unwrap());
+        let made = Ran::of(
+            std::process::Command::new("python3")
+                .arg(samples("lerobot/faults/damage.py"))
+                .arg(name)
+                .arg(folder.path().join("work")),
+        );
+        let ran = trainscope!("check", made.out.trim(), "--json");
+        let judged = &ran.json()["checkpoints"][0];
+        let resume = if case["resume"] == "ok" && case["resumed_weights"] != "same" {
+            json!("wrong")
+        } else {
+            case["resume"].clone()
+        };
+        let is_harmless = case["inference"] == "ok" && resume == "ok";
+        if (&judged["inference"], &judged["resume"], ran.status == 0) != (&case["inference"], &resume, is_harmless) {
+            disagreements.push(format!(
+                "{name}: {} and {resume}, not {} and {}: {:?}",
+                case["inference"],
+                judged["inference"],
+                judged["resume"],
+                codes(judged)
+            ));
+        }
+    }
+    assert!(disagreements.is_empty(), "{disagreements:#?}");
+}
+
+#[test]
+#[ignore = "needs the samples"]
+fn healthy_checkpoints_of_every_version_have_no_error() {
+    for run in
+        ["lerobot/runs", "lerobot/workspace/outputs/train"].into_iter().flat_map(|inner| folders(&samples(inner)))
+    {
+        let (expected, report) = (
+            read_json(&samples("lerobot/runs").join(run.file_name().unwrap()).join("expected.json")),
+            trainscope!("check", run, "--json").json(),
+        );
+        for judged in list(&report["checkpoints"]) {
+            let known = list(&expected["checkpoints"]).iter().find(|known| known["step"] == judged["step"]).unwrap();
+            let is_healthy = known["tensors_with_non_finite"] == 0 && known["has_optimizer_state"] == true;
+            assert_eq!(
+                list(&judged["findings"]).iter().all(|finding| finding["severity"] != "error"),
+                is_healthy,
+                "{judged:#}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the samples"]
+fn prompts_have_the_ids_that_smolvla_saw() {
+    let folder = samples("lerobot/configs_only/v071_smolvla");
+    let (expected, shown) = (
+        read_json(&folder.join("expected.json")),
+        trainscope!("prompts", folder, "--dataset", samples("lerobot/datasets/cube_v30"), "--json").json(),
+    );
+    let tasks = |all: &Value, keys: [&str; 4]| {
+        list(&all["tasks"]).iter().map(|task| keys.map(|key| task[key].clone())).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        tasks(&shown, ["task", "text", "tokens", "ids"]),
+        tasks(&expected, ["task", "text_tokenized", "tokens_untruncated", "ids_seen_by_policy"])
+    );
+    assert!(["max_length", "truncation_side"].iter().all(|key| shown[key] == expected[key]));
+}

@@ -1,0 +1,121 @@
+//! The figures of tensors, and their change.
+
+use serde_json::{Value, json};
+use trainscope::internals::{Job, Model, Statistics};
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_close(ours: &Value, theirs: &Value) {
+    let is_close = |(ours, theirs): (f64, f64)| (ours - theirs).abs() <= 1e-5 * theirs.abs() + 1e-12;
+    assert!(ours.as_f64().zip(theirs.as_f64()).map_or(ours == theirs, is_close), "{ours} is not {theirs}");
+}
+
+#[test]
+fn every_type_is_read_as_its_values() {
+    let ones_and_twos: [(&str, u64, u64, usize); 14] = [
+        ("F64", 1f64.to_bits(), 2f64.to_bits(), 8),
+        ("F32", 0x3f80_0000, 0x4000_0000, 4),
+        ("F16", 0x3c00, 0x4000, 2),
+        ("BF16", 0x3f80, 0x4000, 2),
+        ("F8_E4M3", 0x38, 0x40, 1),
+        ("F8_E5M2", 0x3c, 0x40, 1),
+        ("F8_E8M0", 127, 128, 1),
+        ("I64", 1, 2, 8),
+        ("U64", 1, 2, 8),
+        ("I32", 1, 2, 4),
+        ("I16", 1, 2, 2),
+        ("U16", 1, 2, 2),
+        ("I8", 1, 2, 1),
+        ("U8", 1, 2, 1),
+    ];
+    let tensors = ones_and_twos.map(|(dtype, one, two, width)| {
+        (
+            dtype.to_owned(),
+            dtype.to_owned(),
+            vec![100, 2],
+            [&one.to_le_bytes()[..width], &two.to_le_bytes()[..width]].concat().repeat(100),
+        )
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let shown =
+        trainscope!("weights", write_tensors(&folder.path().join("all.safetensors"), &tensors), "--json").json();
+    for (name, ..) in tensors {
+        assert_eq!(
+            ["mean", "std", "min", "max"].map(|key| shown["tensors"][&name][key].as_f64().unwrap()),
+            [1.5, 0.5, 1.0, 2.0],
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn split_files_are_one_model_and_drift_is_relative_to_the_other() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    write_tensors(&at("split/model-00001-of-00002.safetensors"), &[floats("a", &[3.0, 1.0])]);
+    write_tensors(
+        &at("split/model-00002-of-00002.safetensors"),
+        &[floats("b", &[4.0]), floats("c", &[f32::NAN, f32::INFINITY])],
+    );
+    let parts = json!({ "a": "model-00001-of-00002.safetensors", "b": "model-00002-of-00002.safetensors", "c": "model-00002-of-00002.safetensors" });
+    write(&at("split/model.safetensors.index.json"), json!({ "weight_map": parts }).to_string());
+    let base = write_tensors(&at("base.safetensors"), &[floats("a", &[3.0, 0.0]), floats("b", &[4.0])]);
+    let shown = trainscope!("weights", at("split"), "--against", base, "--json").json();
+    assert_eq!(
+        ["tensor_count", "element_count", "nan_count", "inf_count"].map(|key| shown[key].as_u64().unwrap()),
+        [3, 5, 1, 1]
+    );
+    assert_eq!((&shown["drift"], &shown["unmatched"]), (&json!({ "l2": 1.0, "relative": 0.2 }), &json!(["c"])));
+}
+
+#[test]
+fn a_file_that_is_cut_after_its_header_was_read_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = write_tensors(&folder.path().join("model.safetensors"), &[floats("a", &[1.0; 500_000])]);
+    let model = Model::open(&path).unwrap();
+    std::fs::File::options().write(true).open(&path).unwrap().set_len(1_000_000).unwrap();
+    assert_eq!(Statistics::of(&model, &Job::default()).err().unwrap().path, Some(path));
+}
+
+#[test]
+fn the_heat_map_leads_to_a_comparison_of_two_checkpoints() {
+    let mut screen = Screen::demo("weights");
+    screen.expect("Tensors 62 · values 8,958");
+    screen.click("Change across the run");
+    screen.click("model.action_head");
+    screen.expect("model.action_head.bias");
+    screen.expect("The difference has the norm");
+}
+
+#[test]
+#[ignore = "needs the samples"]
+fn figures_and_drift_equal_the_reference() {
+    for run in folders(&samples("lerobot/runs")) {
+        let (expected, mut previous) = (read_json(&run.join("expected.json")), None);
+        for known in list(&expected["checkpoints"]) {
+            let step = run.join(format!("checkpoints/{:06}", known["step"].as_u64().unwrap()));
+            let shown = trainscope!(
+                "weights",
+                step,
+                "--against",
+                previous.replace(step.clone()).unwrap_or(step.clone()),
+                "--json"
+            )
+            .json();
+            ["tensor_count", "element_count", "nan_count", "inf_count", "l2"]
+                .iter()
+                .for_each(|key| assert_close(&shown[key], &known[key]));
+            for (name, figures) in known["tensors"].as_object().unwrap() {
+                figures
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .for_each(|(key, value)| assert_close(&shown["tensors"][name][key], value));
+            }
+            if let Some(drift) = known.get("drift_from_previous").filter(|drift| !drift.is_null()) {
+                ["l2", "relative"].iter().for_each(|key| assert_close(&shown["drift"][key], &drift[key]));
+            }
+        }
+    }
+}
