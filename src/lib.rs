@@ -23,7 +23,7 @@ pub mod internals {
     pub use crate::core::tokenizer::{Options, Tokenizer};
     pub use crate::core::watch::Hints;
     pub use crate::core::weights::{Drift, Model, Statistics};
-    pub use crate::ui::Window;
+    pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
 
     pub fn main() -> ExitCode {

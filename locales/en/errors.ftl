@@ -171,3 +171,5 @@ error_dump_lacks = it has no { $part }, which the other dump has
     .fix = That part is not compared; record the same steps and ranks on both sides.
 error_levels_differ = it was recorded at level { $level }, and { $other } at { $golden }
     .fix = Only calls that both levels record are compared; record both at one level.
+error_unclosed_quote = a quote in the row at line { $line } is never closed
+    .fix = Close or double it, or copy the file again if it was cut.

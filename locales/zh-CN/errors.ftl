@@ -162,3 +162,5 @@ error_dump_lacks = 缺少 { $part }，而另一份 dump 里有
     .fix = 这部分未参与对比，请在两边采集相同的 step 和 rank。
 error_levels_differ = 它的采集级别是 { $level }，而 { $other } 是 { $golden }
     .fix = 只对比了两种级别都会采集的调用，请用同一级别采集。
+error_unclosed_quote = 第 { $line } 行开始的引号一直没有闭合
+    .fix = 请补上引号或把它写成两个；如果文件被截断了，请重新复制。

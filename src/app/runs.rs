@@ -159,6 +159,7 @@ impl Runs {
     pub fn tabs(&self) -> Vec<Tab> {
         let run = self.selected().map(|entry| &entry.run);
         let has_content = |tab: &Tab| match tab {
+            _ if run.is_some_and(|run| run.layout == Layout::Weights) => *tab == Tab::Weights,
             Tab::Table => self.all.len() > 1,
             Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
             Tab::Prompts => run.is_some_and(|run| run.layout != Layout::Trainer && run.policy().is_some()),
@@ -168,7 +169,8 @@ impl Runs {
     }
 
     pub fn shown_tab(&self) -> Tab {
-        if self.tabs().contains(&self.tab) { self.tab } else { Tab::Overview }
+        let tabs = self.tabs();
+        if tabs.contains(&self.tab) { self.tab } else { tabs[0] }
     }
 
     /// The checkpoint that the user chose, if it is still there.

@@ -41,7 +41,8 @@ pub struct Weights {
 }
 
 pub fn has_weights(checkpoint: &Checkpoint) -> bool {
-    checkpoint.files.iter().any(|file| file.name.ends_with(".safetensors") && file.name.contains("model"))
+    let is_lone = checkpoint.files.len() == 1;
+    checkpoint.files.iter().any(|file| file.name.contains(".safetensors") && (is_lone || file.name.contains("model")))
         && !checkpoint.gaps.iter().any(|gap| gap.role == Role::Weights)
 }
 

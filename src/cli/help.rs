@@ -4,8 +4,9 @@ use clap::{Arg, ArgAction, Command};
 
 use crate::words::Lang;
 
-pub fn language(tag: &str) -> Result<Lang, String> {
-    Lang::from_tag(tag).ok_or_else(|| Lang::of_system().say("help_unknown_language"))
+/// Any tag of a language will do, such as `zh_CN.UTF-8`.
+pub fn language(tag: &str) -> Result<Lang, &'static str> {
+    Lang::from_tag(tag).ok_or("")
 }
 
 /// `--lang`, read ahead of the other arguments because their help depends on it.

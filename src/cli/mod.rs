@@ -10,6 +10,7 @@ mod output;
 mod prompts;
 mod stats;
 mod tokenize;
+mod usage;
 mod vocab;
 mod vocab_build;
 mod vocab_compare;
@@ -68,7 +69,13 @@ enum Command {
 pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     let lang = help::requested_language().unwrap_or_else(Lang::of_system);
     let parser = || help::translated(Arguments::command(), lang);
-    let arguments = Arguments::from_arg_matches(&parser().get_matches()).unwrap_or_else(|error| error.exit());
+    let arguments = match parser().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            Output::new(lang, false).warn(&usage::complaint(&error, lang).unwrap_or_else(|| error.exit()));
+            return ExitCode::from(2);
+        }
+    };
     let mut out = Output::new(lang, arguments.json);
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),

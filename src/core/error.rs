@@ -80,6 +80,7 @@ coded! {
         NotAnId { word: String } = "not_an_id",
         BadRecord { line: u64 } = "bad_record",
         CarriageReturns = "carriage_returns",
+        UnclosedQuote { line: u64 } = "unclosed_quote",
         DamagedRecords { count: u64, place: u64 } = "damaged_records",
         NoMetrics = "no_metrics",
         NoConfig = "no_config",

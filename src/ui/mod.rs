@@ -51,15 +51,18 @@ pub struct Window {
     title: String,
 }
 
-pub fn show(launch: Launch) -> Result<()> {
+pub fn native_options() -> eframe::NativeOptions {
     let viewport = (egui::ViewportBuilder::default().with_app_id("trainscope").with_title("Trainscope"))
         .with_icon(logo::icon())
         .with_inner_size([1280.0, 820.0])
         .with_min_inner_size([900.0, 560.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::NativeOptions { viewport, ..Default::default() }
+}
+
+pub fn show(launch: Launch) -> Result<()> {
     let create: eframe::AppCreator<'_> =
         Box::new(|creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch, Environment::of_this_machine()))));
-    match guard(|| eframe::run_native("Trainscope", options, create)) {
+    match guard(|| eframe::run_native("Trainscope", native_options(), create)) {
         Ok(ended) => ended.map_err(|error| {
             // winit puts the place in its own source before the cause.
             let detail = error.to_string().rsplit(": ").next().unwrap_or_default().to_owned();
@@ -86,6 +89,11 @@ impl Window {
     /// Whether any background work is unfinished.
     pub fn is_busy(&self) -> bool {
         !self.state.jobs.running().is_empty()
+    }
+
+    /// Whether a run is on show, or there is nothing to wait for.
+    pub fn has_content(&self) -> bool {
+        self.state.runs.selected().is_some() || !self.is_busy()
     }
 
     fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {

@@ -98,7 +98,9 @@ fn a_moved_run_cannot_be_judged_until_its_dataset_is_named() {
 fn legal_but_unintended_settings_are_warnings() {
     let (_folder, run) = workspace();
     for step in folders(&run.join("checkpoints")) {
-        poison(&step, STATISTICS, "observation.state.std", 0.0);
+        for file in [STATISTICS, "pretrained_model/policy_postprocessor_step_0_unnormalizer_processor.safetensors"] {
+            poison(&step, file, "observation.state.std", 0.0);
+        }
         edit_json(&step.join("pretrained_model/train_config.json"), |config| {
             (config["dataset"]["eval_split"], config["eval_steps"]) = (json!(0.2), json!(0));
             (config["steps"], config["save_freq"]) = (json!(1u64 << 50), json!(1));
@@ -123,7 +125,7 @@ fn a_finding_leads_to_its_tensor_and_a_sound_checkpoint_to_its_commands() {
     screen.expect("Silently wrong");
     screen.click("Show the tensor");
     screen.expect("F32 6×16 · 96");
-    screen.click("Checkpoint");
+    screen.click("Checkpoint shown");
     screen.click("Step 200");
     screen.click("Checkpoints");
     screen.expect("--config_path=outputs/train/v071_base/checkpoints/000200/pretrained_model/train_config.json");

@@ -93,6 +93,7 @@ fn an_exclusion_moves_the_answer_without_reading_again() {
     screen.expect("Functional.gelu (your exclusion)");
     assert!(!screen.shows(&headline));
     screen.click("Compare Functional.gelu again");
+    screen.expect(&headline);
     screen.click("Step 1, rank 0: Received from rank 1");
     screen.expect("Distributed.all_reduce.0.forward");
     screen.click("Save the report…");

@@ -200,7 +200,7 @@ impl Screen {
     #[track_caller]
     pub fn click(&mut self, name: &str) {
         self.expect(name);
-        self.harness.get_all_by_label(name).last().unwrap().click();
+        self.harness.query_all_by_label(name).last().unwrap_or_else(|| panic!("nothing is named {name:?}")).click();
         self.settle();
     }
 

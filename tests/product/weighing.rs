@@ -119,3 +119,11 @@ fn figures_and_drift_equal_the_reference() {
         }
     }
 }
+
+#[test]
+fn a_lone_file_opens_in_the_window_and_is_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write_tensors(&folder.path().join("head.safetensors"), &[floats("bias", &[1.0, f32::NAN])]);
+    Screen::open(&[&file]).expect("Tensors 1 · values 2");
+    assert_eq!(trainscope!("check", file, "--json").json()["checkpoints"][0]["inference"], "wrong");
+}

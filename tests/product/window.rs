@@ -61,3 +61,15 @@ fn every_page_draws_in_both_languages_and_themes() {
         (0..2).for_each(|_| screen.press(Modifiers::NONE, Key::F1));
     }
 }
+
+#[test]
+fn a_chart_is_zoomed_from_the_keyboard() {
+    let mut screen = Screen::demo("curves");
+    screen.expect("Chart of train/loss");
+    egui_kittest::kittest::Queryable::get_by_label(&screen.harness, "Chart of train/loss").focus();
+    screen.settle();
+    screen.press(Modifiers::NONE, Key::ArrowUp);
+    assert!(screen.shows("Show the whole range"));
+    screen.press(Modifiers::NONE, Key::Home);
+    assert!(!screen.shows("Show the whole range"));
+}

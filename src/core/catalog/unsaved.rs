@@ -1,4 +1,5 @@
-//! Runs that so far exist only in a log or in Trackio. Each has the path that its first save will give it.
+//! Runs without a folder: a file that was opened alone, and those that so far exist only in a log or in Trackio.
+//! The latter have the path that their first save will give them.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use crate::core::files::{self, Stamp};
 use crate::core::json::Json;
 use crate::core::metrics::{Kind, trackio};
 use crate::core::places::Places;
-use crate::core::run::{Config, Run};
+use crate::core::run::{Config, Layout, Run};
+use crate::core::weights::Model;
 
 /// How far above the open folder training may have been started.
 const WORKING_FOLDERS: usize = 4;
@@ -20,19 +22,22 @@ type Configs = Vec<(String, Arc<Json>, bool)>;
 pub struct Unsaved {
     places: Places,
     logs: Logs,
+    /// The last scan of a root that is a file of weights.
+    weights: Option<Run>,
     databases: HashMap<PathBuf, ([Option<Stamp>; 2], Configs)>,
 }
 
 /// Whether a file can be opened alone as a run.
 pub fn is_source(path: &Path) -> bool {
     Kind::of(path).is_some()
+        || Model::is_file(path)
         || matches!(files::extension(path).as_str(), "db" | "log" | "out" | "err")
         || Logs::default().of(path).is_some()
 }
 
 impl Unsaved {
     pub fn new(places: Places) -> Self {
-        Self { places, logs: Logs::default(), databases: HashMap::new() }
+        Self { places, logs: Logs::default(), weights: None, databases: HashMap::new() }
     }
 
     /// `folders` are those under `root` that hold a file like a log; `saved` are the runs that have a folder.
@@ -44,7 +49,10 @@ impl Unsaved {
             run.loose_config =
                 config.map(|json| Config { path: source.to_owned(), content: Ok(json) }).or(run.loose_config.take());
         };
-        if root.is_file() && files::extension(root) != "db" {
+        if root.is_file() && Model::is_file(root) {
+            let run = Run::scan(root, Layout::Weights, self.weights.as_ref());
+            return [(root.to_owned(), self.weights.insert(run).clone())].into();
+        } else if root.is_file() && files::extension(root) != "db" {
             note(root.to_owned(), root, None);
             return runs;
         }

@@ -101,7 +101,7 @@ impl Issue {
     }
 
     pub fn warning(self, file: impl Into<PathBuf>) -> Finding {
-        self.note(file).as_only(Severity::Warning)
+        self.note(file).with_severity(Severity::Warning)
     }
 
     pub fn note(self, file: impl Into<PathBuf>) -> Finding {
@@ -121,7 +121,7 @@ impl Issue {
 
 impl Finding {
     /// For what is as its maker meant it, whatever the verdicts.
-    pub fn as_only(self, severity: Severity) -> Self {
+    pub fn with_severity(self, severity: Severity) -> Self {
         Self { severity, ..self }
     }
 }

@@ -13,6 +13,9 @@ use crate::core::files::RECORD_LIMIT;
 use crate::core::job::Job;
 use crate::core::parquet::{Column, Text};
 
+/// Read as a last line. The parser takes an unclosed quote in silence, and this then shows up inside its cell.
+const END: &[u8] = b"\xff\0\xff";
+
 /// How a delimited file is laid out, as told from its start.
 pub struct Layout {
     delimiter: u8,
@@ -75,17 +78,20 @@ pub struct Delimited {
     column: usize,
     width: usize,
     is_spaced: bool,
+    /// The line of a quote that runs to the end of the file.
+    unclosed: Option<u64>,
 }
 
 impl Delimited {
     pub fn new(bytes: Bytes, layout: &Layout, field: &str) -> Self {
         let column = layout.names.iter().position(|name| name == field).unwrap_or(0);
         Self {
-            reader: reader(bytes.take(0), layout.delimiter),
+            reader: reader((Box::new(bytes.chain(&b"\n"[..]).chain(END)) as Bytes).take(0), layout.delimiter),
             to_skip: layout.header_row + 1,
             column,
             width: layout.names.len(),
             is_spaced: layout.is_spaced && column > 0,
+            unclosed: None,
         }
     }
 }
@@ -105,6 +111,8 @@ impl Source for Delimited {
                 _ if row.as_slice().len() as u64 > RECORD_LIMIT || self.reader.get_ref().limit() == 0 => {
                     return Err(too_long(line));
                 }
+                _ if row.as_slice() == END => {}
+                _ if row.as_slice().ends_with(END) => self.unclosed = Some(line),
                 _ if self.to_skip > 0 => self.to_skip -= 1,
                 _ if !is_filled_from(0) => {}
                 // A file saved with CRLF has it within cells too.
@@ -117,7 +125,10 @@ impl Source for Delimited {
                 _ => batch.bad_rows.add(1, line),
             }
         }
-        Ok(batch.unless_empty())
+        match (batch.unless_empty(), self.unclosed) {
+            (None, Some(line)) => Err(Cause::UnclosedQuote { line }),
+            (batch, _) => Ok(batch),
+        }
     }
 }
 

@@ -19,14 +19,8 @@ pub fn align(traces: &[Trace; 2]) -> Vec<[Option<u32>; 2]> {
         .each_ref()
         .map(|trace| trace.calls.iter().map(|call| interner.intern(call.unnumbered())).collect::<Vec<_>>());
     let mut pairs = by_name(&names, interner.num_tokens(), !traces.iter().any(|trace| trace.is_cut));
-    // Equal inputs show the same call even where its output is the fault.
-    let is_same_call = |pair: Pair| {
-        let mut arguments =
-            compare::arguments(traces, pair.map(|index| Some(index as u32))).filter(compare::Compared::is_input);
-        !arguments.any(|argument| argument.differs)
-    };
     for side in [0, 1, 0].into_iter().filter(|&side| names[side].len() > pairs.len()).collect::<Vec<_>>() {
-        slide(&mut pairs, side, &names[side], is_same_call);
+        slide(&mut pairs, side, &names[side], |pair| compare::have_equal_inputs(traces, pair));
     }
     let (mut rows, mut next) = (Vec::with_capacity(pairs.len()), [0, 0]);
     for pair in pairs.into_iter().map(Some).chain([None]) {

@@ -72,6 +72,11 @@ pub fn arguments<'a>(traces: &'a [Trace; 2], calls: [Option<u32>; 2]) -> impl It
     )
 }
 
+/// Equal inputs show the same call even where its output is the fault.
+pub fn have_equal_inputs(traces: &[Trace; 2], calls: [usize; 2]) -> bool {
+    !arguments(traces, calls.map(|index| Some(index as u32))).any(|argument| argument.differs && argument.is_input())
+}
+
 pub fn outcome(traces: &[Trace; 2], calls: [Option<u32>; 2]) -> Outcome {
     let Some(index) = calls[0] else { return Outcome::OnlyInGolden };
     if calls[1].is_none() {

@@ -7,6 +7,7 @@ mod dump;
 mod find;
 mod locate;
 mod peers;
+mod reseat;
 mod results;
 pub mod rules;
 mod trace;
@@ -48,6 +49,8 @@ pub struct Cell {
     /// The target's, then the golden one's.
     pub traces: [Trace; 2],
     pub rows: Vec<Row>,
+    /// The rows of the target's communication calls, which every other rank asks about.
+    exchanges: Vec<usize>,
 }
 
 /// A call of each side, or of one alone.
@@ -115,7 +118,7 @@ impl Study {
 
 impl Cell {
     fn new(step: u64, rank: u64, traces: [Trace; 2]) -> Self {
-        let mut cell = Self { step, rank, rows: Vec::new(), traces };
+        let mut cell = Self { step, rank, rows: Vec::new(), exchanges: Vec::new(), traces };
         let row = |calls| Row { calls, outcome: compare::outcome(&cell.traces, calls) };
         let mut rows: Vec<_> = align::align(&cell.traces).into_iter().map(row).collect();
         // What follows the place where one side was cut is not missing from it.
@@ -123,6 +126,7 @@ impl Cell {
             rows.truncate(rows.iter().rposition(|row| row.calls[side].is_some()).map_or(0, |last| last + 1));
         }
         cell.rows = rows;
+        cell.exchanges = (0..cell.rows.len()).filter(|&row| cell.call(row, 0).and_then(peers::op).is_some()).collect();
         cell
     }
 

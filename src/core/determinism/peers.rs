@@ -31,7 +31,7 @@ pub fn op(call: &Call) -> Option<&str> {
 }
 
 fn calls(cell: &Cell) -> impl Iterator<Item = (usize, &Call, &str)> {
-    (0..cell.rows.len()).filter_map(|row| cell.call(row, 0).and_then(|call| Some((row, call, op(call)?))))
+    cell.exchanges.iter().filter_map(|&row| cell.call(row, 0).and_then(|call| Some((row, call, op(call)?))))
 }
 
 /// Each message that `cell` sends to `peer`, or receives from it: its row, and whether what was sent differs.

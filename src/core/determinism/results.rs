@@ -28,6 +28,7 @@ pub fn read(path: &Path, rank: u64, job: &Job) -> ([Trace; 2], Option<Cause>) {
     (0..2).filter(|_| problem.is_none()).for_each(|side| table.finish_call(side));
     table.traces.iter_mut().for_each(|trace| trace.is_cut = problem.is_some());
     table.traces[1].may_lack_arguments = true;
+    super::reseat::reseat(&mut table.traces, table.seats);
     (table.traces, problem)
 }
 
@@ -87,6 +88,8 @@ struct Table {
     traces: [Trace; 2],
     /// The call whose rows are being read.
     open: [(String, Vec<Argument>); 2],
+    /// For each golden call, the target's call beside it.
+    seats: Vec<usize>,
     texts: Texts,
     line: u64,
     short_row: Option<u64>,
@@ -116,6 +119,7 @@ impl Table {
             if self.open[side].0 != call {
                 self.finish_call(side);
                 self.open[side].0 = call.to_owned();
+                self.seats.extend((side == 1).then_some(self.traces[0].calls.len()));
             }
             let (key, value) = (self.texts.share(key), self.value(dtype, shape, checksum, statistics));
             self.open[side].1.push(Argument { key, value, transfer: None, rule: None });

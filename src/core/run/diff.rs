@@ -59,7 +59,7 @@ fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Cha
 }
 
 /// Numbers are compared by value, so 1 equals 1.0.
-fn same(a: &Json, b: &Json) -> bool {
+pub fn same(a: &Json, b: &Json) -> bool {
     match (a, b) {
         _ if a == b => true,
         (Json::Number(x), Json::Number(y)) => {

@@ -18,6 +18,8 @@ pub enum Layout {
     Trainer,
     /// TensorBoard event files.
     Events,
+    /// A safetensors file outside any run.
+    Weights,
     /// Known only from a log or a tracker.
     Unsaved,
 }

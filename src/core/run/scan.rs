@@ -10,12 +10,14 @@ use super::find::{is_step_folder, step_number};
 use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{
-    CHECKPOINTS, Checkpoint, Config, LAST, Last, Layout, MODEL_FOLDER, Role, Run, STATE_FOLDER, State, TRAIN_CONFIG,
+    CHECKPOINTS, Checkpoint, Config, Gap, LAST, Last, Layout, MODEL_FOLDER, Role, Run, STATE_FOLDER, State,
+    TRAIN_CONFIG,
 };
 use crate::core::error::{At, Cause};
 use crate::core::files::{self, Stamp};
 use crate::core::hub;
 use crate::core::json::Json;
+use crate::core::weights::Model;
 
 /// Deep enough for `training_state/<optimizer>/` and `pretrained_model/tokenizer/`.
 const CHECKPOINT_DEPTH: usize = 3;
@@ -50,6 +52,7 @@ impl Run {
                     .filter_map(|entry| Some((trainer::step_of(&entry.name)?, entry.path)));
                 run.checkpoints.extend(saved.map(|(step, path)| scan.checkpoint(&path, Some(step), Kind::Trainer)));
             }
+            Layout::Weights => run.checkpoints.push(scan.lone_weights(path)),
             Layout::Flat | Layout::Events | Layout::Unsaved => {}
         }
         // A Hub repository can hold the final model beside its `checkpoints`.
@@ -129,6 +132,30 @@ impl Scan<'_> {
             Arc::make_mut(&mut checkpoint).state = state;
         }
         checkpoint
+    }
+
+    fn lone_weights(&mut self, path: &Path) -> Arc<Checkpoint> {
+        let files: Vec<_> = Stamp::of(path).map(|stamp| File { name: files::name(path), stamp }).into_iter().collect();
+        if let Some(&known) = self.known.get(path).filter(|known| known.files == files) {
+            return known.clone();
+        }
+        let gaps: Vec<_> = Model::open(path)
+            .err()
+            .map(|error| Gap { file: String::new(), role: Role::Weights, cause: error.cause })
+            .into_iter()
+            .collect();
+        Arc::new(Checkpoint {
+            path: path.to_owned(),
+            step: None,
+            model_folder: path.to_owned(),
+            state: if gaps.is_empty() { State::WeightsOnly } else { State::Incomplete },
+            modified: files.first().map_or(self.now, |file| file.stamp.modified),
+            files,
+            gaps,
+            resumable: false,
+            config: None,
+            policy: None,
+        })
     }
 
     fn inspect(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {

@@ -24,9 +24,16 @@ pub struct Model {
 }
 
 impl Model {
-    /// The file that stands for the weights in `folder`.
+    /// The file that stands for the weights in `folder`. A file stands for itself.
     pub fn file_in(folder: &Path) -> Option<PathBuf> {
-        [WEIGHTS, ADAPTER, SHARD_INDEX].map(|name| folder.join(name)).into_iter().find(|path| path.exists())
+        let named = [WEIGHTS, ADAPTER, SHARD_INDEX].map(|name| folder.join(name));
+        named.into_iter().find(|path| path.exists()).or_else(|| folder.is_file().then(|| folder.to_owned()))
+    }
+
+    pub fn is_file(path: &Path) -> bool {
+        [".safetensors", ".safetensors.index.json"]
+            .iter()
+            .any(|ending| files::name(path).to_lowercase().ends_with(ending))
     }
 
     pub fn in_folder(folder: &Path) -> Result<Arc<Self>> {

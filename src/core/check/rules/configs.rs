@@ -4,7 +4,7 @@ use crate::core::check::facts::{Facts, Subject, features, shape_of};
 use crate::core::check::{Finding, Issue, Verdict};
 use crate::core::error::Cause;
 use crate::core::json::Json;
-use crate::core::run::diff::diff;
+use crate::core::run::diff::same;
 use crate::core::run::{POLICY_CONFIG, TRAIN_CONFIG};
 
 /// Keys that size a tensor, so that the weights no longer load. ACT's default follows where the key may be left out.
@@ -170,9 +170,6 @@ fn decisive(policy: &Json) -> Vec<(String, Json, Verdict)> {
 fn changed_values(subject: &Subject<'_>) -> Vec<Finding> {
     let value_in =
         |policy: &Json, key: &str| decisive(policy).into_iter().find(|(own, ..)| own == key).map(|(_, value, _)| value);
-    let differ = |one: &Json, other: &Json| {
-        !diff(&[&Json::Array(vec![one.clone()]), &Json::Array(vec![other.clone()])]).is_empty()
-    };
     let mut findings = Vec::new();
     for source in [Source::Policy, Source::Train] {
         for (key, value, verdict) in decisive(source.of(subject)) {
@@ -181,7 +178,7 @@ fn changed_values(subject: &Subject<'_>) -> Vec<Finding> {
                 .flat_map(|twin| [Source::Policy.of(twin), Source::Train.of(twin)])
                 .chain([source.other().of(subject)]);
             let votes: Vec<_> = voters.filter_map(|policy| value_in(policy, &key)).collect();
-            let against: Vec<_> = votes.iter().filter(|vote| differ(vote, &value)).collect();
+            let against: Vec<_> = votes.iter().filter(|vote| !same(vote, &value)).collect();
             // With no twin to ask, `config.json` is the likelier to have been edited.
             let is_outvoted = 2 * against.len() > votes.len() + 1 || (source == Source::Policy && votes.len() == 1);
             if let Some(expected) = against.first().filter(|_| is_outvoted) {

@@ -1,5 +1,7 @@
 //! Files that are missing, cut or unreadable, whatever their role.
 
+use std::path::PathBuf;
+
 use crate::core::check::Verdict::{Error, Ok};
 use crate::core::check::facts::{PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity};
@@ -14,12 +16,12 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         findings.push(Issue::StillWriting.note(&checkpoint.path));
     }
     if !checkpoint.resumable {
-        findings.push(Issue::NoTrainingState.judged(&checkpoint.path, Ok, Error).as_only(Severity::Note));
+        findings.push(Issue::NoTrainingState.judged(&checkpoint.path, Ok, Error).with_severity(Severity::Note));
     }
     if subject.model().is_none() && !checkpoint.gaps.iter().any(|gap| gap.role == Role::Weights) {
         findings.push(match subject.train["checkpoint_format"].text() {
             Some("dcp") => {
-                Issue::WeightsDistributed.judged(&checkpoint.model_folder, Error, Ok).as_only(Severity::Warning)
+                Issue::WeightsDistributed.judged(&checkpoint.model_folder, Error, Ok).with_severity(Severity::Warning)
             }
             _ => Issue::WeightsUnread.note(&checkpoint.model_folder),
         });
@@ -28,7 +30,8 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 }
 
 fn of_gap(subject: &Subject<'_>, gap: &Gap) -> Finding {
-    let (file, cause) = (subject.checkpoint.path.join(&gap.file), gap.cause.clone());
+    let file: PathBuf = subject.checkpoint.path.join(&gap.file).components().collect();
+    let cause = gap.cause.clone();
     match gap.role {
         Role::Weights => Issue::WeightsUnusable { cause }.judged(file, Error, Error),
         Role::Processor => Issue::ProcessorUnusable { cause }.judged(file, Error, Error),

@@ -33,7 +33,10 @@ const FOR_LEROBOT: [Rule; 8] = [
 ];
 
 pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
-    let particular: &[Rule] =
-        if subject.run.layout == Layout::Trainer { &[training_state::check_trainer] } else { &FOR_LEROBOT };
+    let particular: &[Rule] = match subject.run.layout {
+        Layout::Trainer => &[training_state::check_trainer],
+        Layout::Weights => &[],
+        _ => &FOR_LEROBOT,
+    };
     FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect()
 }

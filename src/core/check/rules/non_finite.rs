@@ -55,7 +55,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         };
         let reaches_robot = part == Part::Weights && damaged.iter().any(|(name, ..)| serves_inference(name));
         let finding = issue.judged(&model.path, Wrong.when(reaches_robot), Wrong.when(part != Part::Average));
-        Some(if part == Part::Average { finding.as_only(Severity::Warning) } else { finding })
+        Some(if part == Part::Average { finding.with_severity(Severity::Warning) } else { finding })
     };
     models(subject).filter_map(of_model).collect()
 }

@@ -21,7 +21,7 @@ pub fn reaching(subject: &Subject<'_>, scaling: &Scaling, issue: Issue, verdict:
     let finding =
         issue.judged(&scaling.file, verdict.when(scaling.used_for != Use::Target), verdict.when(is_trained_with));
     let severity = finding.severity.max(Severity::Warning);
-    finding.as_only(severity)
+    finding.with_severity(severity)
 }
 
 pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {

@@ -35,8 +35,9 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 /// A Hugging Face `Trainer` resumes without its optimizer, and says nothing.
 pub fn check_trainer(subject: &Subject<'_>) -> Vec<Finding> {
     let has_optimizer = subject.checkpoint.files.iter().any(|file| file.name.contains("optim"));
-    let finding =
-        || Issue::OptimizerRestarts.judged(&subject.checkpoint.path, Verdict::Ok, Wrong).as_only(Severity::Warning);
+    let finding = || {
+        Issue::OptimizerRestarts.judged(&subject.checkpoint.path, Verdict::Ok, Wrong).with_severity(Severity::Warning)
+    };
     (subject.checkpoint.resumable && !has_optimizer).then(finding).into_iter().collect()
 }
 

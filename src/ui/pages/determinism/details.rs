@@ -139,15 +139,5 @@ fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
 
 fn left_out_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis) {
     ui.spacing_mut().item_spacing.y = 4.0;
-    for (index, line) in words::left_out(cx.lang, analysis).into_iter().enumerate() {
-        let Some((prefix, _)) = analysis.excluded.get(index) else {
-            widgets::caption(ui, line);
-            continue;
-        };
-        let undo =
-            |ui: &mut Ui| widgets::icon_button(ui, icons::X, &say!(cx, "diverge_include", prefix = prefix)).clicked();
-        if egui::Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(line), undo).1 {
-            cx.send(DeterminismCommand::Include(prefix.clone()));
-        }
-    }
+    words::left_out(cx.lang, analysis).into_iter().for_each(|line| drop(widgets::caption(ui, line)));
 }

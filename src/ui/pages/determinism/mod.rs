@@ -31,6 +31,7 @@ impl DeterminismPage {
         let Some(study) = widgets::ready(ui, cx, state.study.outcome()) else { return };
         let Some(analysis) = widgets::ready(ui, cx, state.analysis.outcome()) else { return };
         banners(ui, cx, study, analysis);
+        exclusions(ui, cx);
         let (index, row) = state.selected.unwrap_or((analysis.most_telling(), None));
         let Some((cell, judged)) = study.cells.get(index).zip(analysis.cells.get(index)) else { return };
         let of_root = analysis.root.as_ref().filter(|root| root.cell == index).map(|root| root.row);
@@ -148,4 +149,18 @@ fn banners(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis) {
             }
         });
     }
+}
+
+/// They change the answer, so they stand right beneath it.
+fn exclusions(ui: &mut Ui, cx: Cx<'_>) {
+    let Some(excluded) = Some(&cx.state.determinism.excluded).filter(|all| !all.is_empty()) else { return };
+    ui.horizontal_wrapped(|ui| {
+        widgets::field_label(ui, &cx.say("diverge_excluded"));
+        for prefix in excluded {
+            let name = say!(cx, "diverge_include", prefix = prefix);
+            if ui.button(format!("{prefix} {}", icons::X)).accessible_name(&name).on_hover_text(name).clicked() {
+                cx.send(DeterminismCommand::Include(prefix.clone()));
+            }
+        }
+    });
 }

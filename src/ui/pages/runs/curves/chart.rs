@@ -1,6 +1,6 @@
 //! One metric's chart. The x range is ours and shared; the y range fits what is in view.
 
-use egui::{Align2, Color32, FontId, Painter, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, Color32, FontId, Key, Modifiers, Painter, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 use egui_plot::{PlotBounds, PlotPoint, PlotTransform};
 
 use super::traces::Trace;
@@ -145,6 +145,9 @@ impl Chart<'_> {
         }
         shared.cursor.into_iter().for_each(|x| canvas.upright(x, Stroke::new(1.0, Tokens::of(ui).weak)));
         shared.next_cursor = pointed.map(|at| at.x).or(shared.next_cursor);
+        plot.response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, say!(cx, "curves_chart", name = self.name))
+        });
         navigate(ui, &plot.response, &plot.transform, view, shared);
         if let Some(at) = pointed {
             plot.response.on_hover_ui_at_pointer(|ui| self.values(ui, cx, at.x, nearest));
@@ -253,15 +256,22 @@ fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Option<[f64; 2]> 
     Some([low - room, high + room])
 }
 
-/// Dragging pans, Ctrl with the wheel zooms, and a double click shows all.
+/// Dragging pans, Ctrl with the wheel zooms, and a double click shows all. With the focus, the arrows and Home do the same.
 fn navigate(ui: &Ui, response: &Response, transform: &PlotTransform, [from, to]: [f64; 2], shared: &mut Shared) {
-    let shift = -f64::from(response.drag_delta().x) * transform.dvalue_dpos()[0];
-    let zoom = response
+    let arrows = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
+    ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
+    widgets::focus_ring(ui, response);
+    let pressed =
+        |key| f64::from(response.has_focus() && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key)));
+    let shift = (pressed(Key::ArrowRight) - pressed(Key::ArrowLeft)) * (to - from) / 10.0
+        - f64::from(response.drag_delta().x) * transform.dvalue_dpos()[0];
+    let by_wheel = response
         .hover_pos()
-        .map(|at| (transform.value_from_position(at).x, f64::from(ui.input(|input| input.zoom_delta()))))
-        .filter(|(_, zoom)| *zoom != 1.0);
+        .map(|at| (transform.value_from_position(at).x, f64::from(ui.input(|input| input.zoom_delta()))));
+    let by_keys = (from.midpoint(to), 1.5f64.powf(pressed(Key::ArrowUp) - pressed(Key::ArrowDown)));
+    let zoom = by_wheel.into_iter().chain([by_keys]).find(|(_, zoom)| *zoom != 1.0);
     let moved = [from, to].map(|end| zoom.map_or(end, |(centre, zoom)| centre + (end - centre) / zoom) + shift);
-    if response.double_clicked() {
+    if response.double_clicked() || pressed(Key::Home) > 0.0 {
         shared.view = None;
     } else if moved != [from, to] && (1e-6..1e15).contains(&(moved[1] - moved[0])) {
         shared.view = Some(moved);

@@ -1,0 +1,35 @@
+//! msprobe pairs calls by their numbers, so one extra call seats the golden calls of its op beside the wrong partners.
+
+use foldhash::HashMap;
+
+use super::compare;
+use super::trace::Trace;
+
+/// How many extra calls of one op in a row are looked past.
+const REACH: usize = 16;
+
+/// `seats` has, for each golden call, the target's call in whose rows it stood.
+pub fn reseat(traces: &mut [Trace; 2], mut seats: Vec<usize>) {
+    let mut by_op = HashMap::<_, [Vec<usize>; 2]>::default();
+    for (side, trace) in traces.iter().enumerate() {
+        trace
+            .calls
+            .iter()
+            .enumerate()
+            .for_each(|(index, call)| by_op.entry(call.unnumbered()).or_default()[side].push(index));
+    }
+    for [ours, theirs] in by_op.values().filter(|[ours, theirs]| ours.len() > theirs.len()) {
+        let mut next = 0;
+        for (taken, &golden) in theirs.iter().enumerate() {
+            let latest = ours.len() - (theirs.len() - taken);
+            let own = ours.partition_point(|&call| call < seats[golden]).clamp(next, latest);
+            let mut candidates = [own].into_iter().chain((next..=latest).take(REACH));
+            let place =
+                candidates.find(|&place| compare::have_equal_inputs(traces, [ours[place], golden])).unwrap_or(own);
+            (seats[golden], next) = (ours[place], place + 1);
+        }
+    }
+    let mut seated: Vec<_> = seats.into_iter().zip(std::mem::take(&mut traces[1].calls)).collect();
+    seated.sort_by_key(|(seat, _)| *seat);
+    traces[1].calls = seated.into_iter().map(|(_, call)| call).collect();
+}
