@@ -48,7 +48,7 @@ finding_tensor_shape = The tensor { $tensor } has the shape { $shape }, where th
 finding_tensor_non_finite = { $count ->
         [one] The tensor { $tensor } holds
        *[other] { $count } tensors, among them { $tensor }, hold
-    } { $nan } NaN and { $infinite } infinite values.
+    } values that are not finite (NaN: { $nan }, infinite: { $infinite }).
     .fix = Go back to an earlier checkpoint, and lower the learning rate or clip the gradients.
 finding_processor_step_missing = The processor lacks its step { $step }.
     .fix = Copy the file from another checkpoint of this run.
@@ -153,3 +153,17 @@ findings_to_curves = Show the curves
 findings_to_tensor = Show the tensor
 findings_to_checkpoint = Show the checkpoint
 commands_title = Commands · { $checkpoint }
+finding_tensor_zeroed = { $count ->
+        [one] The tensor { $tensor } is
+       *[other] { $count } tensors, among them { $tensor }, are
+    } all zeros, unlike in the checkpoint before. An interrupted copy leaves that.
+    .fix = Copy the weights again from their source, or use another checkpoint.
+finding_tensor_narrowed = { $count ->
+        [one] The tensor { $tensor } has
+       *[other] { $count } tensors, among them { $tensor }, have
+    } been rounded to { $dtype }; the run's other checkpoints hold more precision.
+    .fix = Use the weights as they were saved, and keep converted ones outside the run.
+finding_processor_step_foreign = The processor has a step, { $step }, that the run's other checkpoints lack. LeRobot refuses a step that it does not know.
+    .fix = Copy the file from another checkpoint, or import the code that registers the step.
+finding_ensemble_needs_one_step = temporal_ensemble_coeff is set, which needs n_action_steps to be 1, not { $steps }.
+    .fix = Set n_action_steps to 1, or the coefficient to null.

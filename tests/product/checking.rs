@@ -26,7 +26,23 @@ fn poison(step: &Path, file: &str, name: &str, value: f32) {
 #[test]
 fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
     type Damage = fn(&Path);
-    let cases: [(&str, [&str; 2], Damage); 13] = [
+    let cases: [(&str, [&str; 2], Damage); 17] = [
+        ("tensor_zeroed", ["wrong", "wrong"], |step| {
+            edit_tensors(&step.join(WEIGHTS), |all| tensor(all, HEAD).3.fill(0))
+        }),
+        ("tensor_narrowed", ["wrong", "wrong"], |step| {
+            edit_tensors(&step.join(WEIGHTS), |all| {
+                *tensor(all, HEAD) = (HEAD.into(), "F16".into(), vec![6, 16], vec![1; 192])
+            })
+        }),
+        ("config_changed", ["ok", "wrong"], |step| {
+            edit_json(&step.join("pretrained_model/train_config.json"), |config| config["batch_size"] = json!(3))
+        }),
+        ("processor_step_foreign", ["error", "error"], |step| {
+            edit_json(&step.join("pretrained_model/policy_preprocessor.json"), |steps| {
+                steps["steps"][0]["registry_name"] = json!("mine")
+            })
+        }),
         ("weights_unusable", ["error", "error"], |step| {
             drop(write(&step.join(WEIGHTS), &fs::read(step.join(WEIGHTS)).unwrap()[..20_000]))
         }),

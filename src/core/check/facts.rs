@@ -14,9 +14,10 @@ use crate::core::json::Json;
 use crate::core::run::{
     Checkpoint, Config, EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Run, STATE_FOLDER, Version,
 };
-use crate::core::weights::{ADAPTER_CONFIG, Model};
+use crate::core::weights::{ADAPTER_CONFIG, Model, Statistics};
 
 pub const PROGRESS: &str = "training_step.json";
+pub const GROUPS: &str = "optimizer_param_groups.json";
 pub const OPTIMIZER: &str = "optimizer_state.safetensors";
 
 pub struct Facts<'a> {
@@ -27,6 +28,7 @@ pub struct Facts<'a> {
     policy: OnceCell<Json>,
     pipelines: OnceCell<[Json; 2]>,
     progress: OnceCell<Json>,
+    groups: OnceCell<Json>,
     model: OnceCell<Option<Arc<Model>>>,
     averaged: OnceCell<Option<Arc<Model>>>,
     optimizer: OnceCell<Option<Arc<Model>>>,
@@ -37,7 +39,7 @@ pub struct Facts<'a> {
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
 impl<'a> Facts<'a> {
     pub fn new(checkpoint: &'a Checkpoint, surroundings: &'a Surroundings<'a>) -> Self {
-        let (policy, pipelines, progress, model, averaged, optimizer, base, scalings) = Default::default();
+        let (policy, pipelines, progress, groups, model, averaged, optimizer, base, scalings) = Default::default();
         let train = checkpoint.config.as_ref().map_or(&Json::Null, Config::json);
         Self {
             checkpoint,
@@ -46,6 +48,7 @@ impl<'a> Facts<'a> {
             policy,
             pipelines,
             progress,
+            groups,
             model,
             averaged,
             optimizer,
@@ -87,6 +90,10 @@ impl<'a> Facts<'a> {
 
     pub fn progress(&self) -> &Json {
         self.progress.get_or_init(|| Json::read(&self.in_state(PROGRESS)).unwrap_or_default())
+    }
+
+    pub fn groups(&self) -> &Json {
+        self.groups.get_or_init(|| Json::read(&self.in_state(GROUPS)).unwrap_or_default())
     }
 
     pub fn model(&self) -> Option<&Arc<Model>> {
@@ -151,6 +158,11 @@ impl<'a> Subject<'a> {
             self.train.is_null() || ["resume", "checkpoint_path"].iter().all(|key| other.train[key] == self.train[key])
         };
         self.neighbours.iter().copied().filter(is_twin)
+    }
+
+    /// The figures of a model, once another rule has had it scanned.
+    pub fn statistics(&self, model: &Model) -> Option<Arc<Statistics>> {
+        self.checker.scans.known(model)
     }
 
     pub fn dataset(&self) -> Option<&Dataset> {

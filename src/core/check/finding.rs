@@ -50,12 +50,16 @@ coded! {
         ConfigUnknownKey { key: String } = "config_unknown_key",
         ConfigChanged { key: String, value: String, expected: String } = "config_changed",
         ActionStepsBeyondChunk { steps: u64, chunk: u64 } = "action_steps_beyond_chunk",
+        EnsembleNeedsOneStep { steps: u64 } = "ensemble_needs_one_step",
         TensorMissing { tensor: String, count: usize } = "tensor_missing",
         TensorOfShapeMissing { shape: String, count: usize } = "tensor_of_shape_missing",
         TensorExtra { tensor: String, count: usize } = "tensor_extra",
         TensorShape { tensor: String, shape: String, expected: String } = "tensor_shape",
+        TensorZeroed { tensor: String, count: usize } = "tensor_zeroed",
+        TensorNarrowed { tensor: String, count: usize, dtype: String } = "tensor_narrowed",
         TensorNonFinite { tensor: String, count: usize, nan: u64, infinite: u64 } = "tensor_non_finite",
         ProcessorStepMissing { step: String } = "processor_step_missing",
+        ProcessorStepForeign { step: String } = "processor_step_foreign",
         FeatureNotNormalized { feature: String } = "feature_not_normalized",
         ModeDiffers { kind: String, mode: String, expected: String } = "mode_differs",
         StatisticsAbsent { feature: String } = "statistics_absent",
@@ -112,6 +116,8 @@ impl Issue {
     pub fn tensor(&self) -> Option<&str> {
         match self {
             Self::TensorExtra { tensor, .. }
+            | Self::TensorZeroed { tensor, .. }
+            | Self::TensorNarrowed { tensor, .. }
             | Self::TensorShape { tensor, .. }
             | Self::TensorNonFinite { tensor, .. } => Some(tensor),
             _ => None,

@@ -74,6 +74,13 @@ pub fn fold<S, T: Default + Send>(
 }
 
 impl Model {
+    /// Whether its first block holds anything but zeros.
+    pub fn starts_with_values(&self, tensor: &Tensor) -> bool {
+        Reader::new(self)
+            .read(tensor, 0..tensor.elements().min(BLOCK))
+            .is_ok_and(|values| super::Moments::of(&values).norm() > 0.0)
+    }
+
     /// The values of a small tensor, such as a statistic or a counter.
     pub fn values(&self, tensor: &Tensor) -> Result<Vec<f64>> {
         if tensor.elements() > SHARE {

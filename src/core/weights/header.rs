@@ -29,8 +29,13 @@ impl Tensor {
         self.shape.iter().product()
     }
 
+    /// Of one element.
+    pub fn bits(&self) -> u64 {
+        bits_of(&self.dtype).unwrap_or(0)
+    }
+
     pub(super) fn bytes_of(&self, elements: Range<u64>) -> Range<u64> {
-        let place = |element| self.bytes.start + element * bits_of(&self.dtype).unwrap_or(0) / 8;
+        let place = |element| self.bytes.start + element * self.bits() / 8;
         place(elements.start)..place(elements.end)
     }
 }

@@ -17,7 +17,10 @@ pub struct History {
 fn layer_of(tensor: &str) -> &str {
     let mut dots = tensor.rmatch_indices('.').map(|(at, _)| &tensor[..at]);
     let is_block = |start: &&str| start.rsplit('.').next().is_some_and(|last| last.parse::<u64>().is_ok());
-    dots.clone().find(is_block).or(dots.next()).unwrap_or(tensor)
+    dots.clone()
+        .find(is_block)
+        .or(dots.next().filter(|module| module.contains('.') || tensor.ends_with("weight") || tensor.ends_with("bias")))
+        .unwrap_or(tensor)
 }
 
 impl History {

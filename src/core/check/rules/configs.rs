@@ -85,7 +85,10 @@ impl Source {
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut findings = changed_values(subject);
     for source in [Source::Policy, Source::Train] {
-        let issues = malformed(subject, source).into_iter().chain(unknown_keys(subject, source));
+        let issues = malformed(subject, source)
+            .into_iter()
+            .chain(unknown_keys(subject, source))
+            .chain(no_longer_numbers(subject, source));
         findings.extend(issues.map(|issue| source.finding(subject, issue, Verdict::Error)));
     }
     findings
@@ -111,7 +114,24 @@ fn malformed(subject: &Subject<'_>, source: Source) -> Option<Issue> {
         });
     }
     let (steps, chunk) = (policy["n_action_steps"].count()?, policy["chunk_size"].count()?);
-    (steps > chunk).then_some(Issue::ActionStepsBeyondChunk { steps, chunk })
+    let is_ensembled = !policy["temporal_ensemble_coeff"].is_null();
+    (steps > chunk)
+        .then_some(Issue::ActionStepsBeyondChunk { steps, chunk })
+        .or((is_ensembled && steps > 1).then_some(Issue::EnsembleNeedsOneStep { steps }))
+}
+
+/// LeRobot reads a number from a text, but not from any text.
+fn no_longer_numbers(subject: &Subject<'_>, source: Source) -> Vec<Issue> {
+    let issue = |(key, value): &(String, Json)| {
+        let expected = source.other().of(subject).get(key).filter(|other| other.real().is_some())?;
+        let is_word = value.text().is_some_and(|text| text.trim().parse::<f64>().is_err());
+        is_word.then(|| Issue::ConfigChanged {
+            key: source.key(key),
+            value: value.to_string(),
+            expected: expected.to_string(),
+        })
+    };
+    source.of(subject).entries().iter().filter_map(issue).collect()
 }
 
 fn unknown_keys(subject: &Subject<'_>, source: Source) -> Vec<Issue> {

@@ -4,7 +4,7 @@ use crate::core::check::Verdict::{self, Error, Unknown};
 use crate::core::check::facts::{Subject, features, shape_of};
 use crate::core::check::surroundings::Whereabouts;
 use crate::core::check::{Finding, Issue};
-use crate::core::episodes::Dataset;
+use crate::core::episodes::{Dataset, Feature};
 use crate::core::error::{self, Cause};
 use crate::core::files;
 use crate::core::json::Json;
@@ -53,8 +53,13 @@ fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
         if section["root"].is_null() && subject.surroundings.request.dataset.is_none() { Unknown } else { Error };
     let of_error =
         |error: &error::Error| unusable(error, if error.cause == Cause::NotFound { if_lacking } else { Error });
-    if section["streaming"].flag() == Some(true) || !dataset.faults.is_empty() {
-        return dataset.faults.first().map(of_error);
+    // The statistics are read only to be put into the processors, and to have the cameras' replaced.
+    let needs_statistics = !subject.resume_keeps_statistics() || dataset.features.iter().any(Feature::is_camera);
+    let matters =
+        |fault: &&error::Error| needs_statistics || **fault != Cause::NotFound.at(dataset.root.join("meta/stats.json"));
+    let fault = dataset.faults.iter().find(matters);
+    if section["streaming"].flag() == Some(true) || fault.is_some() {
+        return fault.map(of_error);
     }
     let found = match subject.surroundings.frames_on_disk(dataset) {
         Ok(found) => *found,

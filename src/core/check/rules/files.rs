@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::core::check::Verdict::{Error, Ok};
-use crate::core::check::facts::{PROGRESS, Subject};
+use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity};
 use crate::core::files;
 use crate::core::run::{Gap, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
@@ -54,8 +54,7 @@ pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
         (POSTPROCESSOR, Error, Error),
         (ADAPTER_CONFIG, Error, Error),
     ];
-    let of_state = [PROGRESS, "optimizer_param_groups.json", "scheduler_state.json"]
-        .map(|name| (subject.in_state(name), Ok, Error));
+    let of_state = [PROGRESS, GROUPS, "scheduler_state.json"].map(|name| (subject.in_state(name), Ok, Error));
     (of_model.into_iter().map(|(name, inference, resume)| (subject.in_model(name), inference, resume)).chain(of_state))
         .filter(|(path, ..)| files::head(path, 3).is_ok_and(|start| encoding_rs::Encoding::for_bom(&start).is_some()))
         .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))

@@ -3,8 +3,10 @@
 mod base_model;
 mod configs;
 mod dataset;
+mod degraded;
 mod files;
 mod last;
+mod launch;
 pub(super) mod non_finite;
 mod processors;
 mod statistics;
@@ -19,11 +21,12 @@ use crate::core::run::Layout;
 
 type Rule = fn(&Subject<'_>) -> Vec<Finding>;
 
-const FOR_ANY_TRAINER: [Rule; 5] =
-    [files::check, tensors::check, non_finite::check, base_model::check, tokenizer::check];
-const FOR_LEROBOT: [Rule; 8] = [
+const FOR_ANY_TRAINER: [Rule; 6] =
+    [files::check, tensors::check, non_finite::check, degraded::check, base_model::check, tokenizer::check];
+const FOR_LEROBOT: [Rule; 9] = [
     files::check_marks,
     configs::check,
+    launch::check,
     processors::check,
     statistics::check,
     statistics_agree::check,

@@ -36,6 +36,11 @@ fn of_pipeline(subject: &Subject<'_>, side: usize) -> Vec<Finding> {
         ];
     }
     let twins: Vec<_> = subject.twins().map(|twin| names(twin, side)).filter(|names| !names.is_empty()).collect();
+    let is_foreign =
+        |name: &&&str| twins.len() > 1 && !PLUMBING.contains(name) && twins.iter().all(|twin| !twin.contains(name));
+    if let Some(step) = own.iter().find(is_foreign) {
+        return vec![Issue::ProcessorStepForeign { step: (*step).to_owned() }.judged(file, Error, Error)];
+    }
     let mut due: Vec<_> = twins
         .iter()
         .flatten()

@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::core::check::Verdict::{self, Error, Wrong};
-use crate::core::check::facts::{Facts, OPTIMIZER, PROGRESS, Subject};
+use crate::core::check::facts::{Facts, GROUPS, OPTIMIZER, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity, scaling};
 use crate::core::error::Cause;
 use crate::core::json::Json;
 use crate::core::weights::Model;
 
-const GROUPS: &str = "optimizer_param_groups.json";
 const SCHEDULER: &str = "scheduler_state.json";
 const GENERATORS: &str = "rng_state.safetensors";
 const GENERATOR_KEYS: [&str; 3] = ["py_rng_state", "np_rng_state_values", "torch_rng_state"];
@@ -66,7 +65,7 @@ fn generators(subject: &Subject<'_>) -> Option<Fault> {
 
 fn groups(subject: &Subject<'_>) -> Option<Fault> {
     let sizes = |facts: &Facts<'_>| {
-        let groups = Json::read(&facts.in_state(GROUPS)).ok()?;
+        let groups = Some(facts.groups()).filter(|groups| !groups.is_null())?;
         Some(groups.items().iter().map(|group| group["params"].items().len()).collect::<Vec<_>>())
     };
     let (own, twins) = (sizes(subject)?, subject.twins().filter_map(sizes).collect::<Vec<_>>());

@@ -4,9 +4,9 @@ use egui::Ui;
 
 use crate::app::determinism::DeterminismCommand;
 use crate::core::determinism::{Analysis, Cell, Compared, Judged, Value};
+use crate::ui::Cx;
 use crate::ui::theme::{BODY, CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
-use crate::ui::{Cx, icons};
 use crate::words::{determinism as words, say};
 
 /// An optimizer's call can have thousands; those that differ come first.
@@ -102,7 +102,9 @@ fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize
             heading(ui, cx.say("box_stack"));
         }
         // The user's own lines stand out from the libraries'.
-        widgets::code(ui, source, if place.contains("-packages/") { Tone::Weak } else { Tone::Strong });
+        if !place.contains("-packages/") {
+            widgets::code(ui, source, Tone::Strong);
+        }
         widgets::clipped(
             ui,
             toned(ui, place.rsplit_once("-packages/").map_or(place, |(_, inner)| inner), Tone::Weak).size(CAPTION),

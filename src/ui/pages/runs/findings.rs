@@ -43,6 +43,12 @@ pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
     ]
 }
 
+pub fn has_card(cx: Cx<'_>, run: &Run) -> bool {
+    let checks = &cx.state.checks;
+    let findings = checks.of(&run.path).map(|report| &report.findings).into_iter().chain(checks.of_metrics.value());
+    !run.checkpoints.is_empty() || findings.flatten().next().is_some()
+}
+
 /// The whole run's findings, under the verdicts of the chosen or newest checkpoint.
 pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let is_listed = |checked: &Checked| run.checkpoint(&checked.path).is_some_and(|saved| !is_unfinished(run, saved));
@@ -50,7 +56,7 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let of_metrics = cx.state.checks.of_metrics.value().map_or(&[][..], Vec::as_slice);
     let report = outcome.and_then(|outcome| outcome.as_ref().ok());
     let groups = report.map(|report| findings::grouped(report, of_metrics, is_listed)).unwrap_or_default();
-    if run.checkpoints.is_empty() && groups.is_empty() {
+    if !has_card(cx, run) {
         return;
     }
     widgets::card(ui, |ui| {

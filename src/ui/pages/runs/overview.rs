@@ -14,15 +14,28 @@ use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Tile};
 use crate::words::{numbers, say};
 
+/// The width from which the findings stand beside the loss.
+const SIDE_BY_SIDE: f32 = 860.0;
+
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
-        super::findings::of_run(ui, cx, &entry.run);
-        curves.loss(ui, cx, entry);
-        if entry.run.dataset().is_some() {
-            super::dataset::show(ui, cx, &entry.run);
+        if ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
+            return ui.columns_const(|[left, right]| {
+                super::findings::of_run(left, cx, &entry.run);
+                progress_ui(right, cx, entry, curves);
+            });
         }
+        super::findings::of_run(ui, cx, &entry.run);
+        progress_ui(ui, cx, entry, curves);
     });
+}
+
+fn progress_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
+    curves.loss(ui, cx, entry);
+    if entry.run.dataset().is_some() {
+        super::dataset::show(ui, cx, &entry.run);
+    }
 }
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {

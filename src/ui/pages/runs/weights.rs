@@ -141,7 +141,7 @@ impl WeightsTab {
             )
             .tone(Tone::Weak);
             let tone = if node.moments.is_finite() { Tone::Normal } else { Tone::Error };
-            let cells = [name.tone(tone), kind, numbers::short(node.elements as f64).into()].into_iter();
+            let cells = [name.tone(tone), kind, values(node.elements).into()].into_iter();
             let cells = cells.chain(figures.iter().map(|&at| Cell::from(all[at].clone()).tone(tone)));
             cells.chain(drift.map(|drift| weights::change(tree.change(node, drift)).into())).collect()
         });
@@ -156,6 +156,10 @@ impl WeightsTab {
             self.toggle(node);
         }
     }
+}
+
+fn values(count: u64) -> String {
+    if count < 100_000 { numbers::count(count) } else { numbers::short(count as f64) }
 }
 
 fn toolbar(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Checkpoint) {
