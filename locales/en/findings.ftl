@@ -167,3 +167,5 @@ finding_processor_step_foreign = The processor has a step, { $step }, that the r
     .fix = Copy the file from another checkpoint, or import the code that registers the step.
 finding_ensemble_needs_one_step = temporal_ensemble_coeff is set, which needs n_action_steps to be 1, not { $steps }.
     .fix = Set n_action_steps to 1, or the coefficient to null.
+finding_feature_renamed_away = rename_map gives { $feature } another name, so the policy never gets it.
+    .fix = The map goes from the robot's names to the policy's; turn it round or remove the entry.

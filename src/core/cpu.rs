@@ -11,6 +11,21 @@ pub fn has_avx2() -> bool {
     *ALL
 }
 
+/// Runs `work` compiled for AVX2 where the processor has it. That reaches only what is inlined into `work`.
+#[inline(always)]
+pub fn widest<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if has_avx2() {
+        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        fn wide<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: the processor has these instructions, as was just asked.
+        return unsafe { wide(work) };
+    }
+    work()
+}
+
 /// Asks for `value` to be brought into the cache.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {

@@ -60,6 +60,7 @@ coded! {
         TensorNonFinite { tensor: String, count: usize, nan: u64, infinite: u64 } = "tensor_non_finite",
         ProcessorStepMissing { step: String } = "processor_step_missing",
         ProcessorStepForeign { step: String } = "processor_step_foreign",
+        FeatureRenamedAway { feature: String } = "feature_renamed_away",
         FeatureNotNormalized { feature: String } = "feature_not_normalized",
         ModeDiffers { kind: String, mode: String, expected: String } = "mode_differs",
         StatisticsAbsent { feature: String } = "statistics_absent",

@@ -161,9 +161,7 @@ impl Reader<'_> {
                 }
                 (Field::Other(name), _) => fields.push((name, self.any(depth)?)),
                 (Field::Known(name), Peek::Object) => self.inner(name, Peek::Object, depth)?,
-                (Field::Known("dtype"), Peek::String) => {
-                    dtype = Some(self.texts.share(self.json.known_str()?.trim_start_matches("torch.")))
-                }
+                (Field::Known("dtype"), Peek::String) => dtype = Some(self.texts.share(self.json.known_str()?)),
                 (Field::Known("md5"), Peek::String) => checksum = Some(self.json.known_str()?.into()),
                 (Field::Known("shape"), Peek::Array) => {
                     let start = self.json.current_index();

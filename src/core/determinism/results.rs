@@ -143,7 +143,7 @@ impl Table {
                 Value::Plain(self.texts.share(checksum.or(statistics[0]).unwrap_or(dtype)))
             }
             Some(dtype) => {
-                let form = self.texts.form(dtype.trim_start_matches("torch."), shape.unwrap_or_default().as_bytes());
+                let form = self.texts.form(dtype, shape.unwrap_or_default().as_bytes());
                 // A spreadsheet drops the leading zeros of a checksum that looks like a number.
                 let checksum = checksum.map(|text| format!("{:0>8}", text.to_lowercase()).into());
                 Value::Tensor(Tensor::new(form, checksum, statistics.map(|text| text?.replace(',', ".").parse().ok())))

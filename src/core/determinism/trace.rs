@@ -116,13 +116,11 @@ impl Call {
     /// The name without the call's number: what comes before that, and what after.
     pub fn unnumbered(&self) -> (&str, &str) {
         let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-        match self.name.rsplit_once('.') {
-            Some((start, last)) if is_number(last) => (start, ""),
-            Some((start, last)) => {
-                (start.rsplit_once('.').filter(|(_, number)| is_number(number)).map_or(start, |(op, _)| op), last)
-            }
-            None => (&self.name, ""),
+        let Some((start, last)) = at_last_dot(&self.name) else { return (&self.name, "") };
+        if is_number(last) {
+            return (start, "");
         }
+        (at_last_dot(start).filter(|(_, number)| is_number(number)).map_or(start, |(op, _)| op), last)
     }
 
     /// The text of the first of these arguments that it has.
@@ -134,6 +132,11 @@ impl Call {
             }
         })
     }
+}
+
+/// For parts this short, a plain loop is much faster than `rsplit_once`.
+fn at_last_dot(name: &str) -> Option<(&str, &str)> {
+    name.bytes().rposition(|byte| byte == b'.').map(|dot| (&name[..dot], &name[dot + 1..]))
 }
 
 impl Trace {
@@ -165,7 +168,7 @@ pub(super) struct Texts(foldhash::HashSet<Arc<str>>);
 impl Texts {
     /// One spelling of a type and a shape, however the file spaces them.
     pub fn form(&mut self, dtype: &str, shape: &[u8]) -> Arc<str> {
-        let mut form = String::with_capacity(48) + dtype + " ";
+        let mut form = String::with_capacity(48) + dtype.strip_prefix("torch.").unwrap_or(dtype) + " ";
         for &byte in shape.iter().filter(|byte| byte.is_ascii_graphic()) {
             form.extend([char::from(byte)].into_iter().chain((byte == b',').then_some(' ')));
         }

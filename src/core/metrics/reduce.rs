@@ -36,9 +36,16 @@ impl<F: Fn(&Point) -> f64> Columns<F> {
         true
     }
 
-    fn add_each(&mut self, points: &[Point]) {
-        for point in points.iter().filter(|point| !(self.axis)(point).is_nan()).copied().collect::<Vec<_>>() {
-            self.add(&[point], &Summary::of(point));
+    fn add_each(&mut self, mut points: &[Point]) {
+        while let [first, rest @ ..] = points {
+            let edge = (((self.axis)(first) / self.width).floor() + 1.0) * self.width;
+            let (own, later) = points.split_at(1 + rest.iter().take_while(|point| (self.axis)(point) < edge).count());
+            if let Some(summary) = Summary::of_all(own).filter(|_| !edge.is_nan())
+                && !self.add(own, &summary)
+            {
+                own.iter().for_each(|point| _ = self.add(&[*point], &Summary::of(*point)));
+            }
+            points = later;
         }
     }
 }

@@ -1,5 +1,6 @@
 //! A metric's points in the order of their steps. Full chunks are shared, so a copy or an append costs little.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 const CHUNK: usize = 1024;
@@ -57,7 +58,16 @@ impl Summary {
     }
 
     pub fn of_all(points: &[Point]) -> Option<Self> {
-        points.iter().copied().map(Self::of).reduce(Self::join)
+        let sum: f64 = points.iter().map(|point| point.value).sum();
+        if !sum.is_finite() {
+            return points.iter().copied().map(Self::of).reduce(Self::join);
+        }
+        let (mut low, mut high) = (points.first()?, points.first()?);
+        for point in points {
+            low = select_unpredictable(point.value < low.value, point, low);
+            high = select_unpredictable(point.value >= high.value, point, high);
+        }
+        Some(Self { low: *low, high: *high, sum, finite: points.len() as u32, non_finite: 0 })
     }
 }
 

@@ -40,14 +40,7 @@ pub fn highlight(ui: &Ui, response: &Response, selected: bool) {
             if selected { tokens.selected() } else { tokens.control },
         );
     }
-    if response.has_focus() {
-        ui.painter().rect_stroke(
-            response.rect,
-            CONTROL_CORNER,
-            ui.visuals().widgets.active.bg_stroke,
-            StrokeKind::Inside,
-        );
-    }
+    focus_ring(ui, response);
 }
 
 /// Shows a tick for as long as the pointer stays on it after a click.
@@ -76,7 +69,7 @@ pub fn field_frame(ui: &Ui) -> Frame {
         .inner_margin(Margin::symmetric(8, 4))
 }
 
-/// Draws the focus ring that a field with our own frame lacks.
+/// Draws the focus ring that a control with our own look lacks.
 pub fn focus_ring(ui: &Ui, response: &Response) {
     if response.has_focus() {
         ui.painter().rect_stroke(

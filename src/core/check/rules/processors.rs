@@ -53,6 +53,17 @@ fn of_pipeline(subject: &Subject<'_>, side: usize) -> Vec<Finding> {
         let resume = if step == STEPS[side] { Error } else { Wrong.when(side == 0) };
         return vec![Issue::ProcessorStepMissing { step: step.to_owned() }.judged(file, Wrong, resume)];
     }
+    let renamed =
+        subject.pipelines()[side]["steps"].items().iter().flat_map(|step| step.at("config.rename_map").entries());
+    let is_lost = |name: &&String| {
+        policy["input_features"].get(name).is_some() && renamed.clone().all(|(_, to)| to.text() != Some(name))
+    };
+    if let Some(feature) = renamed.clone().map(|(from, _)| from).find(is_lost) {
+        // The language policies mask a camera that they do not get. A resume sets the map again.
+        let is_masked = subject.padded_width("STATE").is_some() && feature.contains("image");
+        let finding = Issue::FeatureRenamedAway { feature: feature.clone() };
+        return vec![if is_masked { finding.warning(file) } else { finding.judged(file, Error, Ok) }];
+    }
     let Some(settings) = scaling::step(subject, side).map(|step| &step["config"]) else { return Vec::new() };
     let (modes, mut issues) = (&policy["normalization_mapping"], Vec::new());
     for (name, feature) in policy[["input_features", "output_features"][side]].entries() {

@@ -10,6 +10,8 @@ pub const INLINE: usize = 3;
 const LONGEST_KEPT: usize = 256;
 const MOST_LONG_PIECES: usize = 1 << 15;
 const FIRST_SLOTS: usize = 1 << 12;
+/// Few enough to stay in the near caches and the TLB.
+const RECENT_SLOTS: usize = 1 << 15;
 /// Slots for all cores together: 64 MB.
 const SLOT_BUDGET: usize = 1 << 21;
 
@@ -18,7 +20,7 @@ const SLOT_BUDGET: usize = 1 << 21;
 pub struct Key(u128);
 
 impl Key {
-    /// For a longer piece, a key that is in no cache.
+    /// All longer pieces have one key.
     #[inline(always)]
     pub fn of(text: &[u8], piece: Range<usize>) -> Self {
         const MASKS: [u128; PACKED + 2] = {
@@ -37,10 +39,10 @@ impl Key {
         Self(bytes & MASKS[length] | (length as u128) << 120)
     }
 
-    /// The same bytes as a part of a longer piece, which the whole-piece rule does not apply to.
+    /// Marks the bytes as a part of a longer piece, which the whole-piece rule does not apply to.
     #[inline(always)]
-    pub fn as_part(self) -> Self {
-        Self(self.0 | 1 << 127)
+    pub fn marked(self, is_part: bool) -> Self {
+        Self(self.0 | u128::from(is_part) << 127)
     }
 
     #[inline(always)]
@@ -58,16 +60,25 @@ fn near_the_end(text: &[u8], start: usize) -> u128 {
     }
 }
 
+/// A piece's tokens.
 #[derive(Clone, Copy, Default)]
-#[repr(C, align(32))]
-pub struct Slot {
-    key: Key,
+pub struct Entry {
     /// The ids, or where they start in the spill.
     pub ids: [u32; INLINE],
+    /// Zero for a piece that is too long for its key.
     pub count: u32,
 }
 
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub struct Slot {
+    pub key: Key,
+    pub entry: Entry,
+}
+
 pub struct Cache {
+    /// The last piece that was asked for at each hash.
+    pub recent: Box<[Slot]>,
     slots: Vec<Slot>,
     filled: usize,
     most_slots: usize,
@@ -83,24 +94,20 @@ impl Default for Cache {
 
 impl Cache {
     pub fn bounded(most_slots: usize) -> Self {
-        let slots = vec![Slot::default(); FIRST_SLOTS.min(most_slots)];
-        Self { slots, filled: 0, most_slots, spill: Vec::new(), long: foldhash::HashMap::default() }
+        let [recent, slots] = [RECENT_SLOTS, FIRST_SLOTS].map(|count| vec![Slot::default(); count.min(most_slots)]);
+        Self {
+            recent: recent.into(),
+            slots,
+            filled: 0,
+            most_slots,
+            spill: Vec::new(),
+            long: foldhash::HashMap::default(),
+        }
     }
 
     #[inline(always)]
-    fn home(&self, hash: usize) -> &Slot {
-        &self.slots[hash & (self.slots.len() - 1)]
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, hash: usize) {
-        cpu::prefetch(self.home(hash));
-    }
-
-    /// The slot of `key` if it is at home and holds its ids itself, as nearly all do.
-    #[inline(always)]
-    pub fn quick(&self, key: Key, hash: usize) -> Option<&Slot> {
-        Some(self.home(hash)).filter(|slot| slot.key == key && slot.count as usize <= INLINE)
+    pub fn prefetch(&self, key: Key) {
+        cpu::prefetch(&self.slots[key.hash() & (self.slots.len() - 1)]);
     }
 
     #[inline(always)]
@@ -113,35 +120,56 @@ impl Cache {
     }
 
     #[inline(always)]
-    pub fn get(&self, key: Key) -> Option<&[u32]> {
+    pub fn get(&mut self, key: Key) -> Option<Entry> {
         let slot = Some(&self.slots[self.find(key)]).filter(|slot| slot.key == key)?;
-        let count = slot.count as usize;
-        Some(slot.ids.get(..count).unwrap_or_else(|| &self.spill[slot.ids[0] as usize..][..count]))
+        self.recent[key.hash() & (self.recent.len() - 1)] = *slot;
+        Some(slot.entry)
     }
 
-    pub fn put(&mut self, key: Key, ids: &[u32]) {
-        let is_full_size = self.slots.len() == self.most_slots;
-        if self.filled * 8 >= self.slots.len() * if is_full_size { 5 } else { 2 } {
-            self.make_room();
+    #[inline(always)]
+    pub fn ids<'a>(&'a self, entry: &'a Entry) -> &'a [u32] {
+        let count = entry.count as usize;
+        entry.ids.get(..count).unwrap_or_else(|| &self.spill[entry.ids[0] as usize..][..count])
+    }
+
+    /// The entry holds until [`Self::make_room`].
+    #[inline(always)]
+    pub fn put(&mut self, key: Key, ids: impl Iterator<Item = u32>) -> Entry {
+        let start = self.spill.len();
+        self.spill.extend(ids);
+        let mut entry = Entry { ids: [start as u32, 0, 0], count: (self.spill.len() - start) as u32 };
+        if entry.count as usize <= INLINE {
+            self.spill.extend([0; INLINE]);
+            entry.ids.copy_from_slice(&self.spill[start..start + INLINE]);
+            self.spill.truncate(start);
         }
-        let mut slot = Slot { key, ids: [self.spill.len() as u32, 0, 0], count: ids.len() as u32 };
-        match slot.ids.get_mut(..ids.len()) {
-            Some(inline) => inline.copy_from_slice(ids),
-            None => self.spill.extend_from_slice(ids),
+        if self.filled * 4 >= self.slots.len() && self.slots.len() < self.most_slots {
+            self.grow();
         }
-        let index = self.find(key);
-        self.slots[index] = slot;
-        self.filled += 1;
+        if !self.is_full() {
+            let index = self.find(key);
+            (self.slots[index], self.filled) = (Slot { key, entry }, self.filled + 1);
+        }
+        entry
+    }
+
+    fn is_full(&self) -> bool {
+        self.filled * 8 >= self.most_slots * 5
+    }
+
+    /// Starts afresh if it is full.
+    #[inline(always)]
+    pub fn make_room(&mut self) {
+        if self.is_full() {
+            self.slots.fill(Slot::default());
+            self.recent.fill(Slot::default());
+            self.spill.clear();
+            self.filled = 0;
+        }
     }
 
     #[cold]
-    fn make_room(&mut self) {
-        if self.slots.len() == self.most_slots {
-            self.slots.fill(Slot::default());
-            self.spill.clear();
-            self.filled = 0;
-            return;
-        }
+    fn grow(&mut self) {
         let larger = cpu::table(Slot::default(), (self.slots.len() * 4).min(self.most_slots));
         for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.key != Key::default()) {
             let index = self.find(slot.key);

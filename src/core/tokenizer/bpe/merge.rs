@@ -2,16 +2,15 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
+use std::hint::select_unpredictable;
 
+use super::cache::PACKED;
+use super::pairs::{NONE, Pairs};
+use super::split::bits;
 use super::table::Table;
+use crate::core::cpu;
 
-/// A pair that does not merge, or a byte without a token.
-const NONE: u32 = u32::MAX;
-const RANK_BITS: u32 = 22;
-pub const RANK_LIMIT: usize = (1 << RANK_BITS) - 1;
-const EMPTY: u64 = u64::MAX;
-const FILTER_BITS: u32 = 21;
-/// Pieces up to this long are merged on the stack.
+/// Pieces shorter than this are merged without allocating.
 const SHORT: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -23,13 +22,11 @@ pub struct Merge {
 
 /// Both merge rules as one table from a pair of ids to its rank.
 pub struct Merger {
-    /// Open addressing; a slot packs two ids and a rank.
-    slots: Vec<u64>,
-    shift: u32,
-    /// Two bits for each hashed pair. Most pairs do not merge, and this says so without leaving the near caches.
-    filter: Vec<u64>,
+    pairs: Pairs,
     /// The token that each rank makes.
     results: Vec<u32>,
+    /// Set where each of those is its rank plus this, as is usual.
+    offset: Option<u32>,
     byte_ids: [u32; 256],
     /// The ranks of all pairs of bytes, with which every piece begins.
     byte_pairs: Vec<u32>,
@@ -58,27 +55,21 @@ impl Merger {
     }
 
     fn new(table: &Table, ranked: &[(Merge, u32)], results: Vec<u32>) -> Self {
-        let size = (ranked.len() * 5 / 2).next_power_of_two().max(16);
-        let byte_ids = std::array::from_fn(|byte| table.id(&[byte as u8]).unwrap_or(NONE));
-        let mut merger = Self {
-            slots: crate::core::cpu::table(EMPTY, size),
-            shift: 64 - size.ilog2(),
-            filter: vec![0; 1 << (FILTER_BITS - 6)],
-            results,
-            byte_ids,
-            byte_pairs: vec![NONE; 1 << 16],
-        };
+        let mut byte_pairs = vec![NONE; 1 << 16];
         for &(merge, rank) in ranked {
-            let key = key(merge.left, merge.right);
-            let index = merger.find(key);
-            merger.slots[index] = key << RANK_BITS | u64::from(rank);
-            let (word, bit) = filter_place(key);
-            merger.filter[word] |= bit;
             if let (Some(&[left]), Some(&[right])) = (table.get(merge.left), table.get(merge.right)) {
-                merger.byte_pairs[usize::from(left) << 8 | usize::from(right)] = rank;
+                byte_pairs[usize::from(left) << 8 | usize::from(right)] = rank;
             }
         }
-        merger
+        let offset =
+            results.first().copied().filter(|&first| results.iter().copied().eq((first..).take(results.len())));
+        Self {
+            pairs: Pairs::new(ranked.iter().map(|(merge, rank)| (merge.left, merge.right, *rank))),
+            byte_ids: std::array::from_fn(|byte| table.id(&[byte as u8]).unwrap_or(NONE)),
+            results,
+            offset,
+            byte_pairs,
+        }
     }
 
     pub fn lacks(&self, byte: u8) -> bool {
@@ -86,88 +77,72 @@ impl Merger {
     }
 
     #[inline(always)]
-    fn find(&self, key: u64) -> usize {
-        let mut index = (hash(key) >> self.shift) as usize;
-        while self.slots[index] != EMPTY && self.slots[index] >> RANK_BITS != key {
-            index = (index + 1) & (self.slots.len() - 1);
-        }
-        index
-    }
-
-    #[inline(always)]
-    fn rank(&self, left: u32, right: u32) -> u32 {
-        let (word, bits) = filter_place(key(left, right));
-        if self.filter[word] & bits != bits {
-            return NONE;
-        }
-        let slot = self.slots[self.find(key(left, right))];
-        if slot == EMPTY { NONE } else { slot as u32 & RANK_LIMIT as u32 }
+    fn result(&self, rank: u32) -> u32 {
+        self.offset.map_or_else(|| self.results[rank as usize], |offset| rank + offset)
     }
 
     /// Appends the tokens of `piece`, every byte of which has a token.
     pub fn merge(&self, piece: &[u8], out: &mut Vec<u32>) {
-        #[cfg(target_arch = "x86_64")]
-        if crate::core::cpu::has_avx2() {
-            // SAFETY: the processor has the instructions, as just checked.
-            return unsafe { self.merge_avx2(piece, out) };
+        if piece.len() >= SHORT {
+            return self.merge_long(piece, out, |_| {});
         }
-        self.merge_by_length(piece, out);
+        let mut lane = self.lane::<SHORT>(piece);
+        cpu::widest(
+            #[inline(always)]
+            || {
+                while lane.choose() {
+                    self.step(&mut lane);
+                }
+            },
+        );
+        out.extend(lane.ids());
     }
 
-    /// The same code, compiled with an instruction for the smallest of many ranks.
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
-    fn merge_avx2(&self, piece: &[u8], out: &mut Vec<u32>) {
-        self.merge_by_length(piece, out);
+    /// Takes one merge of each lane in turn. One merge waits for the one before; those of different lanes overlap.
+    pub fn merge_lanes(&self, lanes: &mut [Lane]) {
+        for lanes in lanes.chunks_mut(64) {
+            let mut active = u64::MAX >> (64 - lanes.len());
+            cpu::widest(
+                #[inline(always)]
+                || {
+                    while active != 0 {
+                        active = bits(active).fold(0, |still, lane| still | u64::from(lanes[lane].choose()) << lane);
+                        bits(active).for_each(|lane| self.step(&mut lanes[lane]));
+                    }
+                },
+            );
+        }
     }
 
+    /// `piece` is shorter than `N`.
     #[inline(always)]
-    fn merge_by_length(&self, piece: &[u8], out: &mut Vec<u32>) {
-        match piece.len() {
-            0 => {}
-            1..=8 => self.merge_short::<8>(piece, out),
-            9..=16 => self.merge_short::<16>(piece, out),
-            17..=SHORT => self.merge_short::<SHORT>(piece, out),
-            _ => self.merge_long(piece, out, |_| {}),
+    pub fn lane<const N: usize>(&self, piece: &[u8]) -> Lane<N> {
+        let mut lane = Lane { ids: [0; N], next: [NONE; N], alive: (1 << piece.len()) - 1, chosen: NONE };
+        let mut previous = 0;
+        for (at, &byte) in piece.iter().enumerate() {
+            lane.ids[at % N] = self.byte_ids[usize::from(byte)];
+            lane.next[at.wrapping_sub(1) % N] =
+                placed(self.byte_pairs[previous << 8 | usize::from(byte)], at.wrapping_sub(1) % N);
+            previous = byte.into();
         }
+        lane.next[N - 1] = NONE;
+        lane
     }
 
-    /// Tokens stay where their first byte is, with a bit set in `alive`, so nothing is ever moved.
+    /// Makes the chosen merge. A neighbour that is not there is read and written at the last place, which is spare.
     #[inline(always)]
-    fn merge_short<const N: usize>(&self, piece: &[u8], out: &mut Vec<u32>) {
-        // A rank above its place: the smallest is the next merge.
-        let placed = |rank: u32, at: usize| rank << 6 | at as u32;
-        let (mut ids, mut next) = ([0; N], [NONE; N]);
-        for (id, &byte) in ids.iter_mut().zip(piece) {
-            *id = self.byte_ids[usize::from(byte)];
-        }
-        for (at, pair) in piece.windows(2).enumerate() {
-            next[at % N] = placed(self.byte_pairs[usize::from(pair[0]) << 8 | usize::from(pair[1])], at);
-        }
-        let mut alive = u64::MAX >> (64 - piece.len());
-        loop {
-            let best = next.iter().fold(NONE, |best, &candidate| best.min(candidate));
-            if best >= placed(NONE, 0) {
-                break;
-            }
-            let at = best as usize % N;
-            let (before, after) = (alive & ((1 << at) - 1), alive & !1 << at);
-            let (gone, beyond) = (after.trailing_zeros() as usize % N, after & after.wrapping_sub(1));
-            alive &= !(1 << gone);
-            (ids[at], next[gone]) = (self.results[best as usize >> 6], NONE);
-            next[at] = if beyond == 0 {
-                NONE
-            } else {
-                placed(self.rank(ids[at], ids[beyond.trailing_zeros() as usize % N]), at)
-            };
-            if let Some(left) = before.checked_ilog2().map(|left| left as usize % N) {
-                next[left] = placed(self.rank(ids[left], ids[at]), left);
-            }
-        }
-        while alive != 0 {
-            out.push(ids[alive.trailing_zeros() as usize % N]);
-            alive &= alive - 1;
-        }
+    fn step<const N: usize>(&self, lane: &mut Lane<N>) {
+        let (at, id) = (lane.chosen as usize % N, self.result(lane.chosen >> 6));
+        let (before, after) = (lane.alive & ((1 << at) - 1), lane.alive & !1 << at);
+        let (gone, beyond) = (after.trailing_zeros() as usize % N, after & after.wrapping_sub(1));
+        let (left, right) = (
+            63usize.wrapping_sub(before.leading_zeros() as usize) % N,
+            (beyond | 1 << 63).trailing_zeros() as usize % N,
+        );
+        let (to_left, to_right) = (self.pairs.rank(lane.ids[left], id), self.pairs.rank(id, lane.ids[right]));
+        (lane.ids[at], lane.next[gone], lane.alive) = (id, NONE, lane.alive & !(1 << gone));
+        lane.next[left] = select_unpredictable(before == 0, NONE, placed(to_left, left));
+        lane.next[at] = select_unpredictable(beyond == 0, NONE, placed(to_right, at));
     }
 
     /// A linked list and a queue. `merged` hears each merge's rank and the offset of the join that it closes.
@@ -204,12 +179,12 @@ impl Merger {
             nodes[gone as usize].rank = NONE;
             let rank = nodes.get_mut(next as usize).map_or(NONE, |right| {
                 right.previous = at;
-                self.rank(id, right.id)
+                self.pairs.rank(id, right.id)
             });
             nodes[at as usize] = Node { id, rank, previous, next };
             queue.extend(entry(rank, at));
             if let Some(left) = nodes.get_mut(previous as usize) {
-                left.rank = self.rank(left.id, id);
+                left.rank = self.pairs.rank(left.id, id);
                 queue.extend(entry(left.rank, previous));
             }
         }
@@ -217,18 +192,33 @@ impl Merger {
     }
 }
 
-#[inline(always)]
-fn key(left: u32, right: u32) -> u64 {
-    u64::from(left) << 21 | u64::from(right)
+/// A short piece that is being merged. Tokens stay where their first byte is, so nothing is ever moved.
+#[derive(Clone, Copy)]
+pub struct Lane<const N: usize = { PACKED + 1 }> {
+    ids: [u32; N],
+    /// The [`placed`] rank of the pair that starts at each token.
+    next: [u32; N],
+    /// A bit for each place that has a token.
+    alive: u64,
+    chosen: u32,
 }
 
-#[inline(always)]
-fn hash(key: u64) -> u64 {
-    key.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+impl<const N: usize> Lane<N> {
+    /// False when nothing is left to merge.
+    #[inline(always)]
+    fn choose(&mut self) -> bool {
+        self.chosen = self.next.iter().fold(NONE, |best, &candidate| best.min(candidate));
+        self.chosen < placed(NONE, 0)
+    }
+
+    #[inline(always)]
+    pub fn ids(&self) -> impl Iterator<Item = u32> {
+        bits(self.alive).map(|at| self.ids[at % N])
+    }
 }
 
+/// A rank above its place, so that the smallest is the next merge.
 #[inline(always)]
-fn filter_place(key: u64) -> (usize, u64) {
-    let hash = hash(key);
-    ((hash >> (70 - FILTER_BITS)) as usize, 1 << (hash >> 43 & 63) | 1 << (hash >> 37 & 63))
+fn placed(rank: u32, at: usize) -> u32 {
+    rank << 6 | at as u32
 }

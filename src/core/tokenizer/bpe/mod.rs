@@ -4,6 +4,7 @@ mod cache;
 mod merge;
 mod nfc;
 mod offsets;
+mod pairs;
 mod pieces;
 mod seams;
 mod specials;
@@ -14,9 +15,10 @@ mod tests;
 
 use std::ops::Range;
 
+pub use merge::Merge;
 use merge::Merger;
-pub use merge::{Merge, RANK_LIMIT};
 pub use offsets::Merges;
+pub use pairs::RANK_LIMIT;
 pub use pieces::{Scratch, Sink};
 use seams::Seams;
 pub use specials::Added;

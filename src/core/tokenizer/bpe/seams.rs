@@ -3,6 +3,7 @@
 //! A Chinese piece is a whole clause and seldom repeats. No merge can cross such a seam, so the parts between seams
 //! are merged alone, and they are short enough to repeat. A false "may span" only makes a part longer.
 
+use super::split::bits;
 use super::table::Table;
 
 const BITS: u32 = 20;
@@ -51,23 +52,27 @@ impl Seams {
         seams
     }
 
-    /// The first seam after `start`, or the end of the piece.
+    /// Appends the seams of a piece that begins at `origin`.
     #[inline(always)]
-    pub fn next(&self, piece: &[u8], start: usize) -> usize {
+    pub fn find(&self, piece: &[u8], origin: usize, seams: &mut Vec<usize>) {
         let has = |window: u64| self.spanned[bit(window) / 64] >> (bit(window) % 64) & 1 == 1;
-        let mut at = start + 3;
-        while let Some(&[a, b, c, d, e, f]) = piece.get(at - 3..).and_then(<[u8]>::first_chunk) {
-            if !may_be_seam(c, d) {
-                at += 1;
-                continue;
+        let mut at = 3;
+        while at + 3 <= piece.len() {
+            // Noted as bits, because a branch on each cannot be predicted.
+            let (first, mut found) = (at, 0);
+            while let Some(&[a, b, c, d, e, f]) =
+                piece.get(at - 3..).and_then(<[u8]>::first_chunk).filter(|_| at < first + 64)
+            {
+                if !may_be_seam(c, d) {
+                    at += 1;
+                    continue;
+                }
+                let window = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
+                let partly = || [NEAR_LEFT, NEAR_RIGHT, NEAR_LEFT & NEAR_RIGHT].iter().any(|known| has(window & known));
+                let is_spanned = has(window) | (self.partly_spanned[middle(window)] && partly());
+                (found, at) = (found | u64::from(!is_spanned) << (at - first), at + 3);
             }
-            let window = u64::from_le_bytes([a, b, c, d, e, f, 0, 0]);
-            let partly = || [NEAR_LEFT, NEAR_RIGHT, NEAR_LEFT & NEAR_RIGHT].iter().any(|known| has(window & known));
-            if !(has(window) || (self.partly_spanned[middle(window)] && partly())) {
-                return at;
-            }
-            at += 3;
+            seams.extend(bits(found).map(|offset| origin + first + offset));
         }
-        piece.len()
     }
 }

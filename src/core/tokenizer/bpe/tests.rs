@@ -59,7 +59,7 @@ fn every_rule_merges_as_written_and_any_bytes_come_back() {
 
         // So small that it fills and starts afresh.
         let mut scratch = Scratch::default();
-        scratch.cache = Cache::bounded(16);
+        scratch.stages.cache = Cache::bounded(16);
         let (mut ids, mut count) = (Vec::new(), 0);
         engine.feed(&text, Options::default(), &mut scratch, &mut ids).unwrap();
         engine.feed(&text, Options::default(), &mut scratch, &mut count).unwrap();

@@ -8,6 +8,7 @@ mod tests;
 
 use std::ops::Range;
 
+pub use block::bits;
 use block::{BLOCK, Masks};
 use class::CLASSES;
 
@@ -121,8 +122,8 @@ impl Splitter {
     }
 }
 
-/// Pieces in one batch: enough to hide the cache's latency, few enough to stay in the first-level cache.
-pub const BATCH: usize = 256;
+/// Pieces in one batch: enough that the lookups and merges of the missed ones overlap.
+pub const BATCH: usize = 1024;
 
 /// The bounds of some consecutive pieces.
 pub struct Batch {
