@@ -173,3 +173,5 @@ error_levels_differ = it was recorded at level { $level }, and { $other } at { $
     .fix = Only calls that both levels record are compared; record both at one level.
 error_unclosed_quote = a quote in the row at line { $line } is never closed
     .fix = Close or double it, or copy the file again if it was cut.
+error_no_calls = it records no calls
+    .fix = Record again, with the steps to compare between the debugger's start() and stop().

@@ -164,3 +164,5 @@ error_levels_differ = 它的采集级别是 { $level }，而 { $other } 是 { $g
     .fix = 只对比了两种级别都会采集的调用，请用同一级别采集。
 error_unclosed_quote = 第 { $line } 行开始的引号一直没有闭合
     .fix = 请补上引号或把它写成两个；如果文件被截断了，请重新复制。
+error_no_calls = 其中没有记录任何调用
+    .fix = 请重新采集，并确保要对比的步骤位于 debugger 的 start() 和 stop() 之间。

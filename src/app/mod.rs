@@ -20,6 +20,7 @@ pub mod weights;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::Instant;
 
 use checks::Checks;
 use comparison::Comparison;
@@ -131,6 +132,8 @@ pub enum Command {
         bytes: Arc<[u8]>,
         replace: bool,
     },
+    /// Follows `Save` once the file is written.
+    Saved(PathBuf, Arc<[u8]>),
     Notify(Option<Notice>),
     Cancel(Job),
     Retry,
@@ -173,7 +176,7 @@ pub enum Notice {
     Failed(Error),
     /// A path to open that is not there, which a run's folder is not before its first save.
     Missing(PathBuf),
-    Saved(PathBuf),
+    Saved(PathBuf, Instant),
 }
 
 pub struct State {
@@ -253,6 +256,10 @@ impl State {
             Command::Browse(question, wanted) => self.browse(question, wanted),
             Command::CloseQuestion => self.question = None,
             Command::Save { path, bytes, replace } => self.save(path, bytes, replace),
+            Command::Saved(path, bytes) => {
+                self.vocabularies.note_saved(&path, &bytes);
+                self.notice = Some(Notice::Saved(path, Instant::now()));
+            }
             Command::Notify(notice) => self.notice = notice,
             Command::Cancel(job) => job.cancel(),
             Command::Retry => self.jobs.retry_failed(),
@@ -339,7 +346,7 @@ impl State {
     fn save(&mut self, path: PathBuf, bytes: Arc<[u8]>, replace: bool) {
         self.errand(Label("job_saving", files::name(&path)), move |_| {
             match save::write(&path, &bytes, if replace { Existing::Replace } else { Existing::Keep }) {
-                Ok(()) => Ok(Command::Notify(Some(Notice::Saved(files::absolute(&path))))),
+                Ok(()) => Ok(Command::Saved(files::absolute(&path), bytes)),
                 Err(Error { cause: Cause::Exists, .. }) => {
                     let suggestion = settings::spelled(&path);
                     let again = move |typed: PathBuf| Command::Save {

@@ -61,8 +61,7 @@ impl State {
         if !is_visit && self.errands.is_empty() {
             self.settings.run_folders = folders.iter().filter(is_own).cloned().collect();
             self.settings.selected_run = self.runs.selected_path().map(spelled);
-            self.settings.vocabularies =
-                self.vocabularies.each().filter_map(|loaded| loaded.path.as_ref()).filter(is_own).cloned().collect();
+            self.settings.vocabularies = self.vocabularies.files().filter(is_own).cloned().collect();
             self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| spelled(path));
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);

@@ -1,5 +1,6 @@
 //! The loaded vocabularies, which the playground, the datasets and the comparison share.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -82,6 +83,8 @@ pub struct Vocabularies {
     /// The Hub cache's tokenizers, by repository.
     pub cached: Derived<Vec<(String, PathBuf)>>,
     downloads: u64,
+    /// Where built ones were saved.
+    saved: HashMap<Serial, PathBuf>,
 }
 
 impl Vocabularies {
@@ -95,6 +98,21 @@ impl Vocabularies {
 
     pub fn serials(&self) -> Vec<Serial> {
         self.each().map(|vocabulary| vocabulary.serial).collect()
+    }
+
+    /// The files that bring them back at the next start.
+    pub(super) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.each().filter_map(|vocabulary| vocabulary.path.as_ref().or(self.saved.get(&vocabulary.serial)))
+    }
+
+    pub(super) fn note_saved(&mut self, path: &Path, content: &[u8]) {
+        let is_held = |built: &Built| {
+            built.json.as_bytes() == content
+                || (!built.lines_lose_a_rule() && built.lines().is_some_and(|lines| lines.as_bytes() == content))
+        };
+        self.saved.retain(|_, earlier| earlier != path);
+        let held = self.each().find(|vocabulary| vocabulary.built().is_some_and(is_held));
+        self.saved.extend(held.map(|vocabulary| (vocabulary.serial, path.to_owned())));
     }
 
     /// One that is opened again takes the place of its earlier self.

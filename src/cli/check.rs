@@ -83,7 +83,7 @@ fn as_json(run: &Run, report: &Report, out: &Output) -> Value {
             "severity": finding.severity.code(),
             "file": path_value(&finding.file),
             "message": out.lang.tell(&finding.issue),
-            "fix": out.lang.fix(&finding.issue),
+            "fix": findings::fix(out.lang, &finding.issue),
             "inference": finding.inference.code(),
             "resume": finding.resume.code(),
         })
@@ -122,7 +122,7 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         ];
         out.line("")?;
         out.line(&heading.into_iter().flatten().collect::<Vec<_>>().join(" · "))?;
-        [findings::file(run, finding), lang.tell(&finding.issue), lang.fix(&finding.issue)]
+        [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)]
             .iter()
             .try_for_each(|line| out.line(&format!("  {line}")))?;
     }

@@ -95,6 +95,7 @@ coded! {
         NeedsGolden = "needs_golden",
         VisDatabase = "vis_database",
         NotAComparison = "not_a_comparison",
+        NoCalls = "no_calls",
         DumpLacks { part: String } = "dump_lacks",
         LevelsDiffer { level: String, golden: String, other: PathBuf } = "levels_differ",
         SettingsDamaged { backup: PathBuf } = "settings_damaged",

@@ -15,6 +15,7 @@ use crate::words::say;
 
 /// Work that ends sooner would only make the status bar flicker.
 const WORTH_SHOWING: Duration = Duration::from_millis(200);
+const SAVED_SHOWN: Duration = Duration::from_secs(12);
 
 pub fn navigation(ui: &mut Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
     let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(8, 12));
@@ -44,7 +45,8 @@ pub fn status_bar(ui: &mut Ui, cx: Cx<'_>) {
     Panel::bottom("status").resizable(false).exact_size(28.0).frame(frame).show(ui, |ui| {
         let runs = &cx.state.runs;
         let summary = match &cx.state.notice {
-            Some(Notice::Saved(path)) => {
+            Some(Notice::Saved(path, since)) if since.elapsed() < SAVED_SHOWN => {
+                ui.request_repaint_after(SAVED_SHOWN.saturating_sub(since.elapsed()));
                 toned(ui, format!("{}  {}", icons::CHECK, say!(cx, "status_saved", path = path.clone())), Tone::Good)
             }
             _ if runs.folders.is_empty() => toned(ui, cx.say("status_idle"), Tone::Weak),
@@ -79,7 +81,7 @@ pub fn notice(ui: &mut Ui, cx: Cx<'_>) {
     let (error, awaitable) = match &cx.state.notice {
         Some(Notice::Failed(error)) => (error.clone(), None),
         Some(Notice::Missing(path)) => (Cause::NotFound.at(path), Some(path)),
-        Some(Notice::Saved(_)) | None => return,
+        Some(Notice::Saved(..)) | None => return,
     };
     widgets::banner_with(ui, Tone::Error, &cx.lang.error(&error), |ui| {
         if widgets::icon_button(ui, icons::X, &cx.say("dismiss")).clicked() {

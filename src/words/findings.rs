@@ -3,12 +3,24 @@
 use super::text::shell_word;
 use super::{Lang, numbers, say};
 use crate::core::check::commands::Invocation;
-use crate::core::check::{Checked, Finding, Report, Verdict};
+use crate::core::check::{Checked, Finding, Issue, Report, Verdict};
+use crate::core::coded::Coded;
+use crate::core::error::Cause;
 use crate::core::prompts::{Prompt, Prompter, TextUse};
 use crate::core::run::Run;
 
 pub fn verdict(lang: Lang, verdict: Verdict) -> String {
     lang.say(&format!("verdict_{}", verdict.code()))
+}
+
+/// What to do about a finding. A file that is merely out of reach needs no replacing.
+pub fn fix(lang: Lang, issue: &Issue) -> String {
+    let args = issue.args();
+    let is_given = |cause: &Cause| args.contains(&("cause", cause.clone().into()));
+    [Cause::Denied, Cause::LfsPointer]
+        .into_iter()
+        .find(is_given)
+        .map_or_else(|| lang.fix(issue), |cause| lang.fix(&cause))
 }
 
 /// One finding, and the checkpoints that have it.

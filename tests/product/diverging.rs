@@ -157,3 +157,11 @@ fn public_dumps_are_identical_to_themselves() {
         assert_eq!(shown["checksums"], false);
     }
 }
+
+#[test]
+fn dumps_without_calls_are_not_called_identical() {
+    let folder = tempfile::tempdir().unwrap();
+    let dump =
+        write(&folder.path().join("step0/rank0/dump.json"), r#"{"task": "statistics", "level": "L1", "data": {}}"#);
+    trainscope!("diverge", dump, dump).assert_refused(&["dump.json", "no calls"]);
+}

@@ -4,6 +4,7 @@
 mod checking;
 mod corpora;
 mod diverging;
+mod every_control;
 mod hard_days;
 mod metrics;
 mod runs;

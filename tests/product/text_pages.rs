@@ -73,3 +73,16 @@ fn a_run_leads_to_its_dataset_also_after_it_was_moved() {
     screen.expect("把红色方块放进盒子里");
     screen.expect("9 / 54.5 / 140");
 }
+
+#[test]
+fn a_built_vocabulary_that_was_saved_is_back_after_a_restart() {
+    let mut screen = Screen::open(&[&demo("text/notes.txt")]);
+    screen.click("Build or compare vocabularies");
+    screen.click("Or build one from a corpus");
+    screen.click("Characters");
+    screen.click("Build the vocabulary");
+    screen.click("Save as JSON…");
+    screen.answer(&screen.home.path().join("mine.json"));
+    screen.expect("mine.json");
+    screen.restart().expect("Close mine");
+}

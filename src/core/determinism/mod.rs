@@ -68,8 +68,12 @@ impl Study {
             Input::Results(path) => study.read_results(find::results(path)?, job)?,
         }
         study.lacks_checksums = study.cells.iter().flat_map(|cell| &cell.traces).any(Trace::lacks_checksums);
-        let is_unusable = study.cells.iter().all(|cell| cell.rows.is_empty()) && !study.problems.is_empty();
-        if is_unusable { Err(study.problems.swap_remove(0)) } else { Ok(study) }
+        if study.cells.iter().any(|cell| !cell.rows.is_empty()) {
+            return Ok(study);
+        }
+        // Nothing was compared, which must not pass for two runs that agree.
+        let (Input::Dumps([path, _]) | Input::Results(path)) = input;
+        Err(study.problems.into_iter().next().unwrap_or_else(|| Cause::NoCalls.at(path)))
     }
 
     fn read_dumps(&mut self, dumps: &[PathBuf; 2], job: &Job) -> Result<()> {

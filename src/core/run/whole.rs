@@ -1,6 +1,7 @@
 //! What a finished LeRobot save holds, and which of it a checkpoint lacks.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -198,6 +199,9 @@ impl Inspection<'_> {
     }
 
     pub fn lack(&mut self, file: &str, role: Role, cause: Cause) {
+        // A folder that we may not list looks empty.
+        let is_hidden = || fs::read_dir(self.folder.join(file)).is_err_and(|error| Cause::from(error) == Cause::Denied);
+        let cause = if cause == Cause::NotFound && is_hidden() { Cause::Denied } else { cause };
         self.gaps.push(Gap { file: file.to_owned(), role, cause });
     }
 }

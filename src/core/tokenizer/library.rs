@@ -5,13 +5,18 @@ use std::sync::OnceLock;
 use tokenizers::{Model, ModelWrapper};
 
 use super::character_map::CharacterMap;
+use super::parts::Parting;
 use super::{Encoding, Options, Token, spelling};
 use crate::core::error::{Cause, guard};
+
+/// A longer text is encoded in parts.
+const PART: usize = 1 << 16;
 
 pub struct Library {
     pipeline: tokenizers::Tokenizer,
     /// The same with special tokens taken as text, which the crate can only set on a whole pipeline.
     ordinary: OnceLock<tokenizers::Tokenizer>,
+    parting: OnceLock<Parting>,
     /// Set for a converted SentencePiece model; applied before the pipeline.
     pub character_map: Option<CharacterMap>,
     /// The ids of pieces that were given a leading space, which no prepared text holds, to keep them from matching.
@@ -35,7 +40,13 @@ impl Library {
             model.dropout = None;
             pipeline.with_model(model);
         }
-        Ok(Self { pipeline, ordinary: OnceLock::new(), character_map: None, hidden: Vec::new() })
+        Ok(Self {
+            pipeline,
+            ordinary: OnceLock::new(),
+            parting: OnceLock::new(),
+            character_map: None,
+            hidden: Vec::new(),
+        })
     }
 
     pub fn encode(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
@@ -52,6 +63,36 @@ impl Library {
     }
 
     fn run(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
+        if text.len() <= PART {
+            return self.run_whole(text, options, with_offsets);
+        }
+        self.run_in_parts(text, PART, options, with_offsets)
+    }
+
+    fn run_in_parts(&self, text: &str, length: usize, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
+        let bare = Options { add_special: false, ..options };
+        let parting = self.parting.get_or_init(|| Parting::of(&self.tokens()));
+        let mut encoding = parting.encode(text, length, |part| self.run_whole(part, bare, with_offsets))?;
+        if options.add_special {
+            // The frame is learnt around one stand-in, whose id no vocabulary has.
+            let stand_in = tokenizers::Token::new(u32::MAX, String::new(), (0, 0));
+            let alone = tokenizers::Encoding::from_tokens(vec![stand_in], 0);
+            let framed = guarded(|| self.pipeline.post_process(alone, None, true))?;
+            let inner = std::mem::take(&mut encoding);
+            for &id in framed.get_ids() {
+                if id == u32::MAX {
+                    encoding.ids.extend(&inner.ids);
+                    encoding.offsets.extend_from_slice(&inner.offsets);
+                } else {
+                    encoding.ids.push(id);
+                    encoding.offsets.extend(with_offsets.then_some(0..0));
+                }
+            }
+        }
+        Ok(encoding)
+    }
+
+    fn run_whole(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
         let ordinary = || {
             let mut pipeline = self.pipeline.clone();
             pipeline.set_encode_special_tokens(true);
@@ -125,4 +166,62 @@ fn bytes_of(token: &str, model: &ModelWrapper, byte_level: bool) -> Vec<u8> {
     let stands_alone =
         !token.starts_with(|first: char| first.is_alphanumeric() && !('\u{3400}'..='\u{9fff}').contains(&first));
     inner.map_or_else(|| if stands_alone { token.to_owned() } else { format!(" {token}") }, str::to_owned).into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::core::testing::{seeded, tricky_text};
+
+    fn pipelines() -> Vec<Library> {
+        let spelled =
+            ["<unk>", "<s>", "</s>", "▁", "▁▁", "a", "b", "c", "ab", "▁ab", "▁a", "c▁", "##b", "##c", "中", "!"];
+        let ids: serde_json::Map<_, _> =
+            spelled.iter().zip(0..).map(|(token, id)| (token.to_string(), json!(id))).collect();
+        let scored: Vec<_> =
+            spelled.iter().zip(1..).map(|(token, place)| json!([token, -1.0 / f64::from(place)])).collect();
+        let prepending = json!({ "type": "Sequence", "normalizers": [
+            { "type": "Strip", "strip_left": true, "strip_right": true },
+            { "type": "Prepend", "prepend": "▁" },
+            { "type": "Replace", "pattern": { "String": " " }, "content": "▁" },
+        ] });
+        let merges = ["▁ ▁", "a b", "▁ ab", "▁ a", "c ▁"];
+        let stages = [
+            (
+                json!({ "type": "BertNormalizer", "clean_text": true, "handle_chinese_chars": true, "lowercase": true }),
+                json!({ "type": "BertPreTokenizer" }),
+                json!({ "type": "WordPiece", "vocab": ids, "unk_token": "<unk>", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100 }),
+            ),
+            (
+                json!({ "type": "NFKC" }),
+                json!({ "type": "Metaspace", "replacement": "▁", "prepend_scheme": "first", "split": true }),
+                json!({ "type": "Unigram", "vocab": scored, "unk_id": 0 }),
+            ),
+            (
+                prepending,
+                Value::Null,
+                json!({ "type": "BPE", "vocab": ids, "merges": merges, "unk_token": "<unk>", "fuse_unk": true }),
+            ),
+        ];
+        let added = json!([{ "id": 16, "content": "<LR>", "special": true, "lstrip": true, "rstrip": true, "single_word": false, "normalized": false }]);
+        let frame = json!({ "type": "BertProcessing", "cls": ["<s>", 1], "sep": ["</s>", 2] });
+        let library = |(normalizer, splitter, model): (Value, Value, Value)| {
+            let file = json!({ "added_tokens": added, "normalizer": normalizer, "pre_tokenizer": splitter, "model": model, "post_processor": frame });
+            Library::parse(&file.to_string()).unwrap()
+        };
+        stages.map(library).into()
+    }
+
+    #[test]
+    fn a_text_in_parts_has_the_tokens_of_the_whole() {
+        for library in pipelines() {
+            proptest!(seeded(12), |(texts in prop::collection::vec(tricky_text(), 0..20), length in 30..400usize, add_special: bool, with_offsets: bool)| {
+                let (text, options) = (texts.concat(), Options { add_special, ..Options::default() });
+                prop_assert_eq!(library.run_in_parts(&text, length, options, with_offsets), library.run_whole(&text, options, with_offsets));
+            });
+        }
+    }
 }

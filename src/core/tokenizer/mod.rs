@@ -6,6 +6,7 @@ mod formats;
 mod library;
 pub mod lookup;
 mod oddities;
+mod parts;
 mod rewritten;
 mod session;
 pub mod spelling;

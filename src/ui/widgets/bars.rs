@@ -91,7 +91,11 @@ impl Bars<'_> {
             (Tokens::of(ui), ui.painter(), self.counts.iter().copied().max().unwrap_or(0).max(1));
         let label =
             |at, anchor, text: String| painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
-        let scale = label(rect.left_top(), Align2::LEFT_TOP, numbers::short(tallest as f64));
+        let scale = label(
+            rect.left_top(),
+            Align2::LEFT_TOP,
+            if tallest < 1_000_000 { numbers::count(tallest) } else { numbers::short(tallest as f64) },
+        );
         let area = Rect::from_min_max(pos2(scale.right() + 6.0, scale.center().y), rect.max - vec2(0.0, 18.0));
         let step = area.width() / self.counts.len() as f32;
         let hovered =

@@ -55,9 +55,9 @@ pub fn copy_button_named(ui: &mut Ui, name: &str, text: impl FnOnce() -> String)
     if response.clicked() {
         ui.copy_text(text());
     }
-    ui.data_mut(|data| {
-        data.insert_temp(id, response.clicked() || (copied && (response.hovered() || response.has_focus())))
-    });
+    // Asking a response takes the context's lock, which `data_mut` holds.
+    let shows_tick = response.clicked() || (copied && (response.hovered() || response.has_focus()));
+    ui.data_mut(|data| data.insert_temp(id, shows_tick));
 }
 
 pub fn field_frame(ui: &Ui) -> Frame {

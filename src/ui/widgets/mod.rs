@@ -35,7 +35,7 @@ pub fn clipped(ui: &mut Ui, text: impl Into<egui::WidgetText>) -> Response {
     ui.add(Label::new(text).truncate())
 }
 
-/// Monospace text that wraps anywhere and can be selected.
+/// Monospace text that wraps and can be selected.
 pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
     let mut job = egui::text::LayoutJob::simple(
         text.to_owned(),
@@ -43,7 +43,8 @@ pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
         Tokens::of(ui).tone(tone),
         ui.available_width(),
     );
-    job.wrap.break_anywhere = !text.contains([' ', ',']);
+    // Breaking at punctuation would part an option from its dashes.
+    job.wrap.break_anywhere = !text.contains([' ', ',']) || text.contains(" --");
     let galley = ui.painter().layout_job(job);
     ui.label(galley)
 }

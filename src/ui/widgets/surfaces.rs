@@ -2,11 +2,12 @@
 
 use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, Sense, Sides, Ui, vec2};
 
-use super::{caption, clipped, code, copy_button, heavy, toned};
+use super::{caption, clipped, code, copy_button, copy_button_named, heavy, toned};
 use crate::app::Command;
 use crate::core::error::{Cause, Error, Result};
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, ROW, TITLE, Tokens, Tone};
 use crate::ui::{Cx, icons};
+use crate::words::say;
 
 pub fn card<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
     let tokens = Tokens::of(ui);
@@ -249,7 +250,8 @@ pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
         ui,
         |ui| {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
-                ui.push_id(purpose, |ui| copy_button(ui, cx, || command.to_owned()));
+                let name = say!(cx, "labelled", label = cx.say("copy"), text = purpose);
+                ui.push_id(purpose, |ui| copy_button_named(ui, &name, || command.to_owned()));
                 ui.with_layout(Layout::top_down(Align::Min), |ui| {
                     ui.add_space(5.0);
                     code(ui, command, Tone::Normal)

@@ -9,6 +9,8 @@ use crate::ui::theme::{CAPTION, Tone};
 
 const ROW_HEIGHT: f32 = 24.0;
 const CELL_MARGIN: i8 = 6;
+/// Kept free, because a scroll bar floats over what is beneath it.
+const SCROLL_BAR: f32 = 8.0;
 
 pub struct Column {
     title: String,
@@ -83,12 +85,18 @@ pub struct Clicked {
 impl Table<'_> {
     pub fn show(self, ui: &mut Ui, cells: impl FnMut(usize) -> Vec<Cell>) -> Clicked {
         let least: f32 = self.columns.iter().map(|column| column.width).sum();
-        let spare = (ui.available_width() - least - 2.0).max(0.0)
-            / self.columns.iter().filter(|column| column.grows).count().max(1) as f32;
-        let height =
-            self.visible_rows.map_or(ui.available_height() - ROW_HEIGHT - 4.0, |rows| rows as f32 * ROW_HEIGHT);
+        let height = self
+            .visible_rows
+            .map_or(ui.available_height() - ROW_HEIGHT - 4.0 - SCROLL_BAR, |rows| rows as f32 * ROW_HEIGHT);
+        let room = ui.available_width() - if self.rows as f32 * ROW_HEIGHT > height { SCROLL_BAR } else { 2.0 };
+        let spare = (room - least).max(0.0) / self.columns.iter().filter(|column| column.grows).count().max(1) as f32;
         let area = egui::ScrollArea::horizontal().id_salt(self.id).auto_shrink([false, true]);
-        area.show(ui, |ui| self.draw(ui, spare, height.max(ROW_HEIGHT), cells)).inner
+        let body = |ui: &mut Ui| {
+            let clicked = self.draw(ui, spare, height.max(ROW_HEIGHT), cells);
+            ui.add_space(if least > room { SCROLL_BAR } else { 0.0 });
+            clicked
+        };
+        area.show(ui, body).inner
     }
 
     fn draw(&self, ui: &mut Ui, spare: f32, height: f32, mut cells: impl FnMut(usize) -> Vec<Cell>) -> Clicked {
@@ -106,6 +114,8 @@ impl Table<'_> {
             .sense(if self.selectable { Sense::CLICK } else { Sense::hover() })
             .min_scrolled_height(height.min(self.rows as f32 * ROW_HEIGHT))
             .max_scroll_height(height)
+            .vscroll(self.rows as f32 * ROW_HEIGHT > height)
+            .auto_shrink([false, true])
             .animate_scrolling(false);
         for column in &self.columns {
             table = table.column(

@@ -21,7 +21,12 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             .filter(|(_, (mean, deviation))| deviation.abs() <= 1e-6 * mean.abs().max(1e-2));
         let named: Vec<_> = constant
             .map(|(at, (mean, _))| {
-                (fed.and_then(|feature| feature.names.get(at)).cloned().unwrap_or_else(|| format!("[{at}]")), *mean)
+                (
+                    fed.and_then(|feature| feature.names.get(at))
+                        .cloned()
+                        .unwrap_or_else(|| format!("{}[{at}]", scaling.feature)),
+                    *mean,
+                )
             })
             .collect();
         if let Some(&(_, value)) = named.first() {

@@ -7,7 +7,7 @@ mod text;
 use egui::Ui;
 
 use crate::app::datasets::{DatasetsCommand, Kind};
-use crate::app::{Command, Question, Wanted};
+use crate::app::{Command, Page, Question, Wanted};
 use crate::core::files;
 use crate::ui::{Cx, icons, widgets};
 
@@ -35,6 +35,11 @@ impl DatasetsPage {
         widgets::page_header(ui, &files::name(path), |ui| {
             if widgets::button(ui, icons::FOLDER_OPEN, &cx.say("datasets_open")).clicked() {
                 ask_for_dataset(cx);
+            }
+            if datasets.kind == Kind::Text
+                && widgets::button(ui, icons::BOOKS, &cx.say("stats_to_vocabularies")).clicked()
+            {
+                cx.send(Command::Show(Page::Vocabularies));
             }
             let (mut kind, kinds) =
                 (datasets.kind, [(Kind::Text, cx.say("datasets_text")), (Kind::Episodes, cx.say("datasets_episodes"))]);

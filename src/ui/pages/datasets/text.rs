@@ -4,7 +4,7 @@ use egui::{Slider, Ui};
 
 use super::reading;
 use crate::app::datasets::Report;
-use crate::app::{Command, Page, Question};
+use crate::app::{Command, Question};
 use crate::core::corpus::{Lengths, Stats};
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, Tile};
@@ -74,9 +74,6 @@ impl TextReport {
             cx.send(Command::Ask(Question::save(&format!("{}-report.txt", stats.name), text().into_bytes())));
         }
         widgets::copy_button_named(ui, &cx.say("copy_report"), text);
-        if widgets::button(ui, icons::BOOKS, &cx.say("stats_to_vocabularies")).clicked() {
-            cx.send(Command::Show(Page::Vocabularies));
-        }
     }
 
     fn sequence_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, stats: &Stats) {

@@ -26,10 +26,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
                 && outcome.is_some()
                 && widgets::button(ui, icons::FOLDER_OPEN, &cx.say("run_dataset_locate")).clicked()
             {
-                let run = run.path.clone();
-                cx.send(Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, move |dataset| {
-                    Command::PointToDataset { run: run.clone(), dataset }
-                })));
+                cx.send(ask_where(run));
             }
         });
         match widgets::ready(ui, cx, outcome) {
@@ -59,4 +56,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             None => {}
         }
     });
+}
+
+pub fn ask_where(run: &Run) -> Command {
+    let run = run.path.clone();
+    let point = move |dataset| Command::PointToDataset { run: run.clone(), dataset };
+    Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, point))
 }

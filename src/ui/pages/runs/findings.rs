@@ -135,7 +135,7 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
     };
     widgets::with_icon(ui, tone, |ui| {
         ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
-        ui.add(Label::new(cx.lang.fix(&finding.issue)).wrap());
+        ui.add(Label::new(findings::fix(cx.lang, &finding.issue)).wrap());
         ui.horizontal(|ui| {
             if let Some((label, commands)) = link(cx, run, finding.file.as_path(), &finding.issue)
                 && ui.link(toned(ui, label, Tone::Info).size(CAPTION)).clicked()
@@ -155,6 +155,7 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
     let show = |tab| Command::from(RunsCommand::Show(tab));
     let saved = run.checkpoints.iter().find(|saved| file.starts_with(&saved.path));
     let (key, commands) = match (issue, saved) {
+        (Issue::DatasetElsewhere { .. }, _) => ("run_dataset_locate", vec![super::dataset::ask_where(run)]),
         (Issue::TaskCut { .. }, _) => ("findings_to_prompts", vec![show(Tab::Prompts)]),
         (
             Issue::LossNonFinite { .. }

@@ -20,22 +20,23 @@ const SIDE_BY_SIDE: f32 = 860.0;
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+        let dataset_ui = |ui: &mut Ui| {
+            if entry.run.dataset().is_some() {
+                super::dataset::show(ui, cx, &entry.run);
+            }
+        };
         if ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
-            return ui.columns_const(|[left, right]| {
+            ui.columns_const(|[left, right]| {
                 super::findings::of_run(left, cx, &entry.run);
-                progress_ui(right, cx, entry, curves);
+                dataset_ui(left);
+                curves.loss(right, cx, entry);
             });
+            return curves.next_after_loss(ui, cx, entry);
         }
         super::findings::of_run(ui, cx, &entry.run);
-        progress_ui(ui, cx, entry, curves);
+        curves.loss(ui, cx, entry);
+        dataset_ui(ui);
     });
-}
-
-fn progress_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
-    curves.loss(ui, cx, entry);
-    if entry.run.dataset().is_some() {
-        super::dataset::show(ui, cx, &entry.run);
-    }
 }
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {

@@ -98,6 +98,9 @@ fn result_ui(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary, built: &Built, co
                 save(format!("{}.vocab.txt", vocabulary.name), built.lines().unwrap_or_default());
             }
             if widgets::button(ui, icons::TEXT_AA, &cx.say("build_try")).clicked() {
+                if !cx.state.vocabularies.shown.contains(&vocabulary.serial) {
+                    cx.send(VocabulariesCommand::Toggle(vocabulary.serial));
+                }
                 cx.send(Command::Show(Page::Tokenizer));
             }
         });

@@ -40,7 +40,12 @@ impl VocabulariesPage {
         self.tab = widgets::tabs(ui, self.tab, tabs.map(|(tab, key)| (tab, cx.say(key)))).unwrap_or(self.tab);
         widgets::scrolled(ui, tabs[self.tab as usize].1, |ui| match self.tab {
             Tab::Build => with_corpus(ui, cx, |ui| self.builder.show(ui, cx)),
-            _ if cx.state.vocabularies.all.is_empty() => shelf.empty_state(ui, cx, icons::BOOKS),
+            _ if cx.state.vocabularies.all.is_empty() => {
+                shelf.empty_state(ui, cx, icons::BOOKS);
+                if ui.vertical_centered(|ui| ui.button(cx.say("compare_build_instead"))).inner.clicked() {
+                    self.tab = Tab::Build;
+                }
+            }
             Tab::Sizes => self.sizes.show(ui, cx),
             Tab::Overlap => overlap::show(ui, cx),
             Tab::Corpus => with_corpus(ui, cx, |ui| on_corpus::show(ui, cx)),

@@ -112,6 +112,7 @@ fn curve_card(ui: &mut Ui, cx: Cx<'_>, all: &[Measured<'_>]) {
                 let x = plot.transform.position_from_point_x(Scale::Log.place(size as f64));
                 ui.painter().vline(x, plot.transform.frame().y_range(), (1.0, Tokens::of(ui).weak));
                 plot.response.on_hover_ui_at_pointer(|ui| {
+                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                     ui.label(say!(cx, "labelled", label = cx.say("compare_size"), text = numbers::count(size)));
                     for (one, point) in
                         all.iter().filter_map(|one| Some((one, one.points().find(|point| point.size == size)?)))
