@@ -36,7 +36,7 @@ fn main() {
             {
                 println!(
                     "  {name} {}: {speed:.0} MB/s, ours {:.2}x; our load takes {:.2}x its time",
-                    peer["version"],
+                    peer["version"].as_str().unwrap_or_default(),
                     ours / speed,
                     load.cpu / peer_load
                 );
@@ -49,7 +49,7 @@ fn main() {
             .take(1 << 20)
             .collect();
     for (name, text) in [("letters", letters), ("spaces", [vec![b' '; 1 << 20], vec![b'a']].concat())] {
-        println!("1 MB of {name}: {:.3} s", count(&open(), &[&text], 1).cpu);
+        println!("1 MB of {name}: {:.3} s", best_of(3, || count(&open(), &[&text], 1)).cpu);
     }
 }
 

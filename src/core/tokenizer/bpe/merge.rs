@@ -167,8 +167,11 @@ impl Merger {
         };
         let mut nodes: Vec<_> = piece.iter().enumerate().map(node).collect();
         let entry = |rank: u32, at: u32| (rank != NONE).then_some(Reverse(u64::from(rank) << 32 | u64::from(at)));
-        let mut queue: BinaryHeap<_> = nodes.iter().zip(0..).filter_map(|(node, at)| entry(node.rank, at)).collect();
-        while let Some(Reverse(best)) = queue.pop() {
+        // Sorting the first pairs once is far cheaper than taking each from a large heap.
+        let mut first: Vec<_> = nodes.iter().zip(0..).filter_map(|(node, at)| entry(node.rank, at)).collect();
+        first.sort_unstable();
+        let mut queue = BinaryHeap::new();
+        while let Some(Reverse(best)) = if first.last() > queue.peek() { first.pop() } else { queue.pop() } {
             let (rank, at) = ((best >> 32) as u32, best as u32);
             let Node { rank: current, previous, next: gone, .. } = nodes[at as usize];
             if current != rank {

@@ -16,6 +16,8 @@ use crate::words::{numbers, say};
 
 /// The width from which the findings stand beside the loss.
 const SIDE_BY_SIDE: f32 = 860.0;
+/// Long findings leave room beneath the loss, where the next charts then go.
+const WORTH_FILLING: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
@@ -26,12 +28,20 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
             }
         };
         if ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
-            ui.columns_const(|[left, right]| {
+            let has_filled_gap = ui.columns_const(|[left, right]| {
                 super::findings::of_run(left, cx, &entry.run);
                 dataset_ui(left);
                 curves.loss(right, cx, entry);
+                let has_gap = left.cursor().top() - right.cursor().top() > WORTH_FILLING;
+                if has_gap {
+                    curves.next_after_loss(right, cx, entry, 2);
+                }
+                has_gap
             });
-            return curves.next_after_loss(ui, cx, entry);
+            if !has_filled_gap {
+                curves.next_after_loss(ui, cx, entry, 3);
+            }
+            return;
         }
         super::findings::of_run(ui, cx, &entry.run);
         curves.loss(ui, cx, entry);

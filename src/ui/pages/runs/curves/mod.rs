@@ -107,14 +107,13 @@ impl Curves {
     }
 
     /// A row of the charts that follow the loss, for the Overview in a large window.
-    pub fn next_after_loss(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
-        const IN_ROW: usize = 3;
+    pub fn next_after_loss(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry, count: usize) {
         let Some(logged) = cx.state.curves.of(&entry.run.path) else { return };
         let loss = logged.loss().map(|(name, _)| name);
         let mut names: Vec<_> = logged.series.keys().filter(|name| Some(*name) != loss).collect();
         names.sort_by_key(|name| metrics::order(name));
         let traces = traces::of(ui, cx, &[entry], Axis::Step);
-        widgets::grid(ui, names.len().min(IN_ROW), 280.0, IN_ROW, |ui, index| {
+        widgets::grid(ui, names.len().min(count), 200.0, count, |ui, index| {
             let chart =
                 Chart { name: names[index], traces: &traces, look: self.look, height: 160.0, is_enlarged: None };
             chart.show(ui, cx, &mut self.shared);
