@@ -169,3 +169,4 @@ finding_ensemble_needs_one_step = temporal_ensemble_coeff is set, which needs n_
     .fix = Set n_action_steps to 1, or the coefficient to null.
 finding_feature_renamed_away = rename_map gives { $feature } another name, so the policy never gets it.
     .fix = The map goes from the robot's names to the policy's; turn it round or remove the entry.
+findings_to_joints = Show the joints

@@ -151,3 +151,4 @@ finding_ensemble_needs_one_step = 设置了 temporal_ensemble_coeff 时 n_action
     .fix = 请把 n_action_steps 改为 1，或把该系数设为 null。
 finding_feature_renamed_away = rename_map 把 { $feature } 改成了别的名字，策略因此收不到它。
     .fix = 映射方向应是从机器人的名字到策略的名字，请调换方向或删除这一项。
+findings_to_joints = 查看各关节

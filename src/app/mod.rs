@@ -29,7 +29,7 @@ use determinism::{Determinism, DeterminismCommand};
 use playground::{Playground, PlaygroundCommand};
 use prompts::{Prompts, PromptsCommand};
 pub use question::{Question, Wanted};
-use run_dataset::RunDataset;
+pub use run_dataset::RunDataset;
 use runs::{Runs, RunsCommand, Tab};
 use settings::Store;
 pub use settings::{Settings, Theme};

@@ -144,6 +144,10 @@ fn look_at(path: PathBuf) -> Command {
     let path = files::absolute(&path);
     match open::identify(&path) {
         Ok(opened) => Command::Present(path, opened),
+        // LeRobot creates `outputs/train` at the first save, so this is early rather than mistyped.
+        Err(Error { cause: Cause::NotFound, .. }) if path.ends_with("outputs") || path.ends_with("outputs/train") => {
+            Command::Await(path)
+        }
         Err(Error { cause: Cause::NotFound, .. }) if path.extension().is_none() => {
             Command::Notify(Some(Notice::Missing(path)))
         }

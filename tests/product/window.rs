@@ -73,3 +73,12 @@ fn a_chart_is_zoomed_from_the_keyboard() {
     screen.press(Modifiers::NONE, Key::Home);
     assert!(!screen.shows("Show the whole range"));
 }
+
+#[test]
+fn the_output_folder_is_awaited_before_the_first_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut screen = Screen::open(&[&folder.path().join("outputs/train")]);
+    screen.expect("No run here yet");
+    copy(&demo("outputs/train/v071_base"), &folder.path().join("outputs/train/first"));
+    screen.expect("3 checkpoints");
+}

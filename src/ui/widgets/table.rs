@@ -126,7 +126,7 @@ impl Table<'_> {
             );
         }
         if let Some(row) = clicked.row.or(self.scroll_to) {
-            table = table.scroll_to_row(row, clicked.row.is_none().then_some(Align::Center));
+            table = table.scroll_to_row(row, (clicked.row.is_none() && !clicked.has_focus).then_some(Align::Center));
         }
         let table = table.header(ROW_HEIGHT, |mut header| {
             for (index, column) in self.columns.iter().enumerate() {

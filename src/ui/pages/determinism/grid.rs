@@ -48,10 +48,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis, selecte
                     ranks.partition_point(|rank| *rank < cell.rank),
                 )
                 .shrink(1.5);
-                let revealed = ui.scope_id().with("revealed");
-                if index == selected
-                    && ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(revealed, usize::MAX), index)) != index
-                {
+                if index == selected && widgets::is_new(ui, "revealed", index) {
                     ui.scroll_to_rect(rect, None);
                 }
                 if !ui.is_rect_visible(rect.expand2(PITCH)) {

@@ -56,6 +56,9 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         columns.extend([Column::number(cx.say("column_saved"), 160.0), Column::number(cx.say("column_files"), 52.0)]);
     }
     let selected = run.checkpoints.iter().position(|checkpoint| checkpoint.path == shown.path);
+    // The newest is revealed once for each run, so that a new save does not move the scroll.
+    let chosen = (&run.path, cx.state.runs.chosen_checkpoint().map(|chosen| &chosen.path));
+    let scroll_to = selected.filter(|_| widgets::is_new(ui, "revealed", chosen));
     let table = Table {
         id: "checkpoints",
         columns,
@@ -63,6 +66,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         visible_rows: Some(10),
         selectable: true,
         selected,
+        scroll_to,
         ..Table::default()
     };
     let clicked = table.show(ui, |row| {

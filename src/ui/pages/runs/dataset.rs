@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::app::datasets::DatasetsCommand;
-use crate::app::{Command, Page, Question, Wanted};
+use crate::app::{Command, Page, Question, RunDataset, Wanted};
 use crate::core::run::Run;
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{datasets, say};
@@ -16,11 +16,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             if let Some(found) = found
                 && widgets::button(ui, icons::DATABASE, &cx.say("run_dataset_show")).clicked()
             {
-                cx.send(DatasetsCommand::OpenEpisodes(
-                    found.dataset.root.clone(),
-                    Some((run.name.clone(), found.trained_on.clone())),
-                ));
-                cx.send(Command::Show(Page::Datasets));
+                cx.send(open(run, found));
             }
             if found.is_none()
                 && outcome.is_some()
@@ -56,6 +52,12 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             None => {}
         }
     });
+}
+
+pub fn open(run: &Run, found: &RunDataset) -> Command {
+    let trained_on = Some((run.name.clone(), found.trained_on.clone()));
+    let open = DatasetsCommand::OpenEpisodes(found.dataset.root.clone(), trained_on);
+    Command::Several(vec![open.into(), Command::Show(Page::Datasets)])
 }
 
 pub fn ask_where(run: &Run) -> Command {

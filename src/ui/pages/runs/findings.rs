@@ -156,6 +156,10 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
     let saved = run.checkpoints.iter().find(|saved| file.starts_with(&saved.path));
     let (key, commands) = match (issue, saved) {
         (Issue::DatasetElsewhere { .. }, _) => ("run_dataset_locate", vec![super::dataset::ask_where(run)]),
+        (Issue::ConstantJoint { .. }, _) => {
+            let found = cx.state.run_dataset.value()?.as_ref()?;
+            ("findings_to_joints", vec![super::dataset::open(run, found)])
+        }
         (Issue::TaskCut { .. }, _) => ("findings_to_prompts", vec![show(Tab::Prompts)]),
         (
             Issue::LossNonFinite { .. }

@@ -56,7 +56,9 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
     let saved = say!(cx, "overview_checkpoints", count = run.checkpoints.len());
     let latest = |label: &str, (name, series): (&String, &metrics::Series)| {
         let (last, best) = (series.last()?, metrics::best(name, series));
-        let note = best.map(|best| say!(cx, "overview_best", value = best.value, step = best.step)).unwrap_or_default();
+        let note = best
+            .map(|best| say!(cx, "overview_best", value = best.value, step = numbers::short(best.step as f64)))
+            .unwrap_or_default();
         Some(Tile {
             tone: (!last.value.is_finite()).then_some(Tone::Error),
             ..Tile::new(cx.say(label), numbers::real(last.value)).note(note)

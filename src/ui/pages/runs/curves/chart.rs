@@ -1,12 +1,13 @@
 //! One metric's chart. The x range is ours and shared; the y range fits what is in view.
 
-use egui::{Align2, Color32, FontId, Key, Modifiers, Painter, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Key, Modifiers, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 use egui_plot::{PlotBounds, PlotPoint, PlotTransform};
 
+use super::canvas::Canvas;
 use super::traces::Trace;
 use super::{Look, Shared, seeds};
 use crate::core::metrics::Reduced;
-use crate::ui::theme::{CAPTION, Tokens, Tone};
+use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{curves, numbers, say};
@@ -18,12 +19,6 @@ pub struct Chart<'a> {
     pub height: f32,
     /// Unset where it cannot be enlarged.
     pub is_enlarged: Option<bool>,
-}
-
-struct Canvas<'a> {
-    painter: Painter,
-    transform: &'a PlotTransform,
-    look: Look,
 }
 
 impl Chart<'_> {
@@ -110,8 +105,7 @@ impl Chart<'_> {
             .allow_double_click_reset(false);
         let plot =
             fixed.show(ui, |plot| plot.set_plot_bounds(PlotBounds::from_min_max([view[0], low], [view[1], high])));
-        let canvas =
-            Canvas { painter: ui.painter_at(*plot.transform.frame()), transform: &plot.transform, look: self.look };
+        let canvas = Canvas::new(ui, &plot.transform, self.look);
         let pointed = plot.response.hover_pos().map(|at| plot.transform.value_from_position(at));
         let nearest = pointed.and_then(|at| self.nearest_trace(at));
         for (index, trace) in self.traces.iter().enumerate() {
@@ -135,13 +129,7 @@ impl Chart<'_> {
             }
         }
         if planned.iter().any(|plan| !plan.is_empty()) {
-            canvas.painter.text(
-                canvas.transform.frame().right_top(),
-                Align2::RIGHT_TOP,
-                cx.say("curves_planned"),
-                FontId::proportional(CAPTION),
-                Tokens::of(ui).weak,
-            );
+            canvas.label(canvas.transform.frame().right(), cx.say("curves_planned"), Tokens::of(ui).weak);
         }
         shared.cursor.into_iter().for_each(|x| canvas.upright(x, Stroke::new(1.0, Tokens::of(ui).weak)));
         shared.next_cursor = pointed.map(|at| at.x).or(shared.next_cursor);
@@ -173,16 +161,6 @@ impl Chart<'_> {
     fn marks(&self, ui: &Ui, cx: Cx<'_>, canvas: &Canvas<'_>, trace: &Trace<'_>, reduced: &Reduced) {
         let (tokens, frame, series, is_alone) =
             (Tokens::of(ui), canvas.transform.frame(), trace.series(self.name), self.traces.len() == 1);
-        let label = |x: f32, text: String, colour: Color32| {
-            let anchor = if x > frame.right() - 70.0 { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
-            canvas.painter.text(
-                pos2(x + 3.0 * -anchor.x().to_sign(), frame.top()),
-                anchor,
-                text,
-                FontId::proportional(CAPTION),
-                colour,
-            );
-        };
         for (index, ends) in reduced.breaks.iter().enumerate() {
             let ([left, right], colour) = (
                 ends.map(|x| canvas.transform.position_from_point_x(x)),
@@ -193,7 +171,9 @@ impl Chart<'_> {
                 0,
                 colour.gamma_multiply(0.14),
             );
-            (index == 0).then(|| label(left.max(frame.left()), cx.say("curves_non_finite"), colour));
+            if index == 0 {
+                canvas.label(left.max(frame.left()), cx.say("curves_non_finite"), colour);
+            }
         }
         let resumes = series
             .iter()
@@ -204,8 +184,9 @@ impl Chart<'_> {
         {
             let x = trace.x_of_step(step, series);
             canvas.upright(x, Stroke::new(1.0, trace.colour.gamma_multiply(0.5)));
-            (is_alone && x.is_finite())
-                .then(|| label(canvas.transform.position_from_point_x(x), cx.say(key), tokens.weak));
+            if is_alone && x.is_finite() {
+                canvas.label(canvas.transform.position_from_point_x(x), cx.say(key), tokens.weak);
+            }
         }
         for x in trace
             .run
@@ -276,64 +257,5 @@ fn navigate(ui: &Ui, response: &Response, transform: &PlotTransform, [from, to]:
     } else if moved != [from, to] && (1e-6..1e15).contains(&(moved[1] - moved[0])) {
         shared.view = Some(moved);
         ui.request_repaint();
-    }
-}
-
-impl Canvas<'_> {
-    fn place(&self, [x, y]: [f64; 2]) -> Option<egui::Pos2> {
-        let y = Some(self.look.scale.place(y)).filter(|y| y.is_finite() && x.is_finite())?;
-        Some(self.transform.frame().expand(1e5).clamp(self.transform.position_from_point(&PlotPoint::new(x, y))))
-    }
-
-    /// A log axis cannot show what is not positive, so the line breaks there.
-    fn line(&self, points: &[[f64; 2]], stroke: Stroke, is_dashed: bool) {
-        let placed: Vec<_> = points.iter().map(|point| self.place(*point)).collect();
-        for stretch in
-            placed.split(Option::is_none).map(|stretch| stretch.iter().flatten().copied().collect::<Vec<_>>())
-        {
-            match stretch.as_slice() {
-                [] => {}
-                [only] => drop(self.painter.circle_filled(*only, stroke.width + 0.5, stroke.color)),
-                _ if is_dashed => self.painter.extend(Shape::dashed_line(&stretch, stroke, 5.0, 4.0)),
-                _ => drop(self.painter.line(stretch, stroke)),
-            }
-        }
-    }
-
-    fn trace(&self, trace: &Trace<'_>, reduced: &Reduced, width: f32) {
-        let is_smoothed = self.look.smoothing > 0.0;
-        reduced
-            .raw
-            .iter()
-            .filter(|_| is_smoothed)
-            .for_each(|line| self.line(line, Stroke::new(1.0, trace.colour.gamma_multiply(0.3)), false));
-        (if is_smoothed { &reduced.smoothed } else { &reduced.raw })
-            .iter()
-            .for_each(|line| self.line(line, Stroke::new(width, trace.colour), trace.is_dashed));
-    }
-
-    fn band(&self, stretch: &[[f64; 4]], colour: Color32) {
-        let mut mesh = egui::Mesh::default();
-        for (low, high) in
-            stretch.iter().filter_map(|&[x, low, _, high]| self.place([x, low]).zip(self.place([x, high])))
-        {
-            let next = mesh.vertices.len() as u32;
-            [low, high].into_iter().for_each(|corner| mesh.colored_vertex(corner, colour.gamma_multiply(0.22)));
-            mesh.indices.extend(
-                next.checked_sub(2).into_iter().flat_map(|first| [first, first + 1, next, first + 1, next, next + 1]),
-            );
-        }
-        self.painter.add(mesh);
-        self.line(
-            &stretch.iter().map(|&[x, _, mean, _]| [x, mean]).collect::<Vec<_>>(),
-            Stroke::new(1.8, colour),
-            false,
-        );
-    }
-
-    fn upright(&self, x: f64, stroke: Stroke) {
-        x.is_finite().then(|| {
-            self.painter.vline(self.transform.position_from_point_x(x), self.transform.frame().y_range(), stroke)
-        });
     }
 }

@@ -1,5 +1,6 @@
 //! The Curves tab: a grid of charts over the selected or ticked runs.
 
+mod canvas;
 mod chart;
 mod seeds;
 mod traces;
