@@ -2,10 +2,10 @@ root_place = At step { $step } on { $count ->
         [one] rank
        *[other] ranks
     } { $ranks }
-root_operator = { $place }, { $call } gives another { $argument } from equal inputs
-root_module = { $place }, the module { $call } gives another { $argument } from equal inputs
-root_communication = { $place }, { $call } gives another { $argument }, though no rank that was compared put in anything different
-root_input_data = { $place }, { $argument } of the very first call, { $call }, differs: the runs start the step from other data or weights
+root_operator = { $place }, { $call } gives a different { $argument } from equal inputs
+root_module = { $place }, the module { $call } gives a different { $argument } from equal inputs
+root_communication = { $place }, { $call } gives a different { $argument }, though the inputs are equal on every rank that was compared
+root_input_data = { $place }, { $argument } of the very first call, { $call }, differs: the runs start the step from different data or weights
 root_unrecorded = { $place }, { $argument } of { $call } differs, though all is equal up to { $after }: data or code that was not recorded changed it
 root_unrecorded_in_module = { $place }, code in { $module } that was not recorded changes { $argument } of { $call }, after { $after }
 root_after_lone_call = { $place }, { $argument } of { $call } differs right after { $lone }, which only one run calls
@@ -107,3 +107,6 @@ diverge_exclude_call = Exclude this call
 diverge_exclude_op = Exclude all like it
 diverge_exclude_typed = Exclude the calls whose names start with this
 diverge_include = Compare { $prefix } again
+root_after_excluded = { $place }, { $argument } of { $call } differs after { $excluded }, which differs too and is excluded
+root_reordered = { $place }, the two runs call { $call } at different points; no value differs
+root_non_finite = { $cause }, and one run has its first NaN or infinity there

@@ -165,8 +165,8 @@ error_needs_golden = it is one dump, and there is nothing to compare it with
     .fix = Name the golden dump after it.
 error_vis_database = msprobe's .vis.db is not read
     .fix = Open the two dumps that it was made from.
-error_not_a_comparison = it holds no result of msprobe compare, with the columns NPU Name and Bench Name
-    .fix = Name a compare_result CSV or XLSX file, or two dumps.
+error_not_a_comparison = it holds no result of msprobe compare
+    .fix = Name two dumps, or a CSV or XLSX file with the columns NPU Name and Bench Name; in a folder, its name must start with compare_result.
 error_dump_lacks = it has no { $part }, which the other dump has
     .fix = That part is not compared; record the same steps and ranks on both sides.
 error_levels_differ = it was recorded at level { $level }, and { $other } at { $golden }
@@ -175,3 +175,16 @@ error_unclosed_quote = a quote in the row at line { $line } is never closed
     .fix = Close or double it, or copy the file again if it was cut.
 error_no_calls = it records no calls
     .fix = Record again, with the steps to compare between the debugger's start() and stop().
+error_packed = it is in the { $format } format, which is not read here
+    .fix = Unpack or convert it first, or give it its usual extension.
+error_nested_text = most of its text is nested inside the field { $field }
+    .fix = Export one row per document with the text as a top-level string, or pick another field (--field).
+error_files_passed_over = { $count ->
+        [one] it was
+       *[other] { $count } files, starting with this one, were
+    } left out of the folder for an unknown extension
+    .fix = Name such a file directly to read it as plain text.
+error_several_runs_in_log = it holds launches of both { $first } and { $second }, and the later replaces the steps that they share
+    .fix = Open the folder of a run to see its own lines alone.
+error_row_cut = it breaks off in the row at line { $line }
+    .fix = Wait if it is still being written; otherwise copy it again.

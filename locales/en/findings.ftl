@@ -170,3 +170,5 @@ finding_ensemble_needs_one_step = temporal_ensemble_coeff is set, which needs n_
 finding_feature_renamed_away = rename_map gives { $feature } another name, so the policy never gets it.
     .fix = The map goes from the robot's names to the policy's; turn it round or remove the entry.
 findings_to_joints = Show the joints
+finding_dataset_side_file = The dataset has ._ files, as a copy from macOS leaves them. LeRobot reads them as Parquet and fails.
+    .fix = Delete the files whose names start with ._ from the dataset.

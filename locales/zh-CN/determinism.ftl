@@ -1,16 +1,16 @@
-root_place = 第 { $step } 步的 { $count ->
+root_place = 第 { $step } 步，{ $count ->
         [one] rank
        *[other] rank
-    } { $ranks } 上
-root_operator = { $place }，{ $call } 输入相同，{ $argument } 却不同
-root_module = { $place }，模块 { $call } 输入相同，{ $argument } 却不同
-root_communication = { $place }，{ $call } 的 { $argument } 不同，而参与对比的各 rank 输入都相同
-root_input_data = { $place }，第一个调用 { $call } 的 { $argument } 就不同：两次运行的数据或权重不一致
-root_unrecorded = { $place }，{ $call } 的 { $argument } 不同，而直到 { $after } 都一致：差异来自未被采集的代码或数据
-root_unrecorded_in_module = { $place }，{ $module } 中未被采集的代码在 { $after } 之后改变了 { $call } 的 { $argument }
-root_after_lone_call = { $place }，{ $call } 的 { $argument } 不同，而它之前的 { $lone } 只在一次运行中被调用
-root_extra_call = { $place }，只有待测运行调用了 { $call }；数值没有差异
-root_missing_call = { $place }，只有标杆运行调用了 { $call }；数值没有差异
+    } { $ranks }
+root_operator = { $place }：{ $call } 输入相同，{ $argument } 却不同
+root_module = { $place }：模块 { $call } 输入相同，{ $argument } 却不同
+root_communication = { $place }：{ $call } 的 { $argument } 不同，而参与对比的各 rank 输入都相同
+root_input_data = { $place }：第一个调用 { $call } 的 { $argument } 就不同，说明两次运行的数据或权重不一致
+root_unrecorded = { $place }：{ $call } 的 { $argument } 不同，而直到 { $after } 都一致，差异来自未被采集的代码或数据
+root_unrecorded_in_module = { $place }：{ $module } 中未被采集的代码在 { $after } 之后改变了 { $call } 的 { $argument }
+root_after_lone_call = { $place }：{ $call } 的 { $argument } 不同，而它之前的 { $lone } 只在一次运行中被调用
+root_extra_call = { $place }：待测一侧多了一次 { $call } 调用；数值没有差异
+root_missing_call = { $place }：待测一侧少了一次 { $call } 调用；数值没有差异
 root_none = 参与对比的所有调用都完全一致
 root_none_statistics = 参与对比的所有调用，统计量都一致
 root_none_incomplete = 没有发现差异，但 dump 中有一部分无法对比
@@ -30,8 +30,8 @@ diverge_received_from = 差异由 { $count ->
     } { $ranks } 传入
 diverge_race = 仅输入校验值不同（取值过晚所致）
 diverge_race_short = 校验值过晚
-diverge_only_target = 仅待测
-diverge_only_golden = 仅标杆
+diverge_only_target = 待测侧独有
+diverge_only_golden = 标杆侧独有
 diverge_both = 两边都有
 diverge_at_side = { $place }（{ $side }）
 diverge_ranks_verdict = { $count ->
@@ -98,3 +98,6 @@ diverge_exclude_call = 排除此调用
 diverge_exclude_op = 排除同类调用
 diverge_exclude_typed = 排除名称以此开头的调用
 diverge_include = 恢复对比 { $prefix }
+root_after_excluded = { $place }：{ $call } 的 { $argument } 不同；在它之前，已排除的 { $excluded } 就有差异
+root_reordered = { $place }：两次运行调用 { $call } 的先后顺序不同；数值没有差异
+root_non_finite = { $cause }，其中一次运行在这里首次出现 NaN 或无穷值

@@ -152,3 +152,5 @@ finding_ensemble_needs_one_step = 设置了 temporal_ensemble_coeff 时 n_action
 finding_feature_renamed_away = rename_map 把 { $feature } 改成了别的名字，策略因此收不到它。
     .fix = 映射方向应是从机器人的名字到策略的名字，请调换方向或删除这一项。
 findings_to_joints = 查看各关节
+finding_dataset_side_file = 数据集里有从 macOS 复制时留下的 ._ 文件，LeRobot 会把它们当作 Parquet 读取并报错。
+    .fix = 请删除数据集中以 ._ 开头的文件。

@@ -10,7 +10,7 @@ use crate::core::check::commands::Invocation;
 use crate::core::check::{self, Checked, Checker, Finding, Report, Request, Severity, Verdict, commands};
 use crate::core::coded::Coded;
 use crate::core::episodes;
-use crate::core::error::{Cause, Result};
+use crate::core::error::{At, Cause, Result};
 use crate::core::files;
 use crate::core::job::Job;
 use crate::core::metrics::Reader;
@@ -54,7 +54,11 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
 }
 
 fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
-    let (found, places) = (catalog::find(&arguments.run, job)?, Places::from_environment());
+    // A gate must not pass on the other checkpoints when `last` leads nowhere.
+    if arguments.purpose.is_some() {
+        std::fs::metadata(&arguments.run).at(&arguments.run)?;
+    }
+    let (found, places) = (catalog::find_named(&arguments.run, job)?, Places::from_environment());
     let run = found.only(&arguments.run)?;
     let dataset = arguments
         .dataset

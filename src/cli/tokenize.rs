@@ -45,6 +45,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         (Some(text), ..) => answer(text.as_encoded_bytes())?,
         (_, Some(file), _) => answer(&without_bom(files::read(file, RECORD_LIMIT)?))?,
         (.., Some(rows)) => {
+            files::refuse_packed(&files::head(rows, 16)?).at(rows)?;
             let mut lines = Lines::new(files::decoded(files::open(rows)?.0));
             while let Some((line, number)) = lines.next().at(rows)? {
                 if !line.trim_ascii().is_empty() {

@@ -35,7 +35,7 @@ fn open(path: &Path) -> Result<Arc<Model>> {
     if Model::file_in(folder).is_some() || folder.ends_with(EMA_FOLDER) {
         return Model::in_folder(folder);
     }
-    let found = catalog::find(path, &Job::default())?;
+    let found = catalog::find_named(path, &Job::default())?;
     let asked = found
         .only(path)?
         .checkpoints

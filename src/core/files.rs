@@ -44,6 +44,22 @@ pub fn is_lfs_pointer(start: &[u8]) -> bool {
     start.starts_with(LFS_POINTER)
 }
 
+/// Refuses what is known by its first bytes to be an archive or a table, where text is expected.
+pub fn refuse_packed(start: &[u8]) -> Result<(), Cause> {
+    const MAGIC: [(&[u8], &str); 7] = [
+        (b"\x1f\x8b\x08", "gzip"),
+        (b"\x28\xb5\x2f\xfd", "zstd"),
+        (b"\xfd7zXZ\0", "xz"),
+        (b"PK\x03\x04", "zip"),
+        (b"7z\xbc\xaf", "7z"),
+        (b"PAR1\x15", "Parquet"),
+        (b"ARROW1\0", "Arrow"),
+    ];
+    let is_bzip2 = start.starts_with(b"BZh") && start.get(4..10) == Some(b"1AY&SY");
+    let known = MAGIC.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, format)| *format);
+    known.or(is_bzip2.then_some("bzip2")).map_or(Ok(()), |format| Err(Cause::Packed { format }))
+}
+
 /// UTF-8, unless a byte order mark says otherwise.
 pub fn text(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0

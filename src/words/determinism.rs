@@ -33,22 +33,34 @@ pub fn headline(lang: Lang, study: &Study, analysis: &Analysis) -> String {
     let place = say!(lang, "root_place", step = cell.step, ranks = ranks(lang, &root.ranks), count = root.ranks.len());
     let lone =
         analysis.cells[root.cell].one_sided.iter().copied().find(|&row| Some(row) > root.after && row < root.row);
+    let excluded = (0..root.row)
+        .rfind(|&row| cell.rows[row].outcome.values_differ() && analysis.excluding(cell.name(row)).is_some());
+    let is_twin =
+        |&row: &usize| cell.name(row) == cell.name(root.row) && cell.rows[row].outcome != cell.rows[root.row].outcome;
     let key = match (root.kind.code(), lone, root.module) {
+        ("unrecorded" | "input_data", ..) if excluded.is_some() => "after_excluded",
+        ("extra_call" | "missing_call", ..) if analysis.cells[root.cell].one_sided.iter().any(is_twin) => "reordered",
         ("unrecorded", Some(_), _) => "after_lone_call",
         ("unrecorded", _, Some(_)) => "unrecorded_in_module",
         (kind, ..) => kind,
     };
-    let argument = root.argument.clone().unwrap_or_default();
-    say!(
+    let sentence = say!(
         lang,
         &format!("root_{key}"),
         place = place,
         call = cell.name(root.row),
-        argument = argument,
+        argument = root.argument.clone().unwrap_or_default(),
         after = name(root.after),
         module = name(root.module),
-        lone = name(lone)
-    )
+        lone = name(lone),
+        excluded = name(excluded)
+    );
+    match &analysis.cells[root.cell].non_finite {
+        Some(found) if found.row == root.row && found.sides.contains(&false) => {
+            say!(lang, "root_non_finite", cause = sentence)
+        }
+        _ => sentence,
+    }
 }
 
 fn ranks(lang: Lang, ranks: &[u64]) -> String {

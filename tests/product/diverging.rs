@@ -86,7 +86,7 @@ fn an_exclusion_moves_the_answer_without_reading_again() {
     let folder = tempfile::tempdir().unwrap();
     copy(&demo("dumps"), folder.path());
     let mut screen = Screen::open(&[&folder.path().join("target"), &folder.path().join("golden")]);
-    let headline = format!("{FAULT} gives another output.0");
+    let headline = format!("{FAULT} gives a different output.0");
     screen.expect(&headline);
     fs::remove_dir_all(folder.path().join("golden")).unwrap();
     screen.click("Exclude all like it");

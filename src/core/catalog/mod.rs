@@ -39,6 +39,14 @@ impl Found {
     }
 }
 
+/// The same, where the answer must be about the very files that `path` leads to. See [`Run::with_named`].
+pub fn find_named(path: &Path, job: &Job) -> Result<Found> {
+    let found = find(path, job)?;
+    let named =
+        found.runs.first().zip(found.selected.as_ref()).and_then(|(run, selected)| run.with_named(selected, path));
+    Ok(named.map_or(found, |(run, selected)| Found { runs: vec![Arc::new(run)], selected: Some(selected) }))
+}
+
 pub fn find(path: &Path, job: &Job) -> Result<Found> {
     let is_file = std::fs::metadata(path).or_else(|_| std::fs::symlink_metadata(path)).at(path)?.is_file();
     let place = run::locate(path);

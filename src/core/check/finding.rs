@@ -70,6 +70,7 @@ coded! {
         StatisticNonFinite { key: String, value: f64 } = "statistic_non_finite",
         StatisticDiffers { key: String, index: usize, value: f64, expected: f64 } = "statistic_differs",
         DatasetMissing = "dataset_missing",
+        DatasetSideFile = "dataset_side_file",
         DatasetElsewhere { name: String } = "dataset_elsewhere",
         DatasetUnusable { cause: Cause } = "dataset_unusable",
         DatasetFrames { found: u64, expected: u64 } = "dataset_frames",

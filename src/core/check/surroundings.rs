@@ -1,7 +1,7 @@
 //! What a checkpoint needs from outside its folder: the dataset and the base model.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Request;
@@ -37,11 +37,18 @@ pub struct Surroundings<'a> {
     dataset: OnceCell<Option<Whereabouts<Dataset>>>,
     frames: OnceCell<Result<u64>>,
     statistics: OnceCell<Json>,
+    side_file: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(request: &'a Request<'a>) -> Self {
-        Self { request, dataset: OnceCell::new(), frames: OnceCell::new(), statistics: OnceCell::new() }
+        Self {
+            request,
+            dataset: OnceCell::new(),
+            frames: OnceCell::new(),
+            statistics: OnceCell::new(),
+            side_file: OnceCell::new(),
+        }
     }
 
     pub fn config(&self) -> &'a Json {
@@ -71,6 +78,10 @@ impl<'a> Surroundings<'a> {
 
     pub fn frames_on_disk(&self, dataset: &Dataset) -> &Result<u64> {
         self.frames.get_or_init(|| dataset.frames_on_disk())
+    }
+
+    pub fn side_file(&self) -> Option<&PathBuf> {
+        self.side_file.get_or_init(|| episodes::side_file(&self.dataset()?.found()?.root)).as_ref()
     }
 
     /// The dataset's own statistics, or null.

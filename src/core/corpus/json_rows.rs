@@ -1,5 +1,6 @@
 //! The items of a JSON array, or values one after another, cut apart without parsing them.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Cursor};
 
 use super::batch::{Batch, Source};
@@ -78,8 +79,20 @@ impl Source for Items {
     }
 }
 
-/// The keys that hold a string in the first rows. Nothing if no object is among them.
-pub fn text_fields(head: &[u8], by_line: bool) -> Option<Vec<String>> {
+/// What the first rows hold.
+pub struct Fields {
+    /// The keys that hold a string. Nothing if no row is an object.
+    pub texts: Option<Vec<String>>,
+    /// A list or object with more text in it than those have together, such as a chat's `messages`.
+    pub outweighed_by: Option<String>,
+}
+
+fn text_length(value: &Json) -> usize {
+    let inner = value.items().iter().chain(value.entries().iter().map(|(_, inner)| inner));
+    value.text().map_or_else(|| inner.map(text_length).sum(), str::len)
+}
+
+pub fn fields(head: &[u8], by_line: bool) -> Fields {
     let mut batch = Batch {
         first_line: by_line.then_some(1),
         bytes: if by_line { head.to_vec() } else { Vec::new() },
@@ -88,8 +101,13 @@ pub fn text_fields(head: &[u8], by_line: bool) -> Option<Vec<String>> {
     let mut items = Items::new(Box::new(Cursor::new(head.to_vec())), None);
     while !by_line && items.read_item(&mut batch) == Ok(true) {}
     let mut fields: Option<Vec<String>> = None;
+    let (mut flat_length, mut nested_lengths) = (0, BTreeMap::<_, usize>::new());
     let note = |row: &str| {
         for (key, value) in Json::parse(row).unwrap_or_default().entries() {
+            match value.text() {
+                Some(text) => flat_length += text.len(),
+                None => *nested_lengths.entry(key.clone()).or_default() += text_length(value),
+            }
             let fields = fields.get_or_insert_default();
             let may_be_text = value.text().is_some() || (value.is_null() && key == super::field::USUAL);
             if may_be_text && fields.len() < 64 && !fields.contains(key) {
@@ -98,6 +116,7 @@ pub fn text_fields(head: &[u8], by_line: bool) -> Option<Vec<String>> {
         }
         Ok::<_, ()>(())
     };
-    batch.documents(false, note).ok()?;
-    fields
+    batch.documents(false, note).ok();
+    let heaviest = nested_lengths.into_iter().max_by_key(|(_, length)| *length);
+    Fields { texts: fields, outweighed_by: heaviest.filter(|(_, length)| *length > flat_length).map(|(key, _)| key) }
 }

@@ -56,7 +56,7 @@ enum Kind {
     Parquet,
 }
 
-const KINDS: [(&str, Kind); 9] = [
+const KINDS: [(&str, Kind); 10] = [
     ("txt", Kind::Plain),
     ("text", Kind::Plain),
     ("md", Kind::Plain),
@@ -66,6 +66,7 @@ const KINDS: [(&str, Kind); 9] = [
     ("csv", Kind::Delimited(b',')),
     ("tsv", Kind::Delimited(b'\t')),
     ("parquet", Kind::Parquet),
+    ("pq", Kind::Parquet),
 ];
 /// What lies beside the data in a downloaded dataset, by the start of its name.
 const NOT_DATA: [&str; 6] = [".", "readme", "license", "dataset_info", "dataset_dict", "state.json"];
@@ -92,12 +93,14 @@ pub fn is_corpus_file(path: &Path) -> bool {
 pub struct Corpus {
     pub name: String,
     pub files: Vec<PathBuf>,
+    /// The files in a folder whose extension says nothing.
+    passed_over: Vec<PathBuf>,
     pub reading: Reading,
 }
 
 impl Corpus {
     pub fn open(paths: &[PathBuf], reading: Reading) -> Result<Self> {
-        let (mut all, mut names) = (Vec::new(), Vec::new());
+        let (mut all, mut passed_over, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             if !std::fs::metadata(path).at(path)?.is_dir() {
                 names.push(files::name(&uncompressed(path).with_extension("")));
@@ -116,6 +119,7 @@ impl Corpus {
                     Ok(entry) if entry.file_type().is_file() && is_corpus_file(entry.path()) => {
                         all.push(entry.into_path())
                     }
+                    Ok(entry) if entry.file_type().is_file() => passed_over.push(entry.into_path()),
                     // Left in, so that reading reports it.
                     Err(error) if error.loop_ancestor().is_none() => all.extend(error.path().map(Path::to_owned)),
                     _ => {}
@@ -126,7 +130,7 @@ impl Corpus {
             }
             names.push(files::name(&files::absolute(path)));
         }
-        Ok(Self { name: names.join(" + "), files: all, reading })
+        Ok(Self { name: names.join(" + "), files: all, passed_over, reading })
     }
 
     /// Whether the choice of line, paragraph or file matters.

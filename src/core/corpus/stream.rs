@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::batch::{Batch, Source, Tally};
-use super::json_rows::{self, Items};
+use super::json_rows::{self, Fields, Items};
 use super::plain::{ByLine, ByParagraph, Whole};
 use super::tables::{Columnar, Delimited, Layout};
 use super::{Corpus, Document, Kind, field, kind_of};
@@ -114,6 +114,7 @@ impl<'a> Feed<'a> {
             decoder.encoding(self.encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(raw);
         let mut head = Vec::new();
         (&mut text).take(HEAD_BYTES).read_to_end(&mut head).at(path)?;
+        files::refuse_packed(&head).at(path)?;
         if files::is_lfs_pointer(&head) {
             return Err(Cause::LfsPointer.at(path));
         } else if memchr::memchr_iter(0, &head).count() > 8 + head.len() / 16 {
@@ -135,8 +136,14 @@ impl<'a> Feed<'a> {
             },
             (Kind::Json | Kind::JsonLines, _) => {
                 let by_line = kind == Kind::JsonLines && !head.trim_ascii_start().starts_with(b"[");
-                let field =
-                    json_rows::text_fields(&head, by_line).map(|fields| self.choose(fields, path)).transpose()?;
+                let Fields { texts, outweighed_by } = json_rows::fields(&head, by_line);
+                let field = texts.map(|fields| self.choose(fields, path)).transpose();
+                let is_named = field.iter().flatten().any(|own| field::is_named(own, asked.unwrap_or(field::USUAL)));
+                if let Some(field) = outweighed_by.filter(|_| !is_named) {
+                    self.field = None;
+                    return Err(Cause::NestedText { field }.at(path));
+                }
+                let field = field?;
                 let field = Some(field.unwrap_or_else(|| asked.unwrap_or(field::USUAL).to_owned()));
                 if by_line { Box::new(ByLine::new(bytes, field)) } else { Box::new(Items::new(bytes, field)) }
             }
@@ -159,6 +166,9 @@ impl<'a> Feed<'a> {
             ];
             self.failures.extend(causes.into_iter().flatten().map(|cause| cause.at(&self.corpus.files[file])));
         }
+        let passed_over = &self.corpus.passed_over;
+        self.failures
+            .extend(passed_over.first().map(|first| Cause::FilesPassedOver { count: passed_over.len() }.at(first)));
         Ok(self.failures)
     }
 }

@@ -1,8 +1,10 @@
 //! One column of a CSV, TSV or Parquet file.
 
 use std::io::{Read, Take};
+use std::sync::LazyLock;
 
 use csv::{ByteRecord, ReaderBuilder};
+use regex::bytes::Regex;
 
 use super::batch::{BATCH_BYTES, Batch, Source};
 use super::field::{self, is_named};
@@ -19,6 +21,7 @@ const END: &[u8] = b"\xff\0\xff";
 /// How a delimited file is laid out, as told from its start.
 pub struct Layout {
     delimiter: u8,
+    is_quoted: bool,
     /// Titles and empty rows above it count.
     header_row: usize,
     names: Vec<String>,
@@ -27,8 +30,17 @@ pub struct Layout {
     pub text_fields: Vec<String>,
 }
 
-fn reader<R: Read>(bytes: R, delimiter: u8) -> csv::Reader<R> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes)
+fn reader<R: Read>(bytes: R, delimiter: u8, is_quoted: bool) -> csv::Reader<R> {
+    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).quoting(is_quoted).from_reader(bytes)
+}
+
+/// Many TSV files take a quote as text. A cell that goes on after its closing quote gives them away.
+fn quotes_its_cells(head: &[u8]) -> bool {
+    static WELL_QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let (open, bare) = (r#""(?:[^"]|"")*"#, r#"(?:[^"\t\r\n][^\t\r\n]*)?"#);
+        Regex::new(&format!(r#"(?-u)\A(?:(?:{open}"|{bare})[\t\r\n])*(?:{open}"?|{bare})\z"#)).ok()
+    });
+    WELL_QUOTED.as_ref().is_none_or(|pattern| pattern.is_match(head))
 }
 
 impl Layout {
@@ -45,13 +57,17 @@ impl Layout {
         let cells = |row: ByteRecord| {
             row.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect::<Vec<_>>()
         };
-        let rows: Vec<_> = reader(head, delimiter).byte_records().take(200).flatten().map(cells).collect();
+        let is_quoted = delimiter != b'\t' || quotes_its_cells(head);
+        let rows: Vec<_> = reader(head, delimiter, is_quoted).byte_records().take(200).flatten().map(cells).collect();
         let filled = |row: &Vec<String>| row.iter().filter(|cell| !cell.is_empty()).count();
         let named = rows.iter().take(20).position(|row| row.iter().any(|cell| is_named(cell, wanted)));
         let mut widths: Vec<_> = rows.iter().map(filled).filter(|&width| width > 0).collect();
         widths.sort_unstable();
         let usual_width = *widths.get(widths.len() / 2)?;
-        let header_row = named.or_else(|| rows.iter().position(|row| filled(row) >= usual_width))?;
+        // pandas leaves its index column without a name.
+        let is_full =
+            |row: &Vec<String>| filled(row) > 0 && filled(row) + usize::from(row[0].is_empty()) >= usual_width;
+        let header_row = named.or_else(|| rows.iter().position(is_full))?;
         let (names, body) = (rows[header_row].clone(), &rows[header_row + 1..]);
         let holds_words = |column: usize| {
             body.iter()
@@ -61,13 +77,13 @@ impl Layout {
         let is_text =
             |(column, name): &(usize, &String)| is_named(name, wanted) || (!name.is_empty() && holds_words(*column));
         let text_fields = names.iter().enumerate().filter(is_text).map(|(_, name)| name.clone()).collect();
-        let header = reader(head, delimiter).byte_records().nth(header_row)?.ok()?;
+        let header = reader(head, delimiter, is_quoted).byte_records().nth(header_row)?.ok()?;
         let is_spaced = header.iter().skip(1).all(|name| name.starts_with(b" "));
         let regular = body.iter().filter(|row| row.len() == names.len()).count();
         let is_table = names.len() > 1 && regular * 10 >= body.len() * 8;
         Some((
             (named.is_some(), is_table, if is_table { regular } else { 0 }),
-            Self { delimiter, header_row, names, is_spaced, text_fields },
+            Self { delimiter, is_quoted, header_row, names, is_spaced, text_fields },
         ))
     }
 }
@@ -86,7 +102,11 @@ impl Delimited {
     pub fn new(bytes: Bytes, layout: &Layout, field: &str) -> Self {
         let column = layout.names.iter().position(|name| name == field).unwrap_or(0);
         Self {
-            reader: reader((Box::new(bytes.chain(&b"\n"[..]).chain(END)) as Bytes).take(0), layout.delimiter),
+            reader: reader(
+                (Box::new(bytes.chain(&b"\n"[..]).chain(END)) as Bytes).take(0),
+                layout.delimiter,
+                layout.is_quoted,
+            ),
             to_skip: layout.header_row + 1,
             column,
             width: layout.names.len(),

@@ -14,6 +14,8 @@ use crate::core::job::Job;
 
 const SIDES: [&str; 2] = ["npu", "bench"];
 const COLUMNS: [&str; 8] = ["name", "dtype", "tensor shape", "md5", "max", "min", "mean", "l2norm"];
+/// Read as a last line: where the file is cut within quotes, it shows up inside that cell.
+const END: &[u8] = b"\xff\0\xff";
 const ABSENT: [&str; 4] = ["", "N/A", "n/a", "None"];
 
 /// What was read before a fault is kept.
@@ -39,12 +41,23 @@ fn delimited(path: &Path, mut each: impl FnMut(&[&str]) -> Result<(), Cause>) ->
     let head = String::from_utf8_lossy(&head).to_lowercase();
     let after_name = head.split_once("npu name").ok_or(Cause::NotAComparison)?.1;
     let delimiter = after_name.bytes().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',');
+    let whole = opened()?.chain(&b"\n"[..]).chain(END);
     let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(opened()?);
-    let mut record = csv::ByteRecord::new();
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(whole);
+    let (mut record, mut width, mut short_row) = (csv::ByteRecord::new(), 0, None);
     while reader.read_byte_record(&mut record).map_err(|error| Cause::damaged("CSV", error))? {
+        let line = record.position().map_or(0, csv::Position::line);
+        if record.as_slice().ends_with(END) {
+            let cut_row = if record.as_slice() == END { short_row } else { Some(line) };
+            return cut_row.map_or(Ok(()), |line| Err(Cause::RowCut { line }));
+        }
         let cells: Vec<_> = record.iter().map(String::from_utf8_lossy).collect();
-        each(&cells.iter().map(|cell| cell.trim()).collect::<Vec<_>>())?;
+        let cells: Vec<_> = cells.iter().map(|cell| cell.trim()).collect();
+        if cells.iter().any(|cell| cell.eq_ignore_ascii_case("npu name")) {
+            width = cells.len();
+        }
+        short_row = (cells.len() < width && cells.iter().any(|cell| !cell.is_empty())).then_some(line);
+        each(&cells)?;
     }
     Ok(())
 }

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 pub use joints::Joint;
 
+pub use tables::side_file;
+
 use super::corpus::Lengths;
 use super::error::{Cause, Error, Result};
 use super::job::Job;

@@ -34,6 +34,13 @@ fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
     if found.is_empty() { Err(Cause::NotFound.at(folder)) } else { Ok(found) }
 }
 
+/// A `._` file of macOS where LeRobot looks for tables.
+pub fn side_file(root: &Path) -> Option<PathBuf> {
+    let walk = |folder| walkdir::WalkDir::new(root.join(folder)).min_depth(2).max_depth(2).into_iter().flatten();
+    let mut all = ["data", "meta/episodes"].into_iter().flat_map(walk).map(walkdir::DirEntry::into_path);
+    all.find(|path| files::extension(path) == "parquet" && files::name(path).starts_with("._"))
+}
+
 fn integers(path: &Path, name: &str, mut each: impl FnMut(usize, u64)) -> Result<()> {
     Parquet::open(path)?
         .column::<Integer>(&[name])

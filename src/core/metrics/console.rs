@@ -8,8 +8,10 @@ use super::steps::{Solver, printed_range};
 use super::tail::Parser;
 use super::{Point, Recorded};
 use crate::core::error::Cause;
+use crate::core::files;
 
 pub const OUTPUT_DIR: &str = "Output dir: ";
+const ROUNDED_FROM: u64 = 1000;
 /// The console's names for what the trackers call otherwise.
 const NAMES: [(&str, &str); 9] = [
     ("smpl", "samples"),
@@ -65,6 +67,9 @@ pub struct Console {
     /// Lines whose steps are not certain yet.
     pending: Vec<Row>,
     last_step: u64,
+    /// The steps that the log says were saved. A resume starts from one of them.
+    saves: Vec<u64>,
+    output_dir: Option<String>,
     is_new_launch: bool,
     recorded: Recorded,
 }
@@ -72,6 +77,7 @@ pub struct Console {
 impl Parser for Console {
     fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
         if offset == 0 {
+            files::refuse_packed(bytes)?;
             self.encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         }
         let line_end = usize::from(self.encoding == Some(encoding_rs::UTF_16LE)) + 1;
@@ -111,6 +117,10 @@ impl Console {
             (self.is_foreign, self.is_new_launch) =
                 (self.only.as_ref().is_some_and(|only| only != folder.trim()), true);
             self.recorded.has_ended &= self.is_foreign;
+            let (now, earlier) = (folder.trim().to_owned(), self.output_dir.replace(folder.trim().to_owned()));
+            if let Some(first) = earlier.filter(|earlier| self.only.is_none() && *earlier != now) {
+                self.recorded.caution = Some(Cause::SeveralRunsInLog { first, second: now });
+            }
         } else if let Some(setting) = SETTING
             .as_ref()
             .filter(|_| line.contains("log_freq") || line.contains("cfg."))
@@ -147,6 +157,7 @@ impl Console {
                 return;
             };
             self.solver.iter_mut().for_each(|solver| solver.anchor(step));
+            self.saves.extend(anchor.get(1).map(|_| step));
             self.commit(false);
             if let Some(value) = anchor.get(3).and_then(|loss| loss.as_str().parse().ok()) {
                 self.recorded.push(b"eval/eval_loss", Point { step, value, time: time_in(line) });
@@ -159,9 +170,14 @@ impl Console {
     fn metrics(&mut self, printed: &std::ops::RangeInclusive<u64>, time: f64, values: Vec<(String, f64)>) {
         if !self.solver.as_mut().is_some_and(|solver| solver.accept(printed)) {
             // Lines were lost, or the run was resumed: what follows is solved by itself.
-            let every = self.every.or(self.solver.as_ref().and_then(Solver::every));
+            let (every, had_lines) =
+                (self.every.or(self.solver.as_ref().and_then(Solver::every)), self.solver.is_some());
             self.close();
             let after = if self.is_new_launch || *printed.end() <= self.last_step { 0 } else { self.last_step };
+            // Rounded steps show a lost line late, so the last few before this one may lie further on.
+            if had_lines && after >= ROUNDED_FROM {
+                self.recorded.series.values_mut().for_each(|series| series.is_estimated = true);
+            }
             let attempts = [(every, after), (None, after), (Some(1), 0)]
                 .into_iter()
                 .map(|(every, after)| Solver::new(every, after));
@@ -178,8 +194,11 @@ impl Console {
 
     /// Records the pending lines if their steps are certain, or if a guess `must_do`.
     fn commit(&mut self, must_do: bool) {
-        let Some((step_of, is_exact)) =
-            self.solver.as_ref().map(Solver::solution).filter(|(_, is_exact)| *is_exact || must_do)
+        let Some((step_of, is_exact)) = self
+            .solver
+            .as_ref()
+            .map(|solver| solver.solution(&self.saves))
+            .filter(|(_, is_exact)| *is_exact || must_do)
         else {
             return;
         };

@@ -105,6 +105,7 @@ pub struct Recorded {
     series: hashbrown::HashMap<Vec<u8>, Series>,
     /// How many records, and the place of the first.
     damaged: Option<(u64, u64)>,
+    caution: Option<Cause>,
     total_steps: Option<u64>,
     has_ended: bool,
     alive: Option<SystemTime>,
@@ -225,7 +226,8 @@ impl Reader {
                 }
                 let damage =
                     recorded.damaged.map(|(count, place)| Cause::DamagedRecords { count, place }.at(&located.path));
-                metrics.faults.extend(damage.into_iter().chain((*fault).clone()));
+                let caution = recorded.caution.clone().map(|cause| cause.at(&located.path));
+                metrics.faults.extend(damage.into_iter().chain(caution).chain((*fault).clone()));
                 // A shared file that has nothing of this run is not one of its sources.
                 let is_shared = matches!(located.kind, Kind::Trackio | Kind::TrackioInbox);
                 metrics.sources.extend((!is_shared || !recorded.series.is_empty()).then(|| (*located).clone()));

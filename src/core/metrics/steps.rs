@@ -78,15 +78,19 @@ impl Solver {
         if let [only] = self.candidates.as_slice() { Some(only.every) } else { None }
     }
 
-    /// The steps of all lines by their index, and whether they are certain.
-    pub fn solution(&self) -> (impl Fn(u64) -> u64 + use<>, bool) {
+    /// The steps of all lines by their index, and whether they are certain. A guess follows the last of `saves` that fits.
+    pub fn solution(&self, saves: &[u64]) -> (impl Fn(u64) -> u64 + use<>, bool) {
         let is_fixed = |candidate: &Candidate| candidate.first.start() == candidate.first.end();
         // People choose round intervals, and 200 is the default.
         let roundness = |every: u64| {
             ([200, 100, 50, 1000, 500, 250, 10, 20, 25].iter().position(|usual| *usual == every).unwrap_or(99), every)
         };
         let best = self.candidates.iter().min_by_key(|candidate| roundness(candidate.every));
-        let (every, first) = best.map_or((1, 1), |best| (best.every, best.first.start().midpoint(*best.first.end())));
+        let first_of = |Candidate { every, first }: &Candidate| {
+            let resumed = || saves.iter().rev().map(|save| save / every + 1).find(|line| first.contains(line));
+            (first.start() < first.end()).then(resumed).flatten().unwrap_or(first.start().midpoint(*first.end()))
+        };
+        let (every, first) = best.map_or((1, 1), |best| (best.every, first_of(best)));
         let agrees = |other: &Candidate| {
             is_fixed(other)
                 && other.every * other.first.start() == every * first

@@ -10,8 +10,8 @@ use super::find::{is_step_folder, step_number};
 use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{
-    CHECKPOINTS, Checkpoint, Config, Gap, LAST, Last, Layout, MODEL_FOLDER, Role, Run, STATE_FOLDER, State,
-    TRAIN_CONFIG,
+    CHECKPOINTS, Checkpoint, Config, Gap, LAST, Last, Layout, MODEL_FOLDER, POLICY_CONFIG, Role, Run, STATE_FOLDER,
+    State, TRAIN_CONFIG,
 };
 use crate::core::error::{At, Cause};
 use crate::core::files::{self, Stamp};
@@ -66,6 +66,26 @@ impl Run {
         run.checkpoints.sort_by_key(|checkpoint| checkpoint.step.unwrap_or(u64::MAX));
         run.size = size_on_disk(&run, &top);
         run
+    }
+
+    /// This run with the very files that `named` leads to in the place of the checkpoint `selected`, and their path.
+    /// They differ for a `last` that is a copy, and for a second model in a step's folder, such as the averaged one.
+    pub fn with_named(&self, selected: &Path, named: &Path) -> Option<(Self, PathBuf)> {
+        let place = self.checkpoints.iter().position(|checkpoint| checkpoint.path == selected)?;
+        let named = files::absolute(named);
+        let mut inner = named.strip_prefix(self.path.join(CHECKPOINTS)).ok()?.iter();
+        let step_folder = self.path.join(CHECKPOINTS).join(inner.next()?);
+        let other_model = inner.next().filter(|name| *name != MODEL_FOLDER).map(|name| step_folder.join(name));
+        let is_model = |folder: &PathBuf| folder.join(POLICY_CONFIG).exists() || Model::file_in(folder).is_some();
+        let (path, kind) = match other_model.filter(is_model) {
+            Some(folder) => (folder, Kind::Flat),
+            None if step_folder != selected && matches!(self.last, Last::Copy(_)) => (step_folder, Kind::Step),
+            None => return None,
+        };
+        let (mut run, mut scan) =
+            (self.clone(), Scan { known: HashMap::new(), seen: Seen::default(), now: SystemTime::now() });
+        run.checkpoints[place] = scan.checkpoint(&path, self.checkpoints[place].step, kind);
+        Some((run, path))
     }
 
     /// The checkpoint that a step folder stands for: `last` stands for the one that it links to or repeats.

@@ -49,6 +49,7 @@ const STRUCTURE: [(&str, Option<&str>); 16] = [
     ("attention_mode", None),
     ("adapt_to_pi_aloha", None),
 ];
+const LENGTHS: [&str; 4] = ["n_action_steps", "n_obs_steps", "chunk_size", "horizon"];
 /// Keys of every policy that later versions added. A config that gained one was saved again by such a version.
 const LATER_KEYS: [&str; 4] = ["pretrained_path", "use_peft", "pretrained_revision", "dtype"];
 
@@ -120,12 +121,14 @@ fn malformed(subject: &Subject<'_>, source: Source) -> Option<Issue> {
         .or((is_ensembled && steps > 1).then_some(Issue::EnsembleNeedsOneStep { steps }))
 }
 
-/// LeRobot reads a number from a text, but not from any text.
+/// LeRobot reads a number from a text, but not from any text; and a length is at least 1.
 fn no_longer_numbers(subject: &Subject<'_>, source: Source) -> Vec<Issue> {
     let issue = |(key, value): &(String, Json)| {
         let expected = source.other().of(subject).get(key).filter(|other| other.real().is_some())?;
         let is_word = value.text().is_some_and(|text| text.trim().parse::<f64>().is_err());
-        is_word.then(|| Issue::ConfigChanged {
+        let is_no_length =
+            LENGTHS.contains(&key.as_str()) && value.text().is_none() && value.real().is_none_or(|length| length < 1.0);
+        (is_word || is_no_length).then(|| Issue::ConfigChanged {
             key: source.key(key),
             value: value.to_string(),
             expected: expected.to_string(),

@@ -27,6 +27,13 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     }
 }
 
+/// A copy from macOS leaves `._` files, and LeRobot takes each one that ends in `.parquet` for data.
+pub fn check_side_files(subject: &Subject<'_>) -> Vec<Finding> {
+    let is_read_whole = subject.checkpoint.resumable && subject.version() != Some(Version::V0_3);
+    let side_file = is_read_whole.then(|| subject.surroundings.side_file()).flatten();
+    side_file.map(|file| Issue::DatasetSideFile.judged(file, Verdict::Ok, Error)).into_iter().collect()
+}
+
 fn unusable(error: &error::Error, resume: Verdict) -> Finding {
     let issue = if error.cause == Cause::NoDataset {
         Issue::DatasetMissing

@@ -8,6 +8,7 @@ mod files;
 mod last;
 mod launch;
 pub(super) mod non_finite;
+mod processor_settings;
 mod processors;
 mod statistics;
 mod statistics_agree;
@@ -23,14 +24,16 @@ type Rule = fn(&Subject<'_>) -> Vec<Finding>;
 
 const FOR_ANY_TRAINER: [Rule; 6] =
     [files::check, tensors::check, non_finite::check, degraded::check, base_model::check, tokenizer::check];
-const FOR_LEROBOT: [Rule; 9] = [
+const FOR_LEROBOT: [Rule; 11] = [
     files::check_marks,
     configs::check,
     launch::check,
     processors::check,
+    processor_settings::check,
     statistics::check,
     statistics_agree::check,
     dataset::check,
+    dataset::check_side_files,
     training_state::check,
     last::check,
 ];

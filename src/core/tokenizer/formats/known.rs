@@ -40,8 +40,11 @@ pub fn complete(format: Format, mut vocabulary: Vocabulary, picked: Option<Patte
     // A vocabulary that extends a known one has other tokens where that has its special ones.
     let is_free = |&(content, id): &(&str, u32)| table.get(id).is_none_or(|token| token == content.as_bytes());
     let known = ENCODINGS.iter().find(|(known, _, specials)| *known == checksum && specials.iter().all(is_free));
-    if let Some((_, _, specials)) = known.filter(|_| vocabulary.added.is_empty()) {
-        vocabulary.added = specials.iter().map(|&(content, id)| special(content, id)).collect();
+    // Tokens that were added later all come after the encoding's own.
+    let lacks =
+        |specials: &[(&str, u32)]| vocabulary.added.iter().all(|added| specials.iter().all(|(_, id)| added.id > *id));
+    if let Some((_, _, specials)) = known.filter(|(_, _, specials)| lacks(specials)) {
+        vocabulary.added.extend(specials.iter().map(|&(content, id)| special(content, id)));
     }
     for added in &vocabulary.added {
         if !table.insert_unreachable(added.id, added.content.as_bytes())

@@ -27,8 +27,9 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
     let entries = entries(&read_text(path)?);
     let has = |token: &str| entries.iter().any(|entry| entry == token);
     let has_inner_pieces = || entries.iter().any(|entry| entry.len() > 2 && entry.starts_with("##"));
-    let is_keras = entries.first().is_some_and(String::is_empty);
-    if has("[UNK]") && !is_keras && (has_inner_pieces() || (has("[CLS]") && has("[SEP]"))) {
+    // Keras's lists begin with the padding, and d2l's with `<unk>`.
+    let is_counted = entries.first().is_some_and(|first| first.is_empty() || first == "<unk>");
+    if has("[UNK]") && !is_counted && (has_inner_pieces() || (has("[CLS]") && has("[SEP]"))) {
         let config = Json::read(&path.with_file_name("tokenizer_config.json")).unwrap_or_default();
         let library = Library::parse(&word_pieces(&entries, &config).to_string()).at(path)?;
         return Ok(Tokenizer::new(Format::WordPiece, Model::Library(Box::new(library))));

@@ -39,17 +39,46 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
         _ => Err(Cause::BadMergeLine { line: number }),
     };
     let merges = lines.lines().zip(1..).filter(is_merge).map(merge).collect::<Result<_, _>>().at(&list)?;
-    let vocabulary = Vocabulary {
+    let config = Json::read(&path.with_file_name("tokenizer_config.json")).unwrap_or_default();
+    let mut vocabulary = Vocabulary {
         table,
         rule: Rule::List { merges, ignore_merges: false },
-        added: added_beside(path),
+        added: added_in(&config),
         ..Vocabulary::default()
     };
-    known::complete(Format::VocabMerges, vocabulary, picked).at(&vocab)
+    let is_listed = !vocabulary.added.is_empty();
+    vocabulary.prefix_space = config["add_prefix_space"].flag() == Some(true);
+    vocabulary.added.extend(added_in_old_file(path).into_iter().filter(|_| !is_listed));
+    let tokenizer = known::complete(Format::VocabMerges, vocabulary, picked).at(&vocab)?;
+    Ok(Tokenizer { frame: frame(&tokenizer, &config), ..tokenizer })
 }
 
-fn added_beside(path: &Path) -> Vec<Added> {
-    let config = Json::read(&path.with_file_name("tokenizer_config.json")).unwrap_or_default();
+/// RoBERTa's and BART's tokenizers always put BOS and EOS around a text; the others only if asked to.
+fn frame(tokenizer: &Tokenizer, config: &Json) -> (Vec<u32>, Vec<u32>) {
+    let class = config["tokenizer_class"].text().unwrap_or_default();
+    let always = ["Roberta", "Bart", "Longformer", "LED"].iter().any(|family| class.starts_with(family));
+    let end = |name: &str, usual: &str| {
+        let named = &config[format!("{name}_token").as_str()];
+        let content = named.text().or(named["content"].text()).unwrap_or(if always { usual } else { "<|endoftext|>" });
+        let is_added = always || config[format!("add_{name}_token").as_str()].flag() == Some(true);
+        let token = is_added.then(|| tokenizer.tokens().iter().find(|token| token.spelling == content)).flatten();
+        token.map(|token| token.id).into_iter().collect()
+    };
+    (end("bos", "<s>"), end("eos", "</s>"))
+}
+
+/// Older versions of `transformers` keep them apart, and do not say which are special.
+fn added_in_old_file(path: &Path) -> Vec<Added> {
+    let listed = Json::read(&path.with_file_name("added_tokens.json")).unwrap_or_default();
+    let specials = Json::read(&path.with_file_name("special_tokens_map.json")).unwrap_or_default().to_string();
+    let added = |(content, id): &(String, Json)| {
+        let special = specials.contains(&Json::Text(content.clone()).to_string());
+        Some(Added { id: id.count()?.try_into().ok()?, content: content.clone(), special, ..Added::default() })
+    };
+    listed.entries().iter().filter_map(added).collect()
+}
+
+fn added_in(config: &Json) -> Vec<Added> {
     let added = |(id, token): &(String, Json)| {
         Some(Added { id: id.parse().ok()?, ..serde_json::from_str(&token.to_string()).ok()? })
     };
