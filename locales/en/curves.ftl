@@ -49,3 +49,4 @@ diff_absent = (absent)
 diff_against = Compare
 diff_nothing = No comparison
 curves_chart = Chart of { $name }
+curves_raw_values = As logged, before smoothing

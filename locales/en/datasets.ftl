@@ -56,7 +56,7 @@ episodes_constant = Constant
 episodes_trained_on = { $run } trained on { $count } of { $total } episodes: { $episodes }
 run_dataset_show = Show the dataset
 run_dataset_locate = Point to the dataset…
-run_dataset_missing = It is neither where the config says nor in the caches
+run_dataset_missing = The dataset was not found where the config says, or in the caches.
 
 tile_documents = Documents
 tile_characters = Characters
@@ -65,3 +65,5 @@ tile_mean_characters = Mean characters
 tile_mean_tokens = Mean tokens
 tile_longest = Longest, in characters
 tile_median = Median, in characters
+run_dataset_forget = Forget the folder that was pointed to
+run_dataset_change = Point to another dataset…

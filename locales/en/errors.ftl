@@ -1,5 +1,5 @@
 fault_in_file = { $file }: { $cause }
-fault_alone = Not done: { $cause }
+fault_alone = Failed: { $cause }
 fault_and_fix = { $fault }. { $fix }
 
 error_cancelled = it was cancelled

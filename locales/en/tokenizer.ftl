@@ -73,7 +73,7 @@ playground_size = { $characters ->
     }
 playground_ratios = { $bytes } B · { $characters } chars per token
 playground_click = Click a token to see its merges
-playground_differences = Underlined where they cut differently; click a token to see its merges
+playground_differences = Underlined where they cut differently
 playground_unknown = Not in the vocabulary: the model sees the unknown token
 playground_dropped = No token stands for this text
 merges_title = Merges in { $name }

@@ -3,14 +3,14 @@ weights_type = Type
 weights_shape = Shape
 weights_mean = Mean
 weights_std = Deviation
-weights_min = Least
-weights_max = Greatest
+weights_min = Min
+weights_max = Max
 weights_norm = Norm
 weights_nan = NaN
 weights_inf = Infinite
 weights_change = Change
 weights_total = Tensors { $tensors } · values { $elements } · norm { $norm } · NaN { $nan } · infinite { $infinite }
-weights_drift = The difference has the norm { $norm }, { $relative } of the other model's
+weights_drift = Changed by { $relative } of the other model's norm (distance { $norm })
 weights_unmatched = { $count ->
         [one] { $tensor } is
        *[other] { $count } tensors, among them { $tensor }, are

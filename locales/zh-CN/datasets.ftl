@@ -56,7 +56,7 @@ episodes_constant = 始终不变
 episodes_trained_on = { $run } 使用了 { $total } 个回合中的 { $count } 个：{ $episodes }
 run_dataset_show = 查看数据集
 run_dataset_locate = 指定数据集位置…
-run_dataset_missing = 配置所写的位置和缓存中都没有找到
+run_dataset_missing = 配置所写的位置和缓存中都没有找到数据集。
 
 tile_documents = 文档数
 tile_characters = 总字符数
@@ -65,3 +65,5 @@ tile_mean_characters = 平均每文档字符数
 tile_mean_tokens = 平均每文档 Token 数
 tile_longest = 最长文档字符数
 tile_median = 文档长度中位数
+run_dataset_forget = 不再使用指定的文件夹
+run_dataset_change = 改用其他数据集…

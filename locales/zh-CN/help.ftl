@@ -7,7 +7,7 @@ help_any_help = 显示帮助
 help_any_version = 显示版本
 help_any_lang = 界面语言，默认跟随系统
 help_any_json = 输出 JSON，供脚本使用
-help_any_path = 训练目录、其中的任意路径，或包含多个训练的文件夹
+help_any_path = 训练目录、其中的任意路径，或包含多个训练任务的文件夹
 help_any_run = 训练目录或其中的任意路径；指定某一步的文件夹即选中该检查点
 
 help = 查看 LeRobot 训练、检查点、分词器和数据集的仪表盘。不带命令时打开窗口。

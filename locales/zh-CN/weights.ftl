@@ -9,8 +9,8 @@ weights_norm = 范数
 weights_nan = NaN
 weights_inf = 无穷值
 weights_change = 变化
-weights_total = 张量 { $tensors } · 数值 { $elements } · 范数 { $norm } · NaN { $nan } · 无穷值 { $infinite }
-weights_drift = 差值的范数为 { $norm }，是基准模型范数的 { $relative }
+weights_total = 张量 { $tensors } · 参数量 { $elements } · 范数 { $norm } · NaN { $nan } · 无穷值 { $infinite }
+weights_drift = 变化量为基准模型范数的 { $relative }（距离 { $norm }）
 weights_unmatched = 有 { $count } 个张量（包括 { $tensor }）在两个模型中对不上，未计入变化
 
 # Prompts

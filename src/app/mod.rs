@@ -108,9 +108,10 @@ pub enum Command {
     },
     /// Takes a path as data, whatever else it could be, and stays on the page.
     OpenDataset(PathBuf),
+    /// Without a dataset, forgets the one that was pointed to.
     PointToDataset {
         run: PathBuf,
-        dataset: PathBuf,
+        dataset: Option<PathBuf>,
     },
     ShowOverlap((Serial, Serial)),
     /// Follows `Open` once the path has been looked at.
@@ -272,7 +273,10 @@ impl State {
             Command::Prompts(command) => self.apply_to_prompts(command),
             Command::Determinism(command) => self.determinism.apply(command),
             Command::OpenDataset(path) => self.open_dataset(path),
-            Command::PointToDataset { run, dataset } => drop(
+            Command::PointToDataset { run, dataset: None } => {
+                drop(self.settings.run_datasets.remove(&settings::spelled(&run)))
+            }
+            Command::PointToDataset { run, dataset: Some(dataset) } => drop(
                 self.settings
                     .run_datasets
                     .insert(settings::spelled(&run), settings::spelled(&files::absolute(&dataset))),

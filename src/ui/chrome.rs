@@ -16,28 +16,37 @@ use crate::words::say;
 /// Work that ends sooner would only make the status bar flicker.
 const WORTH_SHOWING: Duration = Duration::from_millis(200);
 const SAVED_SHOWN: Duration = Duration::from_secs(12);
+/// In a narrower window, as when it is zoomed, the page needs the room more than the navigation does.
+const ICONS_ONLY_BELOW: f32 = 880.0;
 
 pub fn navigation(ui: &mut Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
     let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(8, 12));
-    Panel::left("navigation").resizable(false).exact_size(148.0).frame(frame).show(ui, |ui| {
-        ui.horizontal(|ui| {
-            ui.add_space(6.0);
-            logo::paint(ui, 20.0);
-            ui.add(egui::Label::new(widgets::heavy(ui, "Trainscope", TITLE)).selectable(false));
-        });
-        ui.add_space(4.0);
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let mut row = |ui: &mut Ui, action: Action, selected| {
-            let row = ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
-            if row.show(ui).on_hover_text(ui.format_shortcut(&action.shortcut())).clicked() {
-                action.run(ui, cx, dialogs);
-            }
-        };
-        Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
-        let below = [Action::Open, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
-        ui.add_space((ui.available_height() - below.len() as f32 * (ListRow::HEIGHT + 2.0)).max(0.0));
-        below.into_iter().for_each(|action| row(ui, action, false));
-    });
+    let is_narrow = ui.content_rect().width() < ICONS_ONLY_BELOW;
+    Panel::left("navigation").resizable(false).exact_size(if is_narrow { 48.0 } else { 148.0 }).frame(frame).show(
+        ui,
+        |ui| {
+            ui.horizontal(|ui| {
+                ui.add_space(6.0);
+                logo::paint(ui, 20.0);
+                if !is_narrow {
+                    ui.add(egui::Label::new(widgets::heavy(ui, "Trainscope", TITLE)).selectable(false));
+                }
+            });
+            ui.add_space(4.0);
+            ui.spacing_mut().item_spacing.y = 2.0;
+            let mut row = |ui: &mut Ui, action: Action, selected| {
+                let row =
+                    ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
+                if row.show(ui).on_hover_text(ui.format_shortcut(&action.shortcut())).clicked() {
+                    action.run(ui, cx, dialogs);
+                }
+            };
+            Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
+            let below = [Action::Open, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
+            ui.add_space((ui.available_height() - below.len() as f32 * (ListRow::HEIGHT + 2.0)).max(0.0));
+            below.into_iter().for_each(|action| row(ui, action, false));
+        },
+    );
 }
 
 pub fn status_bar(ui: &mut Ui, cx: Cx<'_>) {

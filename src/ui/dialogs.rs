@@ -35,7 +35,7 @@ impl Dialogs {
 fn modal(ui: &Ui, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -> bool {
     let frame = Frame::popup(ui.style()).fill(super::theme::Tokens::of(ui).card).inner_margin(20);
     let shown = Modal::new(Id::unique("dialog")).frame(frame).show(ui, |ui| {
-        ui.set_width(width);
+        ui.set_width(width.min(ui.content_rect().width() - 64.0));
         ui.label(widgets::heavy(ui, title, TITLE));
         body(ui)
     });
@@ -83,7 +83,8 @@ fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>) -> bool {
     let ours = Action::all().map(|action| (action.label(cx), ui.format_shortcut(&action.shortcut())));
     let zoom = [("action_zoom_in", ZOOM_IN), ("action_zoom_out", ZOOM_OUT), ("action_zoom_reset", ZOOM_RESET)];
     let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), ui.format_shortcut(&keys)))).collect();
-    ui.scope(|ui| {
+    let height = (ui.content_rect().height() - 220.0).max(60.0);
+    egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (label, keys) in rows {
             Sides::new().height(20.0).show(

@@ -99,7 +99,6 @@ impl Window {
     fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {
         let commands = RefCell::default();
         let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };
-        take_dropped_and_pasted(ui, cx);
         shortcuts::handle(ui, cx, &mut self.dialogs);
         chrome::status_bar(ui, cx);
         chrome::navigation(ui, cx, &mut self.dialogs);
@@ -110,6 +109,7 @@ impl Window {
             ui.push_id(cx.state.page.name(), |ui| self.pages.show(ui, cx));
         });
         self.dialogs.show(ui, cx);
+        take_dropped_and_pasted(ui, cx);
         chrome::drop_hint(ui, cx);
 
         let title =

@@ -34,29 +34,42 @@ pub fn real(value: f64) -> String {
     significant(value, 4)
 }
 
+fn trimmed(number: &str) -> &str {
+    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
+}
+
 pub fn significant(value: f64, digits: usize) -> String {
-    let trimmed = |text: &str| {
-        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
-    };
     match value.abs() {
         _ if value.is_nan() => "NaN".to_owned(),
         f64::INFINITY => if value > 0.0 { "∞" } else { "-∞" }.to_owned(),
         0.0 => "0".to_owned(),
-        size @ 1e-3..1e9 => trimmed(&fixed(value, (digits as f64 - 1.0 - size.log10().floor()).max(0.0) as usize)),
-        _ => {
-            let scientific = format!("{value:.*e}", digits - 1);
-            scientific
-                .split_once('e')
-                .map_or(scientific.clone(), |(mantissa, power)| format!("{}e{power}", trimmed(mantissa)))
+        size @ 1e-3..1e9 => {
+            trimmed(&fixed(value, (digits as f64 - 1.0 - size.log10().floor()).max(0.0) as usize)).to_owned()
         }
+        _ => scientific(value, digits),
     }
 }
 
-/// For an axis: `12k`, `1.5M`, `3e-4`.
+fn scientific(value: f64, digits: usize) -> String {
+    let spelled = format!("{value:.*e}", digits - 1);
+    spelled.split_once('e').map_or(spelled.clone(), |(mantissa, power)| format!("{}e{power}", trimmed(mantissa)))
+}
+
+/// `12k`, `1.5M`, `3e-4`.
 pub fn short(value: f64) -> String {
     let scaled =
         [(1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(unit, _)| (*unit..1e12).contains(&value.abs()));
     scaled.map_or_else(|| real(value), |(unit, suffix)| real(value / unit) + suffix)
+}
+
+/// For an axis that shows `span`: with the digits that tell its ticks apart, and in one notation for all.
+pub fn tick(value: f64, span: f64) -> String {
+    let digits = ((value.abs() / span).log10() as usize).clamp(1, 11) + 3;
+    match value.abs() {
+        size if size > 0.0 && size.max(span) < 0.01 => scientific(value, digits),
+        _ if digits > 4 => significant(value, digits),
+        _ => short(value),
+    }
 }
 
 /// `41.1 KB`, in powers of 1024.
@@ -102,5 +115,12 @@ mod tests {
         assert_eq!([fixed(1234.56, 1), fixed(-0.26, 1)], ["1,234.6", "-0.3"]);
         assert_eq!([size(0), size(42_120), size(64 << 20)], ["0 B", "41.1 KB", "64 MB"]);
         assert_eq!([percent(0.5), percent(0.0001), percent(0.0)], ["50%", "<0.1%", "0%"]);
+    }
+
+    #[test]
+    fn ticks_differ_however_far_one_zooms() {
+        assert_eq!([tick(100_000.0, 200_000.0), tick(100_002.0, 10.0)], ["100k", "100,002"]);
+        assert_eq!([tick(0.0, 1e-3), tick(8e-4, 1e-3), tick(1e-3, 1e-3)], ["0", "8e-4", "1e-3"]);
+        assert_eq!([tick(0.1 + 0.2, 1.0), tick(0.500_02, 1e-4)], ["0.3", "0.50002"]);
     }
 }

@@ -61,6 +61,14 @@ pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     writer.into_inner().unwrap_or_default()
 }
 
+/// Layers' names differ at their ends, so the start is what goes.
+pub fn ending(name: &str, most: usize) -> String {
+    match name.chars().count().checked_sub(most).filter(|excess| *excess > 0) {
+        Some(excess) => "…".chars().chain(name.chars().skip(excess + 1)).collect(),
+        None => name.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

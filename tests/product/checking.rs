@@ -26,7 +26,15 @@ fn poison(step: &Path, file: &str, name: &str, value: f32) {
 #[test]
 fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
     type Damage = fn(&Path);
-    let cases: [(&str, [&str; 2], Damage); 17] = [
+    let cases: [(&str, [&str; 2], Damage); 19] = [
+        ("config_changed", ["wrong", "wrong"], |step| {
+            edit_json(&step.join("pretrained_model/policy_preprocessor.json"), |steps| {
+                steps["steps"][3]["config"]["eps"] = json!(1.0)
+            })
+        }),
+        ("config_changed", ["error", "ok"], |step| {
+            edit_json(&step.join("pretrained_model/config.json"), |config| config["n_action_steps"] = json!(null))
+        }),
         ("tensor_zeroed", ["wrong", "wrong"], |step| {
             edit_tensors(&step.join(WEIGHTS), |all| tensor(all, HEAD).3.fill(0))
         }),
@@ -95,6 +103,25 @@ fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
             i32::from(verdicts[0] != "ok")
         );
     }
+}
+
+#[test]
+fn a_last_that_is_a_copy_is_judged_by_its_own_files() {
+    let (_folder, run) = workspace();
+    let [newest, last] = ["000300", "last"].map(|name| run.join("checkpoints").join(name));
+    copy(&newest, &last);
+    poison(&last, WEIGHTS, HEAD, f32::NAN);
+    age(&run);
+    assert_eq!([newest, last].map(|step| trainscope!("check", step, "--for", "inference").status), [0, 1]);
+}
+
+#[test]
+fn a_side_file_of_macos_in_the_dataset_breaks_the_resume() {
+    let (folder, run) = workspace();
+    write(&folder.path().join("data/cube_v30/data/chunk-000/._file-000.parquet"), [0, 5, 22, 7]);
+    let newest = trainscope!("check", run, "--json").json()["checkpoints"][2].take();
+    assert_eq!(codes(&newest), ["dataset_side_file"]);
+    assert_eq!([&newest["inference"], &newest["resume"]], ["ok", "error"]);
 }
 
 #[test]

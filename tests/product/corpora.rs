@@ -18,7 +18,7 @@ fn files_as_people_save_them_give_the_same_figures() {
     let plain = "a, b\n\n  \n中文字\nlast one\n";
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(plain.as_bytes()).unwrap();
-    let files: [(&str, Vec<u8>); 10] = [
+    let files: [(&str, Vec<u8>); 12] = [
         ("plain.txt", plain.into()),
         ("windows.TXT", format!("\u{feff}{}", plain.replace('\n', "\r\n")).into()),
         ("wide.txt", format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
@@ -39,11 +39,13 @@ fn files_as_people_save_them_give_the_same_figures() {
             "My export;;\r\n;;\r\nid;who; TEXT\r\n1;x;a, b\r\n;;\r\n2;y;中文字\r\n3;z;\"last one\"\r\n".into(),
         ),
         ("only.tsv", "n\tsentence\n1\ta, b\n2\t中文字\n3\tlast one\n".into()),
+        ("indexed.csv", ",sentence\n0,\"a, b\"\n1,中文字\n2,last one\n".into()),
+        ("quotes.tsv", "n\ttext\n1\t\"a\"b\n2\t中文字\n3\t\"ast one\n".into()),
     ];
     for (name, content) in files {
         assert_eq!(figures(&write(&folder.path().join(name), content), &[]), json!([3, 15, 8, 4]), "{name}");
     }
-    assert_eq!(figures(folder.path(), &[])[0], 30);
+    assert_eq!(figures(folder.path(), &[])[0], 36);
     assert_eq!(figures(&folder.path().join("windows.TXT"), &["--document", "paragraph"]), json!([2, 16, 12, 8]));
     assert_eq!(figures(&folder.path().join("windows.TXT"), &["--document", "file"])[1], plain.chars().count());
 }
@@ -63,6 +65,12 @@ fn what_cannot_be_read_is_reported_with_its_place() {
     trainscope!("stats", two).assert_refused(&["question, answer", "--field"]);
     assert_eq!(figures(&two, &["--field", "Answer"])[1], 7);
     trainscope!("stats", file("cut.parquet", b"PAR1")).assert_refused(&["cut.parquet", "Parquet"]);
+    trainscope!("stats", file("archive.txt", b"PK\x03\x04abc")).assert_refused(&["archive.txt", "zip"]);
+    let chat = br#"{"id": "a", "messages": [{"role": "user", "content": "Hello there"}]}"#;
+    trainscope!("stats", file("chat.jsonl", chat)).assert_refused(&["chat.jsonl", "messages"]);
+    file("shards/a.txt", b"a");
+    file("shards/b.bin", b"b");
+    assert!(trainscope!("stats", folder.path().join("shards")).err.contains("b.bin"));
 }
 
 #[test]

@@ -79,6 +79,8 @@ Torch.mm.0.forward.output.0,Torch.mm.0.forward.output.0,torch.float32,torch.floa
             (&json!("Torch.mm.0.forward"), &json!("output.0"), &json!([3]))
         );
     }
+    let cut = write(&folder.path().join("rank3.csv"), &rows[..rows.len() - 20]);
+    assert!(trainscope!("diverge", cut).err.contains("breaks off in the row at line 4"));
 }
 
 #[test]

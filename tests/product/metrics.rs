@@ -54,6 +54,13 @@ fn a_tracker_wins_and_the_console_fills_in_where_it_lags() {
 }
 
 #[test]
+fn a_log_of_two_runs_says_so() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = format!("Output dir: one\n{}Output dir: two\n{}", line("10", 1.0), line("10", 2.0));
+    assert!(trainscope!("metrics", write(&folder.path().join("a.log"), log)).err.contains("both one and two"));
+}
+
+#[test]
 fn a_later_launch_replaces_the_repeated_steps() {
     let folder = tempfile::tempdir().unwrap();
     let launches = [line("10", 1.0), line("20", 2.0), line("30", 3.0), "Output dir: x\n".into(), line("20", 0.2)];

@@ -13,9 +13,18 @@ fn tokens_follow_the_text_and_the_switches() {
     screen.fill("Type or paste text", &"abcd".repeat(10_000));
     screen.expect("30,000 tokens");
     screen.expect("Editing bytes 0 to 4,096 of 40,000");
+    screen.fill("Type or paste text", "abcdabcd");
+    screen.expect("6 tokens");
+    screen.press(egui::Modifiers::NONE, egui::Key::Escape);
+    screen.harness.event(egui::Event::Paste("abcdabcdabcd".into()));
+    screen.expect("9 tokens");
     screen.click("Decode ids");
     screen.fill("Paste ids, such as [15496, 995]", "tensor([[104, 105, 228]])");
     screen.expect("hi\\xE4");
+    screen.fill("Paste ids, such as [15496, 995]", "111 [104, 105] 111");
+    screen.expect("ohio");
+    screen.fill("Paste ids, such as [15496, 995]", "array([104, 111, 104], shape=(3,))");
+    screen.expect("hoh");
     screen.click("Browse tokens");
     screen.fill("Search by text or id", "xyz");
     screen.expect("78 79 7A");
@@ -72,6 +81,9 @@ fn a_run_leads_to_its_dataset_also_after_it_was_moved() {
     screen.click("Show the dataset");
     screen.expect("把红色方块放进盒子里");
     screen.expect("9 / 54.5 / 140");
+    screen.click("Runs");
+    screen.click("Forget the folder that was pointed to");
+    screen.expect("The dataset was not found");
 }
 
 #[test]

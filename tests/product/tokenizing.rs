@@ -39,6 +39,11 @@ fn a_file_without_a_pattern_asks_for_one_and_is_still_listed() {
         ids(&tiny(""), "abcd")
     );
     assert_eq!(trainscope!("vocab", "list", folder.path(), "--json").json()["size"], 268);
+    write(&folder.path().join("added_tokens.json"), r#"{"<new>": 268}"#);
+    write(&folder.path().join("tokenizer_config.json"), r#"{"add_prefix_space": true}"#);
+    let ids_of =
+        |text: &str| trainscope!("tokenize", folder.path(), text, "--pattern", "gpt2", "--json").json()["ids"].take();
+    assert_eq!([ids_of("<new>"), ids_of("a")], [json!([268]), ids_of(" a")]);
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn the_heat_map_leads_to_a_comparison_of_two_checkpoints() {
     screen.click("Change across the run");
     screen.click("model.action_head");
     screen.expect("model.action_head.bias");
-    screen.expect("The difference has the norm");
+    screen.expect("of the other model's norm");
 }
 
 #[test]

@@ -82,3 +82,14 @@ fn the_output_folder_is_awaited_before_the_first_save() {
     copy(&demo("outputs/train/v071_base"), &folder.path().join("outputs/train/first"));
     screen.expect("3 checkpoints");
 }
+
+#[test]
+fn escape_shrinks_an_enlarged_chart() {
+    let mut screen = Screen::demo("curves");
+    screen.expect("Chart of train/lr");
+    egui_kittest::kittest::Queryable::get_all_by_label(&screen.harness, "Enlarge").next().unwrap().click();
+    screen.settle();
+    assert!(!screen.shows("Chart of train/lr"));
+    screen.press(Modifiers::NONE, Key::Escape);
+    screen.expect("Chart of train/lr");
+}

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Options, Tokenizer};
+use unicode_normalization_alignments::UnicodeNormalization;
+
+use super::{Model, Options, Tokenizer};
 use crate::core::error::Result;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +35,14 @@ impl View {
         let dropped = |text: Range<u32>, at: u32| {
             (!text.is_empty()).then_some(Cluster { text, tokens: at..at, is_unknown: false, differs: false })
         };
+        let may_compose = !matches!(tokenizer.model, Model::Lookup(_));
+        let end_last = |clusters: &mut Vec<Cluster>, done: u32, next: u32| match clusters.last_mut() {
+            Some(last) if may_compose && done < next && !last.text.is_empty() => {
+                last.text.end = composed_end(text, done as usize..next as usize) as u32;
+                last.text.end
+            }
+            _ => done,
+        };
         for ((range, &id), index) in encoding.offsets.iter().zip(&encoding.ids).zip(0..) {
             // BOS and EOS stand for no text.
             let (start, end) = if range.is_empty() { (done, done) } else { (range.start as u32, range.end as u32) };
@@ -42,6 +52,7 @@ impl View {
                         (end.max(done), index + 1, last.is_unknown || Some(id) == unknown)
                 }
                 None => {
+                    done = end_last(&mut clusters, done, start);
                     clusters.extend(dropped(done..start, index));
                     clusters.push(Cluster {
                         text: start..end,
@@ -53,6 +64,7 @@ impl View {
             }
             done = done.max(end);
         }
+        done = end_last(&mut clusters, done, text.len() as u32);
         clusters.extend(dropped(done..text.len() as u32, encoding.ids.len() as u32));
         Ok(Self { ids: encoding.ids, clusters })
     }
@@ -60,6 +72,17 @@ impl View {
     pub fn ids_of(&self, cluster: &Cluster) -> &[u32] {
         &self.ids[cluster.tokens.start as usize..cluster.tokens.end as usize]
     }
+}
+
+/// Offsets leave out an accent that NFC joined to its letter, though it is not dropped. Gives where such accents at the start of `gap` end.
+fn composed_end(text: &str, gap: Range<usize>) -> usize {
+    const LONGEST_LETTER: usize = 12;
+    let from = text.floor_char_boundary(gap.start.saturating_sub(LONGEST_LETTER));
+    let letters = |end: usize| text[from..end].nfc().count();
+    let ends = text[gap.clone()].char_indices().map(|(at, mark)| gap.start + at + mark.len_utf8());
+    ends.take_while(|&end| !text[..end].ends_with(|last: char| last.is_ascii()) && letters(end) == letters(gap.start))
+        .last()
+        .unwrap_or(gap.start)
 }
 
 /// Marks the clusters that not all views have. Who keeps the space beside a word is no difference.

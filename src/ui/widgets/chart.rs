@@ -66,7 +66,9 @@ pub fn plot<'a>(ui: &Ui, id: &str, [x, y]: [Scale; 2]) -> Plot<'a> {
             .tick_label_color(tokens.weak)
             .tick_label_font(FontId::proportional(CAPTION - 1.0))
             .label_spacing(0.0..=1.0);
-        hints.formatter(move |mark, _| numbers::short(scale.value(mark.value)))
+        hints.formatter(move |mark, view| {
+            numbers::tick(scale.value(mark.value), scale.value(*view.end()) - scale.value(*view.start()))
+        })
     };
     Plot::new((id, x, y))
         .show_background(false)

@@ -94,6 +94,13 @@ pub fn submitted(ui: &Ui, field: &Response) -> bool {
     field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter))
 }
 
+/// Whether Escape was pressed with nothing lying over the page.
+pub fn escaped(ui: &Ui) -> bool {
+    ui.input(|input| input.key_pressed(egui::Key::Escape))
+        && !ui.any_popup_open()
+        && ui.memory(|memory| memory.top_modal_layer().is_none())
+}
+
 /// Whether `text` holds every word of `filter`, in any letter case.
 pub fn matches_filter(text: &str, filter: &str) -> bool {
     filter.trim().is_empty() || {

@@ -16,13 +16,18 @@ pub struct ListRow<'a> {
     pub selected: bool,
     /// Room at the left for a control that the caller puts there.
     pub indent: f32,
+    pub is_skipped_by_tab: bool,
 }
 
 impl ListRow<'_> {
     pub const HEIGHT: f32 = 28.0;
 
+    pub fn sense(&self) -> Sense {
+        if self.is_skipped_by_tab { Sense::CLICK } else { Sense::click() }
+    }
+
     pub fn show(&self, ui: &mut Ui) -> Response {
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), Self::HEIGHT), Sense::click());
+        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), Self::HEIGHT), self.sense());
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, self.selected, self.name));
         highlight(ui, &response, self.selected);
         let (tokens, painter, middle) = (Tokens::of(ui), ui.painter(), rect.center().y);
@@ -40,6 +45,9 @@ impl ListRow<'_> {
             painter.layout_job(LayoutJob { wrap: TextWrapping::truncate_at_width(width.max(0.0)), ..job })
         };
         let room = rect.right() - 8.0 - left;
+        if room <= 0.0 {
+            return response.on_hover_text(self.name);
+        }
         let value = line(self.value, CAPTION, tokens.tone(self.value_tone.unwrap_or(Tone::Weak)), room * 0.6);
         let name =
             line(self.name, BODY, text_colour, room - value.size().x - if self.value.is_empty() { 0.0 } else { 6.0 });

@@ -9,6 +9,7 @@ use crate::ui::theme::{CAPTION, Tone};
 
 const ROW_HEIGHT: f32 = 24.0;
 const CELL_MARGIN: i8 = 6;
+const MONOSPACE_ADVANCE: f32 = 7.4;
 /// Kept free, because a scroll bar floats over what is beneath it.
 const SCROLL_BAR: f32 = 8.0;
 
@@ -41,6 +42,8 @@ pub struct Cell {
     pub monospace: bool,
     pub colour: Option<Color32>,
     pub indent: f32,
+    /// Monospace text that does not fit loses its start.
+    pub keeps_end: bool,
 }
 
 impl Cell {
@@ -195,6 +198,11 @@ fn cell_ui(ui: &mut Ui, cell: Cell, column: &Column) {
         if let Some(colour) = cell.colour {
             dot(ui, colour);
             ui.add_space(8.0);
+        }
+        let most = (ui.available_width() / MONOSPACE_ADVANCE) as usize;
+        if cell.keeps_end && cell.text.chars().count() > most {
+            let ending = toned(ui, crate::words::text::ending(&cell.text, most), cell.tone).monospace();
+            return drop(ui.add(Label::new(ending).extend()).on_hover_text(&cell.text));
         }
         let text: RichText = toned(ui, &cell.text[..cell.text.floor_char_boundary(LONGEST)], cell.tone);
         ui.add(Label::new(if cell.monospace || column.numeric { text.monospace() } else { text }).truncate());

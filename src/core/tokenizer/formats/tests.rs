@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::core::testing::{seeded, tricky_text};
 use crate::core::tokenizer::library::Library;
+use crate::core::tokenizer::view::View;
 use crate::core::tokenizer::{Options, Tokenizer};
 
 #[test]
@@ -41,5 +42,15 @@ fn the_engine_gives_the_ids_and_offsets_of_the_reference() {
             prop_assert_eq!(ours.session().count(text.as_bytes(), options).unwrap(), encoding.ids.len());
             prop_assert_eq!(encoding, reference.encode(&text, options, true).unwrap());
         });
+    }
+}
+
+#[test]
+fn an_accent_that_joins_its_letter_is_not_shown_as_dropped() {
+    let tokenizer = Tokenizer::from_json(include_str!("../../../../tests/fixtures/tiny/tokenizer.json")).unwrap();
+    for text in ["e\u{301}", "cafe\u{301} x", "\u{1112}\u{1161}\u{11ab}!"] {
+        let view = View::new(&tokenizer, text, Options::default()).unwrap();
+        assert!(view.clusters.iter().all(|cluster| !cluster.tokens.is_empty()), "{:?}", view.clusters);
+        assert_eq!(view.clusters.iter().map(|cluster| &text[cluster.bytes()]).collect::<String>(), text);
     }
 }

@@ -3,11 +3,11 @@
 use egui::Ui;
 
 use crate::app::determinism::DeterminismCommand;
-use crate::core::determinism::{Analysis, Cell, Compared, Judged, Value};
+use crate::core::determinism::{Analysis, Cell, Compared, Judged, Tensor, Value};
 use crate::ui::Cx;
 use crate::ui::theme::{BODY, CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
-use crate::words::{determinism as words, say};
+use crate::words::{determinism as words, numbers, say};
 
 /// An optimizer's call can have thousands; those that differ come first.
 const MOST_ARGUMENTS: usize = 60;
@@ -130,13 +130,39 @@ fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
     if let Some(rule) = argument.rule {
         widgets::caption(ui, say!(cx, "rule_applies", rule = words::rule(cx.lang, rule)));
     }
-    for side in (0..2).filter(|_| argument.differs) {
-        widgets::code(ui, &format!("{}  {}", cx.say(super::SIDES[side]), texts[side]), Tone::Strong);
-        tensors[side]
-            .map(words::statistics)
-            .filter(|figures| !figures.is_empty() && *figures != texts[side])
-            .map(|figures| widgets::caption(ui, figures));
+    if !argument.differs {
+        return;
     }
+    for side in (0..2).filter(|&side| tensors[side].is_none_or(|tensor| words::statistics(tensor) != texts[side])) {
+        widgets::code(ui, &format!("{}  {}", cx.say(super::SIDES[side]), texts[side]), Tone::Strong);
+    }
+    let figures = tensors.map(|tensor| tensor.map(Tensor::statistics).unwrap_or_default());
+    if figures.iter().flatten().any(Option::is_some) {
+        ui.push_id(argument.key, |ui| statistics_ui(ui, cx, figures));
+    }
+}
+
+/// Both sides' statistics, with those that differ standing out.
+fn statistics_ui(ui: &mut Ui, cx: Cx<'_>, figures: [[Option<f64>; 4]; 2]) {
+    // Nine digits tell any two float32 values apart; a float64 may need all of its own.
+    let spelled = |at: usize, digits| {
+        figures.map(|side| side[at].map_or(numbers::DASH.to_owned(), |value| numbers::significant(value, digits)))
+    };
+    egui::Grid::new("statistics").min_row_height(14.0).min_col_width(0.0).spacing([12.0, 2.0]).show(ui, |ui| {
+        for title in [String::new(), cx.say(super::SIDES[0]), cx.say(super::SIDES[1])] {
+            ui.label(toned(ui, title, Tone::Weak).size(CAPTION));
+        }
+        ui.end_row();
+        for (at, key) in ["weights_max", "weights_min", "weights_mean", "weights_norm"].into_iter().enumerate() {
+            let apart = [9, 17].map(|digits| spelled(at, digits)).into_iter().find(|[target, golden]| target != golden);
+            let tone = if apart.is_some() { Tone::Strong } else { Tone::Weak };
+            ui.label(toned(ui, cx.say(key), Tone::Weak).size(CAPTION));
+            for value in apart.unwrap_or_else(|| spelled(at, 9)) {
+                ui.label(toned(ui, value, tone).monospace().size(CAPTION));
+            }
+            ui.end_row();
+        }
+    });
 }
 
 fn left_out_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis) {

@@ -4,12 +4,14 @@ mod calls;
 mod details;
 mod grid;
 
+use std::path::{Path, PathBuf};
+
 use egui::{Frame, Margin, Panel, Ui};
 
 use crate::app::determinism::DeterminismCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::determinism::{Analysis, Input, Study, Verdict};
-use crate::core::files;
+
 use crate::ui::theme::Tone;
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{determinism as words, say};
@@ -61,7 +63,14 @@ fn side_button(ui: &mut Ui, cx: Cx<'_>, side: usize) {
     let (path, role) = (cx.state.determinism.dumps[side].as_deref(), cx.say(SIDES[side]));
     let text = path.map_or_else(
         || say!(cx, "diverge_choose", side = &role),
-        |path| say!(cx, "diverge_chosen", side = &role, name = files::name(path)),
+        |path| {
+            say!(
+                cx,
+                "diverge_chosen",
+                side = &role,
+                name = telling_name(path, cx.state.determinism.dumps[1 - side].as_deref())
+            )
+        },
     );
     let hint = path.map_or_else(|| cx.say("diverge_depths"), |path| path.display().to_string());
     if widgets::button(ui, icons::FOLDER_OPEN, &text).on_hover_text(hint).clicked() {
@@ -69,6 +78,14 @@ fn side_button(ui: &mut Ui, cx: Cx<'_>, side: usize) {
             DeterminismCommand::Set(side, path).into()
         })));
     }
+}
+
+/// Both sides are often `step0` or `rank0` of something, so the name begins where the two paths last differ.
+fn telling_name(path: &Path, other: Option<&Path>) -> String {
+    let alike = other
+        .filter(|other| *other != path)
+        .map_or(0, |other| path.iter().rev().zip(other.iter().rev()).take_while(|(own, other)| own == other).count());
+    path.iter().skip(path.iter().count().saturating_sub(alike + 1)).collect::<PathBuf>().display().to_string()
 }
 
 fn invitation(ui: &mut Ui, cx: Cx<'_>) {

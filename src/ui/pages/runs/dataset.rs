@@ -18,6 +18,14 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             {
                 cx.send(open(run, found));
             }
+            let is_pointed = cx.state.settings.run_datasets.contains_key(&*run.path.to_string_lossy());
+            if is_pointed && widgets::icon_button(ui, icons::X, &cx.say("run_dataset_forget")).clicked() {
+                cx.send(Command::PointToDataset { run: run.path.clone(), dataset: None });
+            }
+            if found.is_some() && widgets::icon_button(ui, icons::FOLDER_OPEN, &cx.say("run_dataset_change")).clicked()
+            {
+                cx.send(ask_where(run));
+            }
             if found.is_none()
                 && outcome.is_some()
                 && widgets::button(ui, icons::FOLDER_OPEN, &cx.say("run_dataset_locate")).clicked()
@@ -62,6 +70,6 @@ pub fn open(run: &Run, found: &RunDataset) -> Command {
 
 pub fn ask_where(run: &Run) -> Command {
     let run = run.path.clone();
-    let point = move |dataset| Command::PointToDataset { run: run.clone(), dataset };
+    let point = move |dataset| Command::PointToDataset { run: run.clone(), dataset: Some(dataset) };
     Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, point))
 }

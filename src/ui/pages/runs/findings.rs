@@ -142,9 +142,13 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
             {
                 cx.send(Command::Several(commands));
             }
-            let place = findings::scope(cx.lang, checkpoints)
-                .into_iter()
-                .chain([findings::file(run, finding), finding.issue.code().to_owned()]);
+            // The scope names the checkpoint, so the file's place within it is enough.
+            let holder = run.checkpoints.iter().find_map(|saved| finding.file.strip_prefix(&saved.path).ok());
+            let file = holder
+                .filter(|inner| inner.iter().next().is_some())
+                .map_or_else(|| findings::file(run, finding), |inner| inner.display().to_string());
+            let place =
+                findings::scope(cx.lang, checkpoints).into_iter().chain([file, finding.issue.code().to_owned()]);
             widgets::clipped(ui, toned(ui, place.collect::<Vec<_>>().join(" · "), Tone::Weak).size(CAPTION));
         });
     });

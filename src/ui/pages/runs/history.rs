@@ -12,7 +12,7 @@ use crate::core::run::Checkpoint;
 use crate::core::weights::Change;
 use crate::ui::theme::{CAPTION, Tokens};
 use crate::ui::{Cx, icons, widgets};
-use crate::words::{numbers, say, weights};
+use crate::words::{numbers, say, text, weights};
 
 const ROW_HEIGHT: f32 = 20.0;
 /// A layer that moves by this many times its own norm between two saves is exploding.
@@ -28,7 +28,7 @@ fn colour(tokens: &Tokens, share: f64) -> Color32 {
         EXPLODING.. if share.is_finite() => tokens.warning,
         _ => tokens.tint(
             tokens.series(0),
-            0.15 + 0.85 * ((share / SCALE[0]).ln() / (SCALE[1] / SCALE[0]).ln()).clamp(0.0, 1.0) as f32,
+            0.3 + 0.7 * ((share / SCALE[0]).ln() / (SCALE[1] / SCALE[0]).ln()).clamp(0.0, 1.0) as f32,
         ),
     }
 }
@@ -103,7 +103,7 @@ impl<'a> Grid<'a> {
         response.widget_info(|| WidgetInfo::labeled(egui::accesskit::Role::Button, true, name));
         widgets::highlight(ui, &response, false);
         let label = LayoutJob::simple_singleline(
-            ending(name, (self.label_width / 7.4) as usize),
+            text::ending(name, (self.label_width / 7.4) as usize),
             FontId::monospace(CAPTION),
             tokens.normal,
         );
@@ -138,13 +138,5 @@ impl<'a> Grid<'a> {
             cx.send(RunsCommand::SelectCheckpoint(Some(later.path.clone())));
             cx.send(Command::Several(opening.map(Command::from).into()));
         }
-    }
-}
-
-/// Layers' names differ at their ends, so the start is what goes.
-fn ending(name: &str, most: usize) -> String {
-    match name.chars().count().checked_sub(most).filter(|excess| *excess > 0) {
-        Some(excess) => "…".chars().chain(name.chars().skip(excess + 1)).collect(),
-        None => name.to_owned(),
     }
 }

@@ -63,7 +63,7 @@ impl RunList {
         let drawn = area.show_rows(ui, ListRow::HEIGHT, shown.len(), |ui, rows| {
             for entry in &shown[rows.clone()] {
                 let is_ambiguous = shown.iter().filter(|other| other.run.name == entry.run.name).nth(1).is_some();
-                ui.push_id(&entry.run.path, |ui| row_ui(ui, cx, entry, is_ambiguous));
+                ui.push_id(&entry.run.path, |ui| row_ui(ui, cx, entry, is_ambiguous, !self.filter.is_empty()));
             }
             rows.start
         });
@@ -72,20 +72,23 @@ impl RunList {
     }
 }
 
-fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool) {
+fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtered: bool) {
     let run = &entry.run;
     let (value, tone) = summary(cx, run);
     let folder = run.path.parent().filter(|_| is_ambiguous).map(files::name);
+    let selected = cx.state.runs.selected_path() == Some(&run.path);
     let row = ListRow {
         name: &folder.map_or_else(|| run.name.clone(), |folder| format!("{} · {folder}", run.name)),
         indent: 18.0,
         value: &value,
         value_tone: Some(tone),
-        selected: cx.state.runs.selected_path() == Some(&run.path),
+        selected,
+        // Shortcuts move among the runs, so Tab need not pass them all on its way to the page.
+        is_skipped_by_tab: !selected && !is_filtered,
         ..ListRow::default()
     };
     let response = row.show(ui);
-    tick_box(ui, cx, entry, response.rect);
+    tick_box(ui, cx, entry, response.rect, row.sense());
     let verdicts = |checked: &Checked| {
         say!(
             cx,
@@ -104,10 +107,10 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool) {
 }
 
 /// The run's colour, as a box that can be ticked.
-fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect) {
+fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui::Sense) {
     let (path, tokens) = (&entry.run.path, Tokens::of(ui));
     let (is_ticked, name) = (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = &entry.run.name));
-    let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), egui::Sense::click());
+    let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), sense);
     response.widget_info(|| egui::WidgetInfo::selected(egui::accesskit::Role::CheckBox, true, is_ticked, &name));
     let (square, colour) =
         (egui::Rect::from_center_size(response.rect.center(), egui::Vec2::splat(13.0)), tokens.series(entry.colour));

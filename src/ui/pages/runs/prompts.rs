@@ -53,6 +53,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     }
 }
 
+fn trial_field() -> egui::Id {
+    egui::Id::unique("trial task")
+}
+
 fn choose_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     if widgets::button(ui, icons::FOLDER_OPEN, &cx.say("prompts_choose")).clicked() {
         let run = run.path.clone();
@@ -74,6 +78,7 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompter: &Prompter, prompts: &[
         });
         let (mut text, hint) = (cx.state.prompts.trial_text.clone(), cx.say("prompts_try"));
         let edit = TextEdit::multiline(&mut text)
+            .id(trial_field())
             .hint_text(hint.clone())
             .frame(widgets::field_frame(ui))
             .desired_rows(2)
@@ -142,6 +147,7 @@ fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompter: &Prompter, prompt: &Prompt, edit
             Some(editor) if ui.button(cx.say("prompts_rewrite")).clicked() => {
                 cx.send(PromptsCommand::Try(prompt.task.clone()));
                 ui.scroll_to_rect(editor, None);
+                ui.memory_mut(|memory| memory.request_focus(trial_field()));
             }
             Some(_) => {}
             None => widgets::copy_button(ui, cx, || prompt.task.clone()),

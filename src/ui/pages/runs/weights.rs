@@ -133,7 +133,7 @@ impl WeightsTab {
             let name = if filter.is_empty() {
                 Cell { indent: node.depth as f32 * 12.0, ..Cell::code(format!("{caret} {}", node.label())) }
             } else {
-                Cell::code(&node.name)
+                Cell { keeps_end: true, ..Cell::code(&node.name) }
             };
             let tensor = statistics.model.tensors.get(&node.name).filter(|_| node.is_tensor());
             let kind = Cell::code(
@@ -171,6 +171,9 @@ fn toolbar(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Checkpoint) {
             &mut view,
             [(View::Tensors, cx.say("weights_tensors")), (View::History, cx.say("weights_history"))],
         ) {
+            // A click on the heat map filters the tensors, which must not hide its other rows on the way back.
+            filter.clear();
+            cx.send(WeightsCommand::Filter(String::new()));
             cx.send(WeightsCommand::Show(view));
         }
         if has_average(checkpoint)

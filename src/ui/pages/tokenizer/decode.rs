@@ -46,11 +46,13 @@ impl Decoder {
     }
 }
 
-/// Takes ids as Python prints them, also inside `tensor([[...]])`.
+/// Takes ids as Python prints them. Text with letters before or after the brackets, as in `tensor([[...]], dtype=int32)`, is no id.
 fn ids_in(typed: &str) -> Result<Vec<u32>, Cause> {
-    let inner = typed.split_once('[').map_or(typed, |(_, rest)| rest.rsplit_once(']').map_or(rest, |(inner, _)| inner));
-    let words = inner
-        .split(|character: char| character.is_whitespace() || "[](),;，、".contains(character))
+    let is_remark = |outer: &str| outer.contains(char::is_alphabetic);
+    let typed = typed.split_once('[').filter(|(before, _)| is_remark(before)).map_or(typed, |(_, rest)| rest);
+    let typed = typed.rsplit_once(']').filter(|(_, after)| is_remark(after)).map_or(typed, |(rest, _)| rest);
+    let words = typed
+        .split(|character: char| character.is_whitespace() || "[](){},;，、".contains(character))
         .filter(|word| !word.is_empty());
     words.map(|word| word.parse().map_err(|_| Cause::NotAnId { word: word.chars().take(40).collect() })).collect()
 }

@@ -1,6 +1,7 @@
 //! One card for each vocabulary on show, scrolled together and linked on hover.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use egui::{Sides, Ui};
 
@@ -13,6 +14,9 @@ use crate::ui::pages::shelf;
 use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::words::{numbers, say};
+
+/// A change of this many bytes takes long enough for the old figures to mislead.
+const SLOW_TO_FOLLOW: usize = 100_000;
 
 #[derive(Default)]
 pub struct Lanes {
@@ -31,10 +35,21 @@ impl Lanes {
             [only] if only.view.is_ok() => vec![(only, false), (only, true)],
             lanes => lanes.iter().map(|lane| (lane, self.shows_ids)).collect(),
         };
-        let differences =
-            if analysis.lanes.len() > 1 { cx.say("playground_differences") } else { cx.say("playground_click") };
         let size = say!(cx, "playground_size", characters = analysis.characters, bytes = analysis.text.len());
-        widgets::clipped(ui, toned(ui, format!("{size} · {differences}"), Tone::Weak).size(CAPTION));
+        let hints = [
+            (analysis.lanes.len() > 1, "playground_differences"),
+            (analysis.lanes.iter().any(|lane| lane.vocabulary.engine().is_some()), "playground_click"),
+        ];
+        let line: Vec<_> = [size]
+            .into_iter()
+            .chain(hints.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| cx.say(key)))
+            .collect();
+        // A short text is done by the next frame, and would only flicker.
+        let text = &cx.state.playground.text;
+        if !Arc::ptr_eq(text, &analysis.text) && text.len().abs_diff(analysis.text.len()) > SLOW_TO_FOLLOW {
+            ui.multiply_opacity(0.4);
+        }
+        widgets::clipped(ui, toned(ui, line.join(" · "), Tone::Weak).size(CAPTION));
         let (hovered, leader, mut clicked) = (self.hovered.take(), self.leader.take(), None);
         ui.columns(panes.len().max(1), |columns| {
             for (index, (ui, &(lane, as_ids))) in columns.iter_mut().zip(&panes).enumerate() {

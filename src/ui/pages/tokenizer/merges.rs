@@ -31,7 +31,7 @@ impl Stepper {
                 widgets::card(ui, |ui| {
                     ui.take_available_height();
                     widgets::section_header(ui, &say!(cx, "merges_title", name = &vocabulary.name), |ui| {
-                        if widgets::icon_button(ui, icons::X, &cx.say("close")).clicked() {
+                        if widgets::icon_button(ui, icons::X, &cx.say("close")).clicked() || widgets::escaped(ui) {
                             cx.send(PlaygroundCommand::Explain(None));
                         }
                         merges.inspect(|merges| controls(ui, cx, merges, &mut step));

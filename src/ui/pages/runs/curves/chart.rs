@@ -4,7 +4,7 @@ use egui::{Key, Modifiers, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 use egui_plot::{PlotBounds, PlotPoint, PlotTransform};
 
 use super::canvas::Canvas;
-use super::traces::Trace;
+use super::traces::{Axis, Trace};
 use super::{Look, Shared, seeds};
 use crate::core::metrics::Reduced;
 use crate::ui::theme::{Tokens, Tone};
@@ -79,14 +79,9 @@ impl Chart<'_> {
         };
         let columns = (ui.available_width() / 2.0) as usize;
         let reduce = |trace: &Trace<'_>| {
-            trace.series(self.name).map(|series| {
-                series.reduce(
-                    |point| trace.x(point),
-                    view[0]..=view[1],
-                    columns,
-                    if self.name == super::traces::RATE { 0.0 } else { self.look.smoothing },
-                )
-            })
+            trace
+                .series(self.name)
+                .map(|series| series.reduce(|point| trace.x(point), view[0]..=view[1], columns, self.smoothing()))
         };
         let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
         let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();
@@ -136,7 +131,8 @@ impl Chart<'_> {
         plot.response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, say!(cx, "curves_chart", name = self.name))
         });
-        navigate(ui, &plot.response, &plot.transform, view, shared);
+        let narrowest = if self.look.axis == Axis::Step { 2.0 } else { 1e-5 };
+        navigate(ui, &plot.response, &plot.transform, view, narrowest, shared);
         if let Some(at) = pointed {
             plot.response.on_hover_ui_at_pointer(|ui| self.values(ui, cx, at.x, nearest));
         }
@@ -224,6 +220,14 @@ impl Chart<'_> {
                 ));
             });
         }
+        if self.smoothing() > 0.0 {
+            widgets::field_label(ui, &cx.say("curves_raw_values"));
+        }
+    }
+
+    /// A schedule has no noise to smooth.
+    fn smoothing(&self) -> f64 {
+        if self.name == super::traces::RATE { 0.0 } else { self.look.smoothing }
     }
 }
 
@@ -238,7 +242,14 @@ fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Option<[f64; 2]> 
 }
 
 /// Dragging pans, Ctrl with the wheel zooms, and a double click shows all. With the focus, the arrows and Home do the same.
-fn navigate(ui: &Ui, response: &Response, transform: &PlotTransform, [from, to]: [f64; 2], shared: &mut Shared) {
+fn navigate(
+    ui: &Ui,
+    response: &Response,
+    transform: &PlotTransform,
+    [from, to]: [f64; 2],
+    narrowest: f64,
+    shared: &mut Shared,
+) {
     let arrows = egui::EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() };
     ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, arrows));
     widgets::focus_ring(ui, response);
@@ -254,7 +265,7 @@ fn navigate(ui: &Ui, response: &Response, transform: &PlotTransform, [from, to]:
     let moved = [from, to].map(|end| zoom.map_or(end, |(centre, zoom)| centre + (end - centre) / zoom) + shift);
     if response.double_clicked() || pressed(Key::Home) > 0.0 {
         shared.view = None;
-    } else if moved != [from, to] && (1e-6..1e15).contains(&(moved[1] - moved[0])) {
+    } else if moved != [from, to] && (narrowest.min((to - from) * 0.99)..1e15).contains(&(moved[1] - moved[0])) {
         shared.view = Some(moved);
         ui.request_repaint();
     }

@@ -66,7 +66,7 @@ impl Curves {
             widgets::matches_filter(name, &self.filter)
                 && self.enlarged.as_deref().is_none_or(|enlarged| enlarged == *name)
         });
-        self.enlarged.take_if(|_| names.is_empty());
+        self.enlarged.take_if(|_| names.is_empty() || widgets::escaped(ui));
         let (height, most) =
             if self.enlarged.is_some() { ((ui.available_height() - 100.0).max(160.0), 1) } else { (170.0, 3) };
         widgets::scrolled(ui, "curves", |ui| {
