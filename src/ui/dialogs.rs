@@ -90,7 +90,10 @@ fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>) -> bool {
             Sides::new().height(20.0).show(
                 ui,
                 |ui| ui.label(label),
-                |ui| ui.label(toned(ui, keys, Tone::Weak).monospace()),
+                |ui| {
+                    ui.add_space(10.0);
+                    ui.label(toned(ui, keys, Tone::Weak).monospace())
+                },
             );
         }
     });

@@ -9,6 +9,7 @@ mod surroundings;
 mod warnings;
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use facts::{Facts, Subject};
@@ -66,34 +67,33 @@ impl Checker {
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
         let run = request.run;
         let surroundings = Surroundings::new(request);
-        let all: Vec<_> = run.checkpoints.iter().map(|checkpoint| Facts::new(checkpoint, &surroundings)).collect();
-        let is_asked = |facts: &Facts<'_>| request.only.is_none_or(|path| facts.checkpoint.path == path);
-        let subject = |(index, own)| {
-            let near = all
-                .iter()
-                .enumerate()
-                .skip(usize::saturating_sub(index, REACH))
-                .take_while(|(at, _)| *at <= index + REACH);
-            let neighbours = near.filter(|(at, _)| *at != index).map(|(_, facts)| facts).collect();
-            Subject {
-                own,
-                neighbours,
+        let facts = |index: usize| Facts::new(&run.checkpoints[index], &surroundings);
+        let is_asked = |&index: &usize| request.only.is_none_or(|path| run.checkpoints[index].path == path);
+        let asked: Vec<_> = (0..run.checkpoints.len()).filter(is_asked).collect();
+        for own in asked.iter().filter(|_| request.scans).map(|&index| facts(index)) {
+            rules::non_finite::models(&own).for_each(|(model, _)| job.expect(model.elements()));
+            job.proceed()?;
+        }
+        // Only the facts within reach are kept, so memory does not grow with the number of checkpoints.
+        let (mut near, mut report) = (BTreeMap::new(), Report::default());
+        for &index in &asked {
+            let reach = index.saturating_sub(REACH)..run.checkpoints.len().min(index + REACH + 1);
+            near = reach.map(|at| (at, near.remove(&at).unwrap_or_else(|| facts(at)))).collect();
+            let subject = Subject {
+                own: &near[&index],
+                neighbours: near.iter().filter(|(at, _)| **at != index).map(|(_, facts)| facts).collect(),
                 run,
                 surroundings: &surroundings,
                 checker: self,
                 scan: request.scans.then_some(job),
+            };
+            report.checkpoints.push(judge(&subject));
+            if asked.last() == Some(&index) {
+                report.findings = warnings::of_newest(&subject);
             }
-        };
-        let subjects: Vec<_> = all.iter().enumerate().filter(|(_, facts)| is_asked(facts)).map(subject).collect();
-        if request.scans {
-            subjects.iter().flat_map(rules::non_finite::models).for_each(|(model, _)| job.expect(model.elements()));
-        }
-        let mut report = Report::default();
-        for subject in &subjects {
-            report.checkpoints.push(judge(subject));
             job.proceed()?;
         }
-        report.findings = worst_first(warnings::of_run(&surroundings, subjects.last()));
+        report.findings = worst_first(warnings::of_run(&surroundings).into_iter().chain(report.findings).collect());
         Ok(report)
     }
 }

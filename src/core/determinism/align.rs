@@ -8,6 +8,8 @@ use super::trace::Trace;
 
 /// Names are compared this many at a time, which keeps the time linear when the sides hardly match.
 const WINDOW: usize = 1 << 15;
+/// So many pairs in a row are no accident.
+const STRETCH: usize = 16;
 /// How many calls may be looked at in vain for each call, on average, in search of a better partner.
 const PATIENCE: usize = 8;
 
@@ -48,18 +50,24 @@ fn by_name([ours, theirs]: &[Vec<Token>; 2], distinct: u32, ends_match: bool) ->
     while at[0] < end[0] && at[1] < end[1] {
         let sizes = [0, 1].map(|side| WINDOW.min(end[side] - at[side]));
         diff.compute_with(Algorithm::Myers, &ours[at[0]..][..sizes[0]], &theirs[at[1]..][..sizes[1]], distinct);
-        let kept = (0..sizes[0])
+        let kept: Vec<_> = (0..sizes[0])
             .filter(|&index| !diff.is_removed(index as u32))
-            .zip((0..sizes[1]).filter(|&index| !diff.is_added(index as u32)));
-        // Near a window's far edge the pairs are guesses, so the next window starts half-way.
-        let trusted = if sizes.contains(&WINDOW) { WINDOW / 2 } else { WINDOW };
+            .zip((0..sizes[1]).filter(|&index| !diff.is_added(index as u32)))
+            .collect();
+        let is_stretch = |some: &[(usize, usize)]| some[STRETCH] == (some[0].0 + STRETCH, some[0].1 + STRETCH);
+        let is_chance = kept.len() >= WINDOW / 64 && !kept.windows(STRETCH + 1).any(is_stretch);
+        // Near a window's far edge the pairs are guesses, so the next window starts half-way, unless all are.
+        let is_last = !sizes.contains(&WINDOW);
+        let trusted = if is_last || is_chance { WINDOW } else { WINDOW / 2 };
         let before = pairs.len();
         pairs.extend(
-            kept.take_while(|&(one, other)| one.max(other) < trusted).map(|(one, other)| [at[0] + one, at[1] + other]),
+            kept.into_iter()
+                .take_while(|&(one, other)| one.max(other) < trusted)
+                .map(|(one, other)| [at[0] + one, at[1] + other]),
         );
         let longer = usize::from(end[1] - at[1] > end[0] - at[0]);
         at = pairs[before..].last().map_or(at, |last| last.map(|index| index + 1));
-        if trusted == WINDOW {
+        if is_last {
             break;
         } else if pairs.len() - before < WINDOW / 64 {
             at[longer] += WINDOW / 4;

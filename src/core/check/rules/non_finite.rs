@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::tensors::serves_inference;
 use crate::core::check::Verdict::{self, Wrong};
-use crate::core::check::facts::Subject;
+use crate::core::check::facts::{Facts, Subject};
 use crate::core::check::{Finding, Issue, Severity, scaling};
 use crate::core::weights::{Model, Moments};
 
@@ -16,13 +16,13 @@ pub enum Part {
 }
 
 /// The files whose values matter.
-pub fn models<'a>(subject: &'a Subject<'_>) -> impl Iterator<Item = (&'a Arc<Model>, Part)> {
-    let base = subject.base().and_then(|base| base.found());
+pub fn models<'a>(facts: &'a Facts<'_>) -> impl Iterator<Item = (&'a Arc<Model>, Part)> {
+    let base = facts.base().and_then(|base| base.found());
     let all = [
-        (subject.model(), Part::Weights),
+        (facts.model(), Part::Weights),
         (base, Part::Weights),
-        (subject.averaged(), Part::Average),
-        (subject.optimizer(), Part::Optimizer),
+        (facts.averaged(), Part::Average),
+        (facts.optimizer(), Part::Optimizer),
     ];
     all.into_iter().filter_map(|(model, part)| Some((model?, part)))
 }

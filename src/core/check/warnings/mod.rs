@@ -16,7 +16,10 @@ use super::surroundings::Surroundings;
 const OF_THE_RUN: [fn(&Surroundings<'_>) -> Vec<Finding>; 3] = [settings::check, disk::check, cut_task::check];
 const OF_ITS_NEWEST: [fn(&Subject<'_>) -> Vec<Finding>; 2] = [constant_joint::check, layout::check];
 
-pub fn of_run(surroundings: &Surroundings<'_>, newest: Option<&Subject<'_>>) -> Vec<Finding> {
-    let of_newest = newest.into_iter().flat_map(|subject| OF_ITS_NEWEST.iter().flat_map(move |rule| rule(subject)));
-    OF_THE_RUN.iter().flat_map(|rule| rule(surroundings)).chain(of_newest).collect()
+pub fn of_run(surroundings: &Surroundings<'_>) -> Vec<Finding> {
+    OF_THE_RUN.iter().flat_map(|rule| rule(surroundings)).collect()
+}
+
+pub fn of_newest(subject: &Subject<'_>) -> Vec<Finding> {
+    OF_ITS_NEWEST.iter().flat_map(|rule| rule(subject)).collect()
 }

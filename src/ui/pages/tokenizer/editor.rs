@@ -38,7 +38,9 @@ impl Editor {
         }
         let (id, mut part) = (ui.make_persistent_id("text"), text[self.part.clone()].to_owned());
         if std::mem::take(&mut self.is_recut) {
-            TextEditState::default().store(ui, id);
+            let mut state = TextEditState::default();
+            state.cursor.set_char_range((part.len() < text.len()).then(Default::default));
+            state.store(ui, id);
         }
         take_stray_paste(ui, cx);
         let replaced = if self.is_all_selected { 0..text.len() } else { self.part.clone() };

@@ -85,10 +85,9 @@ impl Chart<'_> {
         };
         let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
         let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();
-        let points = || reduced.iter().flat_map(|reduced| &reduced.raw).chain(&planned).flatten();
-        let in_view = points().filter(|point| (view[0]..=view[1]).contains(&point[0]));
-        let heights = range_of(in_view.map(|point| self.look.scale.place(point[1])), 0.06)
-            .or_else(|| range_of(points().map(|point| self.look.scale.place(point[1])), 0.06));
+        let lines = || reduced.iter().flat_map(|reduced| reduced.raw.iter().chain(&reduced.smoothed)).chain(&planned);
+        let heights = range_of(lines().flat_map(|line| heights_within(line, view, self.look.scale)), 0.06)
+            .or_else(|| range_of(lines().flatten().map(|point| self.look.scale.place(point[1])), 0.06));
         let [low, high] = heights.unwrap_or([0.0, 1.0]);
 
         let plot = widgets::plot(ui, self.name, [widgets::Scale::Linear, self.look.scale]).height(self.height);
@@ -229,6 +228,22 @@ impl Chart<'_> {
     fn smoothing(&self) -> f64 {
         if self.name == super::traces::RATE { 0.0 } else { self.look.smoothing }
     }
+}
+
+/// How high a line is at its points in `view`, and where it leaves it.
+fn heights_within(line: &[[f64; 2]], view: [f64; 2], scale: widgets::Scale) -> impl Iterator<Item = f64> {
+    let inside = line
+        .iter()
+        .filter(move |point| (view[0]..=view[1]).contains(&point[0]))
+        .map(move |point| scale.place(point[1]));
+    let at_edge = move |edge: f64| {
+        let &[[from, first], [to, second]] = line.windows(2).find(|pair| pair[0][0] < edge && edge < pair[1][0])?
+        else {
+            return None;
+        };
+        Some(egui::lerp(scale.place(first)..=scale.place(second), (edge - from) / (to - from)))
+    };
+    inside.chain(view.into_iter().filter_map(at_edge))
 }
 
 /// The extent of the finite `values`, with a margin.
