@@ -96,3 +96,4 @@ job_comparing = Comparing
 job_counting = Counting { $name }
 job_downloading = Downloading { $name }
 job_tokenizing = Tokenizing
+histogram_bar_of_one = Length { $from }: { $count }

@@ -93,3 +93,4 @@ job_comparing = 正在比较
 job_counting = 正在统计 { $name }
 job_downloading = 正在下载 { $name }
 job_tokenizing = 正在分词
+histogram_bar_of_one = 长度 { $from }：{ $count }

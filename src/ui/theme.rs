@@ -10,6 +10,8 @@ use crate::app::runs::COLOURS;
 
 pub const BODY: f32 = 13.0;
 pub const CAPTION: f32 = 12.0;
+/// A little over one character of monospace text at that size.
+pub const MONOSPACE_ADVANCE: f32 = 7.4;
 pub const TITLE: f32 = 15.0;
 pub const HEADLINE: f32 = 22.0;
 pub const ROW: f32 = 26.0;

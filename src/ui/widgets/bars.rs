@@ -57,7 +57,13 @@ pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, ma
     let area = Bars { counts: &counts, ends, colour, height: 124.0 }.show(ui, |bar| {
         let from = first + bar as u64 * width;
         let to = if bar + 1 == bars { longest } else { from + width - 1 };
-        say!(cx, "histogram_bar", from = from, to = to, count = counts[bar])
+        say!(
+            cx,
+            if from == to { "histogram_bar_of_one" } else { "histogram_bar" },
+            from = from,
+            to = to,
+            count = counts[bar]
+        )
     });
     if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
         let (x, strong) =

@@ -5,7 +5,9 @@ use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, S
 use super::{caption, clipped, code, copy_button, copy_button_named, heavy, toned};
 use crate::app::Command;
 use crate::core::error::{Cause, Error, Result};
-use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, ROW, TITLE, Tokens, Tone};
+use crate::ui::theme::{
+    BODY, CAPTION, CARD_CORNER, CONTROL_CORNER, HEADLINE, MONOSPACE_ADVANCE, ROW, TITLE, Tokens, Tone,
+};
 use crate::ui::{Cx, icons};
 use crate::words::say;
 
@@ -254,7 +256,8 @@ pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
                 ui.push_id(purpose, |ui| copy_button_named(ui, &name, || command.to_owned()));
                 ui.with_layout(Layout::top_down(Align::Min), |ui| {
                     ui.add_space(5.0);
-                    code(ui, command, Tone::Normal)
+                    let columns = (ui.available_width() / MONOSPACE_ADVANCE) as usize;
+                    code(ui, &crate::words::text::continued(command, columns), Tone::Normal)
                 });
             });
         },

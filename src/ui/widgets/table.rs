@@ -5,11 +5,11 @@ use egui_extras::TableBuilder;
 
 use super::{dot, toned};
 use crate::ui::icons;
-use crate::ui::theme::{CAPTION, Tone};
+use crate::ui::theme::{CAPTION, MONOSPACE_ADVANCE, Tone};
 
 const ROW_HEIGHT: f32 = 24.0;
 const CELL_MARGIN: i8 = 6;
-const MONOSPACE_ADVANCE: f32 = 7.4;
+
 /// Kept free, because a scroll bar floats over what is beneath it.
 const SCROLL_BAR: f32 = 8.0;
 

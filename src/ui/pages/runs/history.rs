@@ -10,7 +10,7 @@ use crate::app::runs::RunsCommand;
 use crate::app::weights::{View, WeightsCommand};
 use crate::core::run::Checkpoint;
 use crate::core::weights::Change;
-use crate::ui::theme::{CAPTION, Tokens};
+use crate::ui::theme::{CAPTION, MONOSPACE_ADVANCE, Tokens};
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{numbers, say, text, weights};
 
@@ -28,7 +28,7 @@ fn colour(tokens: &Tokens, share: f64) -> Color32 {
         EXPLODING.. if share.is_finite() => tokens.warning,
         _ => tokens.tint(
             tokens.series(0),
-            0.3 + 0.7 * ((share / SCALE[0]).ln() / (SCALE[1] / SCALE[0]).ln()).clamp(0.0, 1.0) as f32,
+            0.35 + 0.65 * ((share / SCALE[0]).ln() / (SCALE[1] / SCALE[0]).ln()).clamp(0.0, 1.0) as f32,
         ),
     }
 }
@@ -103,7 +103,7 @@ impl<'a> Grid<'a> {
         response.widget_info(|| WidgetInfo::labeled(egui::accesskit::Role::Button, true, name));
         widgets::highlight(ui, &response, false);
         let label = LayoutJob::simple_singleline(
-            text::ending(name, (self.label_width / 7.4) as usize),
+            text::ending(name, (self.label_width / MONOSPACE_ADVANCE) as usize),
             FontId::monospace(CAPTION),
             tokens.normal,
         );
