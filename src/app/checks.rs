@@ -65,13 +65,10 @@ impl State {
         self.checks.cancelled_in.take_if(|attempt| *attempt != self.jobs.attempt());
         for scans in [false, true] {
             self.take_in_check(scans);
-            let is_due = |entry: &&Entry| match self
-                .checks
-                .known
-                .get(&entry.run.path)
-                .filter(|known| known.key == self.key_of(entry))
-            {
-                Some(known) => scans && !known.is_final && !self.checks.is_paused(),
+            // A scan does not wait for the quick check to be current, which it never is while saves follow each other fast.
+            let is_due = |entry: &&Entry| match self.checks.known.get(&entry.run.path) {
+                Some(known) if scans => !known.is_final && !self.checks.is_paused(),
+                Some(known) => known.key != self.key_of(entry),
                 None => !scans,
             };
             let (urgent, busy_with) =
