@@ -54,6 +54,26 @@ fn a_tracker_wins_and_the_console_fills_in_where_it_lags() {
 }
 
 #[test]
+fn a_run_that_saves_on_after_its_log_has_ended_is_not_stalled() {
+    let (_folder, run) = workspace();
+    write(&run.join("train.log"), line("10", 2.0) + &line("20", 1.0).replace("10:00:00", "10:00:10"));
+    let steps = folders(&run.join("checkpoints"));
+    for step in &steps {
+        edit_json(&step.join("pretrained_model/train_config.json"), |config| config["steps"] = json!(9000));
+    }
+    age(&run);
+    for (step, minutes_ago) in steps.iter().zip([25, 15, 5]) {
+        let saved = std::time::SystemTime::now() - std::time::Duration::from_secs(60 * minutes_ago);
+        for file in files(step) {
+            std::fs::File::options().write(true).open(file).unwrap().set_modified(saved).unwrap();
+        }
+    }
+    let mut screen = Screen::open(&[&run]);
+    screen.expect("Chart of train/loss");
+    assert!(screen.shows("Time left") && !screen.shows("Stalled"));
+}
+
+#[test]
 fn a_log_of_two_runs_says_so() {
     let folder = tempfile::tempdir().unwrap();
     let log = format!("Output dir: one\n{}Output dir: two\n{}", line("10", 1.0), line("10", 2.0));
