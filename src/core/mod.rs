@@ -5,6 +5,7 @@ pub mod check;
 pub mod coded;
 pub mod corpus;
 pub mod cpu;
+mod delimited;
 pub mod determinism;
 pub mod episodes;
 pub mod error;

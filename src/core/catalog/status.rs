@@ -28,14 +28,12 @@ impl Status {
     pub fn of(run: &Run, metrics: Option<&Metrics>, now: SystemTime) -> Self {
         let step = run.step().max(metrics.and_then(Metrics::step));
         let total = metrics.and_then(|metrics| metrics.total_steps).or(run.total_steps()).filter(|total| *total > 0);
-        let pace = match (metrics.and_then(logged_pace), Pace::from_checkpoints(run)) {
-            // The log has ended but the saves go on, as after a resume without `tee`.
-            (Some(logged), Some(saved))
-                if saved.step > logged.step && logged.is_overdue(now) && !saved.is_overdue(now) =>
-            {
-                Some(saved)
-            }
-            (logged, saved) => logged.or(saved),
+        let pace = match metrics.and_then(logged_pace) {
+            // The log has ended, but the saves may go on, as after a resume without `tee`.
+            Some(logged) if logged.is_overdue(now) => Pace::from_checkpoints(run)
+                .filter(|saved| saved.step > logged.step && !saved.is_overdue(now))
+                .or(Some(logged)),
+            logged => logged.or_else(|| Pace::from_checkpoints(run)),
         };
         let is_done = step.zip(total).is_some_and(|(step, total)| step >= total)
             || metrics.is_some_and(|metrics| metrics.has_ended);

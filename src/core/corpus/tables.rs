@@ -3,20 +3,18 @@
 use std::io::{Read, Take};
 use std::sync::LazyLock;
 
-use csv::{ByteRecord, ReaderBuilder};
+use csv::ByteRecord;
 use regex::bytes::Regex;
 
 use super::batch::{BATCH_BYTES, Batch, Source};
 use super::field::{self, is_named};
 use super::plain::too_long;
 use super::stream::Bytes;
+use crate::core::delimited::{END, reader, with_end};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 use crate::core::job::Job;
 use crate::core::parquet::{Column, Text};
-
-/// Read as a last line. The parser takes an unclosed quote in silence, and this then shows up inside its cell.
-const END: &[u8] = b"\xff\0\xff";
 
 /// How a delimited file is laid out, as told from its start.
 pub struct Layout {
@@ -28,10 +26,6 @@ pub struct Layout {
     /// A space follows each delimiter, also in the header.
     is_spaced: bool,
     pub text_fields: Vec<String>,
-}
-
-fn reader<R: Read>(bytes: R, delimiter: u8, is_quoted: bool) -> csv::Reader<R> {
-    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).quoting(is_quoted).from_reader(bytes)
 }
 
 /// Many TSV files take a quote as text. A cell that goes on after its closing quote gives them away.
@@ -102,11 +96,7 @@ impl Delimited {
     pub fn new(bytes: Bytes, layout: &Layout, field: &str) -> Self {
         let column = layout.names.iter().position(|name| name == field).unwrap_or(0);
         Self {
-            reader: reader(
-                (Box::new(bytes.chain(&b"\n"[..]).chain(END)) as Bytes).take(0),
-                layout.delimiter,
-                layout.is_quoted,
-            ),
+            reader: reader((Box::new(with_end(bytes)) as Bytes).take(0), layout.delimiter, layout.is_quoted),
             to_skip: layout.header_row + 1,
             column,
             width: layout.names.len(),

@@ -8,14 +8,13 @@ use calamine::{Reader, Xlsx};
 use regex::Regex;
 
 use super::trace::{Argument, Call, Tensor, Texts, Trace, Value};
+use crate::core::delimited::{END, reader, with_end};
 use crate::core::error::{Cause, guard};
 use crate::core::files::{self, MB};
 use crate::core::job::Job;
 
 const SIDES: [&str; 2] = ["npu", "bench"];
 const COLUMNS: [&str; 8] = ["name", "dtype", "tensor shape", "md5", "max", "min", "mean", "l2norm"];
-/// Read as a last line: where the file is cut within quotes, it shows up inside that cell.
-const END: &[u8] = b"\xff\0\xff";
 const ABSENT: [&str; 4] = ["", "N/A", "n/a", "None"];
 
 /// What was read before a fault is kept.
@@ -41,9 +40,7 @@ fn delimited(path: &Path, mut each: impl FnMut(&[&str]) -> Result<(), Cause>) ->
     let head = String::from_utf8_lossy(&head).to_lowercase();
     let after_name = head.split_once("npu name").ok_or(Cause::NotAComparison)?.1;
     let delimiter = after_name.bytes().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',');
-    let whole = opened()?.chain(&b"\n"[..]).chain(END);
-    let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(whole);
+    let mut reader = reader(with_end(opened()?), delimiter, true);
     let (mut record, mut width, mut short_row) = (csv::ByteRecord::new(), 0, None);
     while reader.read_byte_record(&mut record).map_err(|error| Cause::damaged("CSV", error))? {
         let line = record.position().map_or(0, csv::Position::line);

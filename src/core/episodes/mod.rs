@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub use joints::Joint;
-
 pub use tables::side_file;
 
 use super::corpus::Lengths;

@@ -6,7 +6,7 @@ use egui::{
     WidgetInfo, vec2,
 };
 
-use super::toned;
+use super::{text_width, toned};
 use crate::ui::theme::{BODY, CONTROL_CORNER, ROW, Tokens, Tone};
 use crate::ui::{Cx, icons};
 
@@ -160,11 +160,8 @@ pub fn segmented<T: Copy + PartialEq>(
 ) -> bool {
     let (tokens, before) = (Tokens::of(ui), *current);
     let all: Vec<_> = all.into_iter().collect();
-    let text_width = |text: &String| {
-        ui.painter().layout_no_wrap(text.clone(), FontId::proportional(BODY), Color32::PLACEHOLDER).size().x
-    };
     // Measured first, so that a wrapping or right-aligned row treats it as one piece.
-    let rect = ui.allocate_space(vec2(all.iter().map(|(_, text)| text_width(text) + 20.0).sum(), ROW)).1;
+    let rect = ui.allocate_space(vec2(all.iter().map(|(_, text)| text_width(ui, text) + 20.0).sum(), ROW)).1;
     ui.painter().rect_filled(rect, CONTROL_CORNER, tokens.control);
     let ui = &mut ui
         .new_child(egui::UiBuilder::new().max_rect(rect).layout(egui::Layout::left_to_right(egui::Align::Center)));
@@ -194,10 +191,7 @@ pub fn picker<T>(ui: &mut Ui, name: &str, shown: &str, options: impl IntoIterato
             visuals.text_color(),
         );
     };
-    let width =
-        (ui.painter().layout_no_wrap(shown.to_owned(), FontId::proportional(BODY), Color32::PLACEHOLDER).size().x
-            + 42.0)
-            .min(260.0);
+    let width = (text_width(ui, shown) + 42.0).min(260.0);
     let mut picked = None;
     ui.allocate_ui(vec2(width, ROW), |ui| {
         let list =

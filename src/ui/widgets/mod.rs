@@ -15,7 +15,7 @@ pub use list::ListRow;
 pub use surfaces::*;
 pub use table::{Cell, Column, Table};
 
-use super::theme::{CAPTION, Tokens, Tone};
+use super::theme::{BODY, CAPTION, Tokens, Tone};
 
 pub fn toned(ui: &Ui, text: impl Into<String>, tone: Tone) -> RichText {
     RichText::new(text).color(Tokens::of(ui).tone(tone))
@@ -23,6 +23,11 @@ pub fn toned(ui: &Ui, text: impl Into<String>, tone: Tone) -> RichText {
 
 pub fn heavy(ui: &Ui, text: impl Into<String>, size: f32) -> RichText {
     toned(ui, text, Tone::Strong).size(size).variation("wght", 600.0)
+}
+
+/// How wide `text` is on one line of body type.
+pub fn text_width(ui: &Ui, text: &str) -> f32 {
+    ui.painter().layout_no_wrap(text.to_owned(), egui::FontId::proportional(BODY), egui::Color32::PLACEHOLDER).size().x
 }
 
 /// Small, weak text that wraps.

@@ -40,15 +40,14 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
     };
     let merges = lines.lines().zip(1..).filter(is_merge).map(merge).collect::<Result<_, _>>().at(&list)?;
     let config = Json::read(&path.with_file_name("tokenizer_config.json")).unwrap_or_default();
-    let mut vocabulary = Vocabulary {
+    let listed = added_in(&config);
+    let vocabulary = Vocabulary {
         table,
         rule: Rule::List { merges, ignore_merges: false },
-        added: added_in(&config),
+        added: if listed.is_empty() { added_in_old_file(path) } else { listed },
+        prefix_space: config["add_prefix_space"].flag() == Some(true),
         ..Vocabulary::default()
     };
-    let is_listed = !vocabulary.added.is_empty();
-    vocabulary.prefix_space = config["add_prefix_space"].flag() == Some(true);
-    vocabulary.added.extend(added_in_old_file(path).into_iter().filter(|_| !is_listed));
     let tokenizer = known::complete(Format::VocabMerges, vocabulary, picked).at(&vocab)?;
     Ok(Tokenizer { frame: frame(&tokenizer, &config), ..tokenizer })
 }

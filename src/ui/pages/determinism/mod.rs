@@ -11,7 +11,6 @@ use egui::{Frame, Margin, Panel, Ui};
 use crate::app::determinism::DeterminismCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::determinism::{Analysis, Input, Study, Verdict};
-
 use crate::ui::theme::Tone;
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{determinism as words, say};

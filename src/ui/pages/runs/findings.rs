@@ -9,7 +9,7 @@ use crate::app::weights::{View, WeightsCommand};
 use crate::core::check::{Checked, Issue, Report, Severity, Verdict, commands};
 use crate::core::coded::Coded;
 use crate::core::run::{Checkpoint, EMA_FOLDER, Run};
-use crate::ui::theme::{BODY, CAPTION, Tone};
+use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, Cell, toned};
 use crate::ui::{Cx, icons};
 use crate::words::findings::{self, Group};
@@ -83,12 +83,7 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: &Checkpoint) {
         ui.label(toned(ui, words::runs::step(cx.lang, saved), Tone::Strong));
         for (key, cell) in ["verdict_inference", "verdict_resume"].into_iter().zip(verdict_cells(cx, checked)) {
             // A label and its badge wrap together.
-            let pair = ui.painter().layout_no_wrap(
-                cx.say(key) + &cell.text,
-                egui::FontId::proportional(BODY),
-                egui::Color32::PLACEHOLDER,
-            );
-            if pair.size().x + PAIR_PADDING > ui.available_size_before_wrap().x {
+            if widgets::text_width(ui, &(cx.say(key) + &cell.text)) + PAIR_PADDING > ui.available_size_before_wrap().x {
                 ui.end_row();
             } else {
                 ui.add_space(8.0);

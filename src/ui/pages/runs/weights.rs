@@ -172,7 +172,6 @@ fn toolbar(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Checkpoint) {
             [(View::Tensors, cx.say("weights_tensors")), (View::History, cx.say("weights_history"))],
         ) {
             // A click on the heat map filters the tensors, which must not hide its other rows on the way back.
-            filter.clear();
             cx.send(WeightsCommand::Filter(String::new()));
             cx.send(WeightsCommand::Show(view));
         }
