@@ -19,6 +19,7 @@ pub mod open;
 mod parquet;
 pub mod places;
 pub mod prompts;
+pub mod release;
 pub mod run;
 pub mod save;
 #[cfg(test)]

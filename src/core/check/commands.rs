@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::core::catalog::dataset::working_folder;
-use crate::core::run::{Checkpoint, Run, TRAIN_CONFIG, Version};
+use crate::core::release::Release;
+use crate::core::run::{Checkpoint, Run, TRAIN_CONFIG};
 
 const TRAIN: &str = "lerobot-train";
 
@@ -57,7 +58,7 @@ pub fn all(run: &Run, checkpoint: &Checkpoint, task: Option<&str>) -> Vec<Invoca
             vec![policy, ("robot.type", "ROBOT".into()), ("robot.port", "PORT".into())],
             task.unwrap_or("TASK").trim().to_owned(),
         );
-        all.push(match Version::of(config).is_none_or(|version| version >= Version::V0_6) {
+        all.push(match Release::of(config).is_none_or(|release| release >= Release::V0_6_0) {
             true => invocation(
                 "robot",
                 "lerobot-rollout",

@@ -11,9 +11,8 @@ use super::surroundings::{Surroundings, Whereabouts};
 use crate::core::episodes::Dataset;
 use crate::core::job::Job;
 use crate::core::json::Json;
-use crate::core::run::{
-    Checkpoint, Config, EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Run, STATE_FOLDER, Version,
-};
+use crate::core::release::Release;
+use crate::core::run::{Checkpoint, Config, EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Run, STATE_FOLDER};
 use crate::core::weights::{ADAPTER_CONFIG, Model, Statistics};
 
 pub const PROGRESS: &str = "training_step.json";
@@ -65,8 +64,8 @@ impl<'a> Facts<'a> {
         self.checkpoint.path.join(STATE_FOLDER).join(name)
     }
 
-    pub fn version(&self) -> Option<Version> {
-        Version::of(self.train)
+    pub fn release(&self) -> Option<Release> {
+        Release::of(self.train)
     }
 
     /// `config.json`, which inference goes by.
@@ -123,7 +122,7 @@ impl<'a> Facts<'a> {
 
     /// Before 0.6.1 a resume takes the statistics from the dataset again.
     pub fn resume_keeps_statistics(&self) -> bool {
-        self.version().is_none_or(|version| version >= Version::V0_7) || self.progress().get("num_processes").is_some()
+        self.release().is_none_or(|release| release >= Release::V0_6_1)
     }
 
     /// Policies that pad their state and action take narrower ones than their features say.

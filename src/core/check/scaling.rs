@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::facts::{Facts, features, shape_of};
 use crate::core::json::Json;
-use crate::core::run::{POSTPROCESSOR, PREPROCESSOR, Version};
+use crate::core::release::Release;
+use crate::core::run::{POSTPROCESSOR, PREPROCESSOR};
 use crate::core::weights::Model;
 
 pub const STEPS: [&str; 2] = ["normalizer_processor", "unnormalizer_processor"];
@@ -137,6 +138,6 @@ pub fn all(facts: &Facts<'_>) -> Vec<Scaling> {
 
 /// Up to 0.3, and until such a checkpoint is migrated.
 pub fn keeps_buffers(facts: &Facts<'_>, model: &Model) -> bool {
-    let is_old = facts.version() == Some(Version::V0_3) || model.tensors.keys().any(|name| is_buffer(name));
+    let is_old = facts.release() == Some(Release::V0_3_3) || model.tensors.keys().any(|name| is_buffer(name));
     is_old && !facts.in_model(PREPROCESSOR).exists()
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::core::error::{Cause, Result};
 use crate::core::json::Json;
 use crate::core::places::Places;
-use crate::core::run::{POLICY_CONFIG, PREPROCESSOR, Run, Version};
+use crate::core::release::Release;
+use crate::core::run::{POLICY_CONFIG, PREPROCESSOR, Run};
 use crate::core::{files, hub, tokenizer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
@@ -79,7 +80,7 @@ impl TextUse {
             (optional(PREPROCESSOR)?, run.config(selected).map_or(&Json::Null, |config| config.json()));
         let own = optional(POLICY_CONFIG).ok().flatten().filter(|policy| policy["type"].text().is_some());
         let policy = own.as_ref().unwrap_or(&train["policy"]);
-        let recipe = Recipe::new(pipeline.as_ref(), policy, Version::of(train));
+        let recipe = Recipe::new(pipeline.as_ref(), policy, Release::of(train));
         match (recipe, policy["type"].text()) {
             (Some(recipe), _) => Ok(Self::Tokenized(recipe.located(folder, places))),
             (None, Some(kind)) if IGNORING_TEXT.contains(&kind) => Ok(Self::Ignored(kind.to_owned())),
@@ -90,7 +91,7 @@ impl TextUse {
 }
 
 impl Recipe {
-    fn new(pipeline: Option<&Json>, policy: &Json, version: Option<Version>) -> Option<Self> {
+    fn new(pipeline: Option<&Json>, policy: &Json, release: Option<Release>) -> Option<Self> {
         let steps = pipeline.map_or(&[][..], |pipeline| pipeline["steps"].items());
         let step = |ending: &str| {
             steps.iter().find(|step| step["registry_name"].text().is_some_and(|name| name.ends_with(ending)))
@@ -115,13 +116,13 @@ impl Recipe {
             tokenizer: settings["tokenizer_name"].text().or(from_policy)?.to_owned(),
             found: None,
             max_length: limit.or(known.map(|(.., limit, _)| limit))? as usize,
-            truncates: settings["truncation"].flag().unwrap_or(version != Some(Version::V0_3)),
+            truncates: settings["truncation"].flag().unwrap_or(release != Some(Release::V0_3_3)),
             template: match template {
                 Template::WithState(end) if includes_state == Some(false) => Template::WithoutState(end),
                 other => other,
             },
             state_width: state.unwrap_or(most).min(WIDEST_STATE),
-            padded_width: if version.is_some_and(|version| version <= Version::V0_4) {
+            padded_width: if release.is_some_and(|release| release <= Release::V0_4_4) {
                 most.min(WIDEST_STATE)
             } else {
                 0
@@ -166,21 +167,21 @@ impl Recipe {
 mod tests {
     use super::*;
 
-    fn text(policy: &str, version: Version) -> String {
-        let recipe = Recipe::new(None, &Json::parse(policy).unwrap(), Some(version)).unwrap();
+    fn text(policy: &str, release: Release) -> String {
+        let recipe = Recipe::new(None, &Json::parse(policy).unwrap(), Some(release)).unwrap();
         recipe.for_state_of(Some(2)).text(" stack_the\ncubes ", -1)
     }
 
     #[test]
     fn each_policy_has_its_template() {
-        assert_eq!(text(r#"{"type": "pi0"}"#, Version::V0_7), " stack_the\ncubes \n");
-        assert_eq!(text(r#"{"type": "pi0_fast"}"#, Version::V0_7), "Task: stack the cubes, State: -1 -1;\n");
+        assert_eq!(text(r#"{"type": "pi0"}"#, Release::V0_7_1), " stack_the\ncubes \n");
+        assert_eq!(text(r#"{"type": "pi0_fast"}"#, Release::V0_7_1), "Task: stack the cubes, State: -1 -1;\n");
         assert_eq!(
-            text(r#"{"type": "pi05", "max_state_dim": 3}"#, Version::V0_4),
+            text(r#"{"type": "pi05", "max_state_dim": 3}"#, Release::V0_4_4),
             "Task: stack the cubes, State: -1 -1 128;\nAction: "
         );
         assert_eq!(
-            text(r#"{"type": "pi05", "use_proprioceptive_memory": true}"#, Version::V0_7),
+            text(r#"{"type": "pi05", "use_proprioceptive_memory": true}"#, Release::V0_7_1),
             "Task: stack the cubes;\nAction: "
         );
     }

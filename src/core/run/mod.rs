@@ -8,7 +8,6 @@ pub mod params;
 mod scan;
 mod schedule;
 mod trainer;
-mod version;
 mod whole;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +17,6 @@ pub use checkpoint::{Checkpoint, Gap, Role, State};
 pub use find::{Layout, Place, layout_of, locate};
 pub use pace::Pace;
 pub use schedule::Schedule;
-pub use version::Version;
 
 use super::error::Result;
 use super::json::Json;

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::Version;
 use crate::core::json::Json;
+use crate::core::release::Release;
 
 pub struct Schedule {
     pub steps: u64,
@@ -38,7 +38,7 @@ impl Schedule {
                     scheduler["decay_lr"].real()? / scheduler["peak_lr"].real()?,
                 );
                 // From 0.4 a schedule longer than the run is squeezed into it.
-                let (warmup, decay) = if total < decay && Version::of(config) >= Some(Version::V0_4) {
+                let (warmup, decay) = if total < decay && Release::of(config) >= Some(Release::V0_4_0) {
                     ((warmup * total / decay).floor(), total)
                 } else {
                     (warmup, decay)

@@ -151,7 +151,7 @@ fn unknown_keys(subject: &Subject<'_>, source: Source) -> Vec<Issue> {
     }
     let mut keys: Vec<_> = keys.iter().map(|key| source.key(key)).collect();
     if source == Source::Train {
-        let alike = subject.twins().filter(|twin| twin.version().is_some() && twin.version() == subject.version());
+        let alike = subject.twins().filter(|twin| twin.release().is_some() && twin.release() == subject.release());
         // One twin alone may be the one that lost the key.
         keys.extend(
             Some(alike.map(|twin| twin.train).collect::<Vec<_>>())

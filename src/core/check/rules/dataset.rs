@@ -8,7 +8,8 @@ use crate::core::episodes::{Dataset, Feature};
 use crate::core::error::{self, Cause};
 use crate::core::files;
 use crate::core::json::Json;
-use crate::core::run::{TRAIN_CONFIG, Version};
+use crate::core::release::Release;
+use crate::core::run::TRAIN_CONFIG;
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     match subject.surroundings.dataset().filter(|_| subject.checkpoint.resumable) {
@@ -29,7 +30,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 
 /// A copy from macOS leaves `._` files, and LeRobot takes each one that ends in `.parquet` for data.
 pub fn check_side_files(subject: &Subject<'_>) -> Vec<Finding> {
-    let is_read_whole = subject.checkpoint.resumable && subject.version() != Some(Version::V0_3);
+    let is_read_whole = subject.checkpoint.resumable && subject.release() != Some(Release::V0_3_3);
     let side_file = is_read_whole.then(|| subject.surroundings.side_file()).flatten();
     side_file.map(|file| Issue::DatasetSideFile.judged(file, Verdict::Ok, Error)).into_iter().collect()
 }
@@ -45,7 +46,7 @@ fn unusable(error: &error::Error, resume: Verdict) -> Finding {
 
 fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
     let section = &subject.train["dataset"];
-    let expected = subject.version().map(|version| if version == Version::V0_3 { "v2" } else { "v3" });
+    let expected = subject.release().map(|version| if version == Release::V0_3_3 { "v2" } else { "v3" });
     if let Some((version, expected)) =
         dataset.version.clone().zip(expected).filter(|(version, expected)| !version.starts_with(expected))
     {
