@@ -6,8 +6,7 @@ use serde_json::{Value, json};
 
 use super::output::{Output, Printed, judged, path_value, with_progress};
 use crate::core::catalog::{self, Logs, sources};
-use crate::core::check::commands::Invocation;
-use crate::core::check::{self, Checked, Checker, Finding, Report, Request, Severity, Verdict, commands};
+use crate::core::check::{self, Checked, Checker, Finding, Report, Request, Severity, Verdict};
 use crate::core::coded::Coded;
 use crate::core::episodes;
 use crate::core::error::{At, Cause, Result};
@@ -17,7 +16,7 @@ use crate::core::metrics::Reader;
 use crate::core::places::Places;
 use crate::core::run::Run;
 use crate::words::text::Side;
-use crate::words::{findings, numbers};
+use crate::words::{commands, findings, numbers};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,8 +47,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             None => out.warn(&out.lang.error(&none)),
         }
     }
-    let printed =
-        if out.wants_json { out.json(&as_json(&run, &report, out)).map(drop) } else { print(&run, &report, out) };
+    let printed = if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(&run, &report, out) };
     judged(printed, report.checkpoints.iter().any(fails))
 }
 
@@ -80,7 +78,7 @@ fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
     Ok((Run::clone(run), report))
 }
 
-fn as_json(run: &Run, report: &Report, out: &Output) -> Value {
+fn as_json(report: &Report, out: &Output) -> Value {
     let finding = |finding: &Finding| {
         json!({
             "code": finding.issue.code(),
@@ -92,16 +90,15 @@ fn as_json(run: &Run, report: &Report, out: &Output) -> Value {
             "resume": finding.resume.code(),
         })
     };
+    let command = |one: &check::commands::Invocation| json!({ "purpose": one.purpose, "command": commands::line(one), "fill_in": one.blanks });
     let checkpoint = |checked: &Checked| {
-        let invocations =
-            run.checkpoint(&checked.path).map(|saved| commands::all(run, saved, None)).unwrap_or_default();
         json!({
             "step": checked.step,
             "path": path_value(&checked.path),
             "inference": checked.inference.code(),
             "resume": checked.resume.code(),
             "findings": checked.findings.iter().map(finding).collect::<Value>(),
-            "commands": invocations.iter().map(|one| json!({ "purpose": one.purpose, "command": findings::command(one) })).collect::<Value>(),
+            "commands": checked.commands.iter().map(command).collect::<Value>(),
         })
     };
     json!({ "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
@@ -130,17 +127,15 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
             .iter()
             .try_for_each(|line| out.line(&format!("  {line}")))?;
     }
-    let resumable = report
-        .checkpoints
-        .iter()
-        .rfind(|checked| checked.resume < Verdict::Wrong)
-        .and_then(|checked| run.checkpoint(&checked.path));
-    for invocation in
-        resumable.into_iter().flat_map(|saved| commands::all(run, saved, None).into_iter().filter(Invocation::trains))
-    {
-        ["".into(), findings::purpose(lang, &invocation), format!("  {}", findings::command(&invocation))]
-            .iter()
-            .try_for_each(|line| out.line(line))?;
+    // Training goes on from the newest checkpoint that resumes, and the newest that runs is the one to try.
+    for trains in [true, false] {
+        let offers = |checked: &&Checked| checked.commands.iter().any(|one| one.trains() == trains);
+        let Some(newest) = report.checkpoints.iter().rfind(offers) else { continue };
+        for invocation in newest.commands.iter().filter(|one| one.trains() == trains) {
+            out.line("")?;
+            out.line(&commands::purpose(lang, invocation))?;
+            out.line(&format!("  {}", commands::line(invocation)))?;
+        }
     }
     Ok(())
 }

@@ -1,8 +1,6 @@
-//! Verdicts, findings and the commands to copy.
+//! Verdicts and findings.
 
-use super::text::shell_word;
 use super::{Lang, numbers, say};
-use crate::core::check::commands::Invocation;
 use crate::core::check::{Checked, Finding, Issue, Report, Verdict};
 use crate::core::coded::Coded;
 use crate::core::error::Cause;
@@ -60,16 +58,6 @@ pub fn scope(lang: Lang, checkpoints: &[&Checked]) -> Option<String> {
         )),
         all @ [first, .., last] => Some(say!(lang, "findings_range", count = all.len(), first = *first, last = *last)),
     }
-}
-
-pub fn command(invocation: &Invocation) -> String {
-    let entering = invocation.folder.as_ref().map(|folder| format!("cd {} && ", shell_word(&folder.to_string_lossy())));
-    let options = invocation.options.iter().map(|(name, value)| format!(" --{name}={}", shell_word(value)));
-    entering.into_iter().chain([invocation.program.to_owned()]).chain(options).collect()
-}
-
-pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
-    lang.say(&format!("command_{}", invocation.purpose))
 }
 
 /// Why a policy has no prompts to show, if it has none.

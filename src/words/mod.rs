@@ -1,5 +1,6 @@
 //! Everything that is said to a person, once for the window and the commands.
 
+pub mod commands;
 pub mod curves;
 pub mod datasets;
 pub mod determinism;

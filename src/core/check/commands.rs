@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::facts::Subject;
+use super::{Checked, Verdict};
 use crate::core::catalog::dataset::working_folder;
 use crate::core::release::Release;
 use crate::core::run::{Checkpoint, Run, TRAIN_CONFIG};
@@ -15,6 +17,8 @@ pub struct Invocation {
     pub folder: Option<PathBuf>,
     pub program: &'static str,
     pub options: Vec<(&'static str, String)>,
+    /// The words in the options that the user has to replace.
+    pub blanks: Vec<&'static str>,
 }
 
 impl Invocation {
@@ -23,8 +27,17 @@ impl Invocation {
     }
 }
 
+/// The commands that the verdicts allow.
+pub(super) fn offered(subject: &Subject<'_>, checked: &Checked) -> Vec<Invocation> {
+    let task = subject.dataset().and_then(|dataset| dataset.tasks.first()).map(|task| task.text.as_str());
+    let (resumes, runs) = (checked.resume < Verdict::Wrong, checked.inference < Verdict::Wrong && checked.is_scanned);
+    let mut invocations = all(subject.run, subject.checkpoint, task);
+    invocations.retain(|one| if one.trains() { resumes } else { runs });
+    invocations
+}
+
 /// `task` is one that the policy was trained on. Words in capitals are for the user to fill in.
-pub fn all(run: &Run, checkpoint: &Checkpoint, task: Option<&str>) -> Vec<Invocation> {
+fn all(run: &Run, checkpoint: &Checkpoint, task: Option<&str>) -> Vec<Invocation> {
     let Some(config) = checkpoint.config.as_ref().and_then(|config| config.content.as_deref().ok()) else {
         return Vec::new();
     };
@@ -32,7 +45,13 @@ pub fn all(run: &Run, checkpoint: &Checkpoint, task: Option<&str>) -> Vec<Invoca
     let named = |path: &Path| {
         folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok()).unwrap_or(path).display().to_string()
     };
-    let invocation = |purpose, program, options| Invocation { purpose, folder: folder.clone(), program, options };
+    let invocation = |purpose, program, options| Invocation {
+        purpose,
+        folder: folder.clone(),
+        program,
+        options,
+        blanks: Vec::new(),
+    };
     let mut all = Vec::new();
     if checkpoint.resumable {
         let mut options =

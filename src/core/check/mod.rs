@@ -12,6 +12,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use commands::Invocation;
 use facts::{Facts, Subject};
 pub use finding::{Finding, Issue, Severity, Verdict};
 use surroundings::Surroundings;
@@ -61,6 +62,8 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// Whether the values of its weights have been looked at.
     pub is_scanned: bool,
+    /// What its verdicts allow one to do with it.
+    pub commands: Vec<Invocation>,
 }
 
 impl Checker {
@@ -101,7 +104,7 @@ impl Checker {
 fn judge(subject: &Subject<'_>) -> Checked {
     let findings = worst_first(rules::apply(subject));
     let worst = |verdict: fn(&Finding) -> Verdict| findings.iter().map(verdict).max().unwrap_or_default();
-    Checked {
+    let mut checked = Checked {
         path: subject.checkpoint.path.clone(),
         step: subject.checkpoint.step,
         inference: worst(|finding| finding.inference),
@@ -109,7 +112,10 @@ fn judge(subject: &Subject<'_>) -> Checked {
         is_scanned: subject.scan.is_some()
             || rules::non_finite::models(subject).all(|(model, _)| subject.checker.scans.known(model).is_some()),
         findings,
-    }
+        commands: Vec::new(),
+    };
+    checked.commands = commands::offered(subject, &checked);
+    checked
 }
 
 fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {

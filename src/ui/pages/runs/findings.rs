@@ -6,7 +6,7 @@ use crate::app::Command;
 use crate::app::checks::is_unfinished;
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::weights::{View, WeightsCommand};
-use crate::core::check::{Checked, Issue, Report, Severity, Verdict, commands};
+use crate::core::check::{Checked, Issue, Report, Severity, Verdict};
 use crate::core::coded::Coded;
 use crate::core::run::{Checkpoint, EMA_FOLDER, Run};
 use crate::ui::theme::{CAPTION, Tone};
@@ -105,14 +105,11 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
             list_ui(ui, cx, run, &groups);
         });
     }
-    let dataset = cx.state.run_dataset.value().and_then(Option::as_ref);
-    let task = dataset.and_then(|found| found.dataset.tasks.first()).map(|task| task.text.as_str());
-    let mut invocations = commands::all(run, saved, task);
-    invocations.retain(|one| (if one.trains() { checked.resume } else { checked.inference }) < Verdict::Wrong);
-    if !invocations.is_empty() {
+    if !checked.commands.is_empty() {
         widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
-            for invocation in &invocations {
-                widgets::command_box(ui, cx, &findings::purpose(cx.lang, invocation), &findings::command(invocation));
+            for invocation in &checked.commands {
+                let purpose = words::commands::purpose(cx.lang, invocation);
+                widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation));
             }
         });
     }
