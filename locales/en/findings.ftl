@@ -41,7 +41,7 @@ finding_tensor_of_shape_missing = The optimizer trained { $count ->
 finding_tensor_extra = { $count ->
         [one] The tensor { $tensor } is
        *[other] { $count } tensors, among them { $tensor }, are
-    } not in the run's other checkpoints, and will be ignored.
+    } not part of the model, and will be ignored.
     .fix = Nothing, unless the file was meant for another model.
 finding_tensor_shape = The tensor { $tensor } has the shape { $shape }, where the model needs { $expected }.
     .fix = Use the weights that were saved with this config.
@@ -156,7 +156,7 @@ commands_title = Commands · { $checkpoint }
 finding_tensor_zeroed = { $count ->
         [one] The tensor { $tensor } is
        *[other] { $count } tensors, among them { $tensor }, are
-    } all zeros, unlike in the checkpoint before. An interrupted copy leaves that.
+    } wholly or partly zeros, which an interrupted copy leaves and training does not.
     .fix = Copy the weights again from their source, or use another checkpoint.
 finding_tensor_narrowed = { $count ->
         [one] The tensor { $tensor } has

@@ -9,6 +9,7 @@ mod hard_days;
 mod metrics;
 mod runs;
 mod support;
+mod tensors;
 mod text_pages;
 mod tokenizing;
 mod watching;

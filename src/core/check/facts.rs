@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Checker;
+use super::holdings::Holdings;
 use super::scaling::{self, Scaling};
 use super::surroundings::{Surroundings, Whereabouts};
 use crate::core::episodes::Dataset;
@@ -33,6 +34,7 @@ pub struct Facts<'a> {
     optimizer: OnceCell<Option<Arc<Model>>>,
     base: OnceCell<Option<Whereabouts<Arc<Model>>>>,
     scalings: OnceCell<Vec<Scaling>>,
+    holdings: OnceCell<Holdings>,
 }
 
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
@@ -53,6 +55,7 @@ impl<'a> Facts<'a> {
             optimizer,
             base,
             scalings,
+            holdings: OnceCell::new(),
         }
     }
 
@@ -71,6 +74,11 @@ impl<'a> Facts<'a> {
     /// `config.json`, which inference goes by.
     pub fn policy(&self) -> &Json {
         self.policy.get_or_init(|| Json::read(&self.in_model(POLICY_CONFIG)).unwrap_or_default())
+    }
+
+    /// The policy that a resume builds.
+    pub fn resumed_policy(&self) -> &Json {
+        &self.train["policy"]
     }
 
     /// The policy as it was trained.
@@ -114,6 +122,16 @@ impl<'a> Facts<'a> {
             Some(self.surroundings.base_model(&Json::read(&path).ok()?, &path, self.train))
         };
         self.base.get_or_init(find).as_ref()
+    }
+
+    /// The weights that fill the whole model: the checkpoint's own, or its adapter's base.
+    pub fn full_weights(&self) -> Option<&Arc<Model>> {
+        let weights = if self.model()?.is_adapter() { self.base()?.found()? } else { self.model()? };
+        (!weights.is_adapter()).then_some(weights)
+    }
+
+    pub fn holdings(&self) -> &Holdings {
+        self.holdings.get_or_init(|| Holdings::of(self))
     }
 
     pub fn scalings(&self) -> &[Scaling] {

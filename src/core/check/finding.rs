@@ -55,6 +55,16 @@ coded! {
         TensorOfShapeMissing { shape: String, count: usize } = "tensor_of_shape_missing",
         TensorExtra { tensor: String, count: usize } = "tensor_extra",
         TensorShape { tensor: String, shape: String, expected: String } = "tensor_shape",
+        TensorMisnamed { tensor: String, expected: String, count: usize } = "tensor_misnamed",
+        TensorLeftOut { tensor: String } = "tensor_left_out",
+        TensorRefused { tensor: String, count: usize } = "tensor_refused",
+        TensorsForeign { policy: String } = "tensors_foreign",
+        TensorsUnverified { policy: String } = "tensors_unverified",
+        WeightsSkipped { cause: Cause } = "weights_skipped",
+        AdapterRestarts = "adapter_restarts",
+        OptimizerParameters { saved: usize, built: usize } = "optimizer_parameters",
+        StateKey { key: String } = "state_key",
+        ScalerRestarts = "scaler_restarts",
         TensorZeroed { tensor: String, count: usize } = "tensor_zeroed",
         TensorNarrowed { tensor: String, count: usize, dtype: String } = "tensor_narrowed",
         TensorNonFinite { tensor: String, count: usize, nan: u64, infinite: u64 } = "tensor_non_finite",
@@ -118,6 +128,8 @@ impl Issue {
     pub fn tensor(&self) -> Option<&str> {
         match self {
             Self::TensorExtra { tensor, .. }
+            | Self::TensorMisnamed { tensor, .. }
+            | Self::TensorLeftOut { tensor }
             | Self::TensorZeroed { tensor, .. }
             | Self::TensorNarrowed { tensor, .. }
             | Self::TensorShape { tensor, .. }

@@ -3,6 +3,7 @@
 pub mod commands;
 mod facts;
 mod finding;
+mod holdings;
 mod rules;
 mod scaling;
 mod surroundings;

@@ -93,16 +93,14 @@ impl Inspection<'_> {
         if !self.has_under(&named("")) {
             return self.lack(STATE_FOLDER, Role::TrainingState, Cause::NotFound);
         }
-        let progress = self.json(&named("training_step.json"), Role::TrainingState);
+        self.json(&named("training_step.json"), Role::TrainingState);
         self.tensors(&named("rng_state.safetensors"), Role::TrainingState);
         self.optimizers();
         if train_config["scheduler"].is_object() {
             self.json(&named("scheduler_state.json"), Role::TrainingState);
         }
-        if [&progress["mixed_precision"], train_config.at("accelerator.mixed_precision")]
-            .iter()
-            .any(|mode| mode.text() == Some("fp16"))
-        {
+        // A resume does without the loss scaler's state, but not with a broken one.
+        if self.has(&named("scaler_state.json")) {
             self.json(&named("scaler_state.json"), Role::TrainingState);
         }
         if averaged && self.has_under(&named("ema_state/")) {

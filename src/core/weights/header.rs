@@ -75,6 +75,12 @@ impl Header {
         Ok((raw, size))
     }
 
+    /// The notes that the file's writer added, or null.
+    pub fn metadata(path: &Path) -> Result<Json> {
+        let (raw, _) = Self::read_raw(path)?;
+        Ok(Json::parse(&String::from_utf8_lossy(&raw)).at(path)?["__metadata__"].clone())
+    }
+
     pub fn parse(raw: &[u8]) -> Result<Self, Cause> {
         let json = str::from_utf8(raw).ok().and_then(|text| Json::parse(text).ok());
         let json = json.filter(Json::is_object).ok_or(Cause::BadHeader)?;

@@ -8,6 +8,8 @@ const LANES: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Moments {
     pub nan: u64,
+    /// The values that lie in unbroken stretches of zeros, as a hole in a file leaves them.
+    pub blank: u64,
     /// Negative and positive.
     infinities: [u64; 2],
     /// The rest is of the finite values alone.
@@ -22,7 +24,7 @@ pub struct Moments {
 impl Default for Moments {
     fn default() -> Self {
         let (low, high) = (f64::INFINITY, f64::NEG_INFINITY);
-        Self { nan: 0, infinities: [0; 2], finite: 0, centre: 0.0, spread: 0.0, low, high }
+        Self { nan: 0, blank: 0, infinities: [0; 2], finite: 0, centre: 0.0, spread: 0.0, low, high }
     }
 }
 
@@ -39,6 +41,7 @@ impl Moments {
         let (share, gap) = (other.finite as f64 / finite.max(1) as f64, other.centre - self.centre);
         Self {
             nan: self.nan + other.nan,
+            blank: self.blank + other.blank,
             infinities: [0, 1].map(|sign| self.infinities[sign] + other.infinities[sign]),
             finite,
             centre: self.centre + gap * share,
@@ -91,7 +94,8 @@ fn of_floats<T: Float>(values: &[T]) -> Moments {
     let fast = vectorised(whole);
     // A sum that is not finite tells of a value that is not, so the fast loop needs no test for them.
     let start = if fast.spread.is_finite() && fast.centre.is_finite() { fast } else { plain(whole.as_flattened()) };
-    start.join(plain(rest))
+    let blank_groups = whole.iter().filter(|group| group.iter().all(|&value| value.into() == 0.0)).count();
+    Moments { blank: (blank_groups * LANES) as u64, ..start.join(plain(rest)) }
 }
 
 fn vectorised<T: Float>(groups: &[[T; LANES]]) -> Moments {
@@ -144,6 +148,7 @@ fn plain<T: Float>(values: &[T]) -> Moments {
     let centre = origin + finite().map(|value| value - origin).sum::<f64>() / count.max(1) as f64;
     Moments {
         nan: all().filter(|value| value.is_nan()).count() as u64,
+        blank: 0,
         infinities: [f64::NEG_INFINITY, f64::INFINITY].map(|end| all().filter(|value| *value == end).count() as u64),
         finite: count as u64,
         centre,

@@ -1,66 +1,118 @@
 //! Tensors that load, but have lost their values: zeros from an interrupted copy, or a narrower type.
 
-use crate::core::check::Verdict::Wrong;
+use crate::core::architecture::{Part, serves_inference};
+use crate::core::check::Verdict::{Ok, Wrong};
 use crate::core::check::facts::Subject;
 use crate::core::check::{Finding, Issue, scaling};
-use crate::core::weights::{Model, Tensor};
-
-use super::tensors::serves_inference;
+use crate::core::weights::{Model, Moments, Tensor};
 
 /// Fewer values can all be zero by chance.
 const FEWEST: u64 = 16;
+/// Nearly a page of a file, which training from random values never leaves at zero.
+const SMALLEST_HOLE: u64 = 1000;
+/// A pretrained model can have dead rows.
+const SMALLEST_PRETRAINED_HOLE: u64 = 16_000;
+const PRETRAINED: [&str; 3] = [".backbone.", ".vlm.", ".paligemma."];
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let Some(model) = subject.model() else { return Vec::new() };
-    let finding = |names: &[&String], issue: Issue| {
-        issue.judged(&model.path, Wrong.when(names.iter().any(|name| serves_inference(name))), Wrong)
-    };
-    let (zeroed, narrowed) = (zeroed(subject, model), narrowed(subject, model));
-    let of_zeros = zeroed
-        .first()
-        .map(|first| finding(&zeroed, Issue::TensorZeroed { tensor: first.to_string(), count: zeroed.len() }));
-    let of_type = narrowed.first().map(|&first| {
-        finding(
-            &narrowed,
-            Issue::TensorNarrowed {
-                tensor: first.clone(),
-                count: narrowed.len(),
-                dtype: model.tensors[first].dtype.clone(),
-            },
-        )
-    });
-    of_zeros.into_iter().chain(of_type).collect()
+    let mut findings = Vec::new();
+    let base = subject.base().and_then(|base| base.found());
+    for model in subject.model().into_iter().chain(base) {
+        let zeroed = zeroed(subject, model);
+        if let Some(&first) = zeroed.first() {
+            findings.push(spoilt(model, &zeroed, Issue::TensorZeroed { tensor: first.clone(), count: zeroed.len() }));
+        }
+    }
+    findings.extend(subject.model().and_then(|model| narrowed(subject, model)));
+    findings.extend(zeroed_optimizer(subject));
+    findings
 }
 
-/// Training never brings a tensor that had values back to all zeros.
+fn spoilt(model: &Model, names: &[&String], issue: Issue) -> Finding {
+    issue.judged(&model.path, Wrong.when(names.iter().any(|name| serves_inference(name))), Wrong)
+}
+
+/// The part of the config's model that a tensor of the file is loaded into.
+fn part<'a>(subject: &'a Subject<'_>, name: &str) -> Option<&'a Part> {
+    let holding = subject.holdings().closest()?;
+    holding.model.parts.get(&holding.loader.name(name))
+}
+
+/// Training never brings values back to zero, whether a tensor started with them or had them at an earlier save.
 fn zeroed<'a>(subject: &Subject<'_>, model: &'a Model) -> Vec<&'a String> {
     let Some(statistics) = subject.statistics(model) else { return Vec::new() };
-    let earlier = subject
-        .neighbours
-        .iter()
-        .rev()
-        .filter(|other| other.checkpoint.step < subject.checkpoint.step)
-        .find_map(|other| other.model());
+    let mut before = subject.neighbours.iter().rev().filter(|other| other.checkpoint.step < subject.checkpoint.step);
+    let earlier = before.find_map(|other| other.model());
     let had_values = |name: &String| {
-        earlier
-            .is_some_and(|earlier| earlier.tensors.get(name).is_some_and(|tensor| earlier.starts_with_values(tensor)))
+        earlier.is_some_and(|own| own.tensors.get(name).is_some_and(|tensor| own.starts_with_values(tensor)))
     };
-    let is_zero = statistics.each().map(|(.., moments)| moments.norm() == 0.0);
-    let zeros = model
-        .tensors
-        .iter()
-        .zip(is_zero)
-        .filter(|((name, tensor), is_zero)| *is_zero && tensor.elements() >= FEWEST && !scaling::is_buffer(name));
-    zeros.map(|((name, _), _)| name).filter(|name| had_values(name)).collect()
+    let mut zeroed = Vec::new();
+    for ((name, tensor), (.., moments)) in model.tensors.iter().zip(statistics.each()) {
+        if moments.blank == 0 || scaling::is_buffer(name) {
+            continue;
+        }
+        let starts_with_values = if model.is_adapter() {
+            name.ends_with(".lora_A.weight") || is_copy_of_values(subject, name)
+        } else {
+            // A stored head that the policy never runs is no loss.
+            part(subject, name).is_some_and(|part| !part.may_be_zero) && !is_unused_head(name)
+        };
+        let is_zero = moments.norm() == 0.0 && tensor.elements() >= FEWEST;
+        if (starts_with_values && (is_zero || has_hole(name, tensor, moments))) || (is_zero && had_values(name)) {
+            zeroed.push(name);
+        }
+    }
+    zeroed
 }
 
-fn narrowed<'a>(subject: &Subject<'_>, model: &'a Model) -> Vec<&'a String> {
+fn is_unused_head(name: &str) -> bool {
+    name.ends_with("vlm.lm_head.weight") || name.ends_with("gemma_expert.lm_head.weight")
+}
+
+/// Whether an adapter's tensor is a fully trained copy of one that starts with values.
+fn is_copy_of_values(subject: &Subject<'_>, name: &str) -> bool {
+    let original = name.strip_prefix(super::adapter::PREFIX).and_then(|name| part(subject, name));
+    original.is_some_and(|part| !part.may_be_zero)
+}
+
+fn has_hole(name: &str, tensor: &Tensor, moments: &Moments) -> bool {
+    // Narrow types round small values to zero, and a vocabulary may have rows that were never used.
+    let keeps_small_values = ["F64", "F32", "BF16"].contains(&tensor.dtype.as_str());
+    let is_vocabulary = name.contains("embed_tokens") || name.contains("lm_head");
+    let is_pretrained = PRETRAINED.iter().any(|piece| name.contains(piece));
+    let smallest = if is_pretrained { SMALLEST_PRETRAINED_HOLE } else { SMALLEST_HOLE };
+    let is_mostly_blank = moments.blank >= tensor.elements() / 2;
+    let is_much = moments.blank >= smallest || (!is_pretrained && moments.blank >= tensor.elements() / 8);
+    tensor.shape.len() > 1 && (is_mostly_blank || (keeps_small_values && !is_vocabulary && is_much))
+}
+
+/// A parameter gets its state with its first update, so its count of updates is never zero.
+fn zeroed_optimizer(subject: &Subject<'_>) -> Option<Finding> {
+    let optimizer = subject.optimizer()?;
+    let statistics = subject.statistics(optimizer)?;
+    let counters = statistics.each().filter(|(name, _, moments)| name.ends_with("/step") && moments.norm() == 0.0);
+    let names: Vec<_> = counters.map(|(name, ..)| name).collect();
+    let issue = Issue::TensorZeroed { tensor: names.first()?.to_string(), count: names.len() };
+    Some(issue.judged(&optimizer.path, Ok, Wrong))
+}
+
+fn narrowed(subject: &Subject<'_>, model: &Model) -> Option<Finding> {
     let twins: Vec<_> = subject.twins().filter_map(|twin| twin.model()).collect();
-    let is_narrower = |(name, own): &(&String, &Tensor)| {
-        twins.len() > 1
-            && twins.iter().all(|twin| {
-                twin.tensors.get(*name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))
-            })
+    let is_wider_in = |twin: &Model, name: &str, own: &Tensor| {
+        twin.tensors.get(name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))
     };
-    model.tensors.iter().filter(is_narrower).map(|(name, _)| name).collect()
+    let mut names = Vec::new();
+    for (name, own) in &model.tensors {
+        let is_outvoted = twins.len() > 1 && twins.iter().all(|twin| is_wider_in(twin, name, own));
+        // LeRobot casts whatever it finds, so whole numbers and 8-bit floats arrive without their scales.
+        let is_quantized = !own.shape.is_empty()
+            && !["F64", "F32", "F16", "BF16"].contains(&own.dtype.as_str())
+            && part(subject, name).is_some();
+        if is_outvoted || is_quantized {
+            names.push(name);
+        }
+    }
+    let first = *names.first()?;
+    let dtype = model.tensors[first].dtype.clone();
+    Some(spoilt(model, &names, Issue::TensorNarrowed { tensor: first.clone(), count: names.len(), dtype }))
 }

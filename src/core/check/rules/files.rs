@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::core::check::Verdict::{Error, Ok};
+use crate::core::architecture::{Loader, Strictness};
+use crate::core::check::Verdict::{Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity};
 use crate::core::files;
 use crate::core::run::{Gap, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
-use crate::core::weights::ADAPTER_CONFIG;
+use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let checkpoint = subject.checkpoint;
@@ -23,16 +24,23 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             Some("dcp") => {
                 Issue::WeightsDistributed.judged(&checkpoint.model_folder, Error, Ok).with_severity(Severity::Warning)
             }
-            _ => Issue::WeightsUnread.note(&checkpoint.model_folder),
+            _ => Issue::WeightsUnread.judged(&checkpoint.model_folder, Unknown, Unknown),
         });
     }
     findings
+}
+
+pub fn skips_unreadable_weights(subject: &Subject<'_>) -> bool {
+    Loader::of(subject.trained_policy(), subject.release()).strictness == Strictness::Silent
 }
 
 fn of_gap(subject: &Subject<'_>, gap: &Gap) -> Finding {
     let file: PathBuf = subject.checkpoint.path.join(&gap.file).components().collect();
     let cause = gap.cause.clone();
     match gap.role {
+        Role::Weights if file.ends_with(WEIGHTS) && skips_unreadable_weights(subject) => {
+            Issue::WeightsSkipped { cause }.judged(file, Wrong, Wrong)
+        }
         Role::Weights => Issue::WeightsUnusable { cause }.judged(file, Error, Error),
         Role::Processor => Issue::ProcessorUnusable { cause }.judged(file, Error, Error),
         // A resume builds the policy from `train_config.json`.

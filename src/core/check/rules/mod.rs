@@ -1,5 +1,6 @@
 //! One rule for each kind of fault. A new one is a file here and a line in a table below.
 
+mod adapter;
 mod base_model;
 mod configs;
 mod dataset;
@@ -10,9 +11,11 @@ mod launch;
 pub(super) mod non_finite;
 mod processor_settings;
 mod processors;
+mod state_keys;
 mod statistics;
 mod statistics_agree;
-mod tensors;
+mod tensor_witnesses;
+pub(super) mod tensors;
 pub(super) mod tokenizer;
 mod training_state;
 
@@ -24,7 +27,7 @@ type Rule = fn(&Subject<'_>) -> Vec<Finding>;
 
 const FOR_ANY_TRAINER: [Rule; 6] =
     [files::check, tensors::check, non_finite::check, degraded::check, base_model::check, tokenizer::check];
-const FOR_LEROBOT: [Rule; 11] = [
+const FOR_LEROBOT: [Rule; 13] = [
     files::check_marks,
     configs::check,
     launch::check,
@@ -35,6 +38,8 @@ const FOR_LEROBOT: [Rule; 11] = [
     dataset::check,
     dataset::check_side_files,
     training_state::check,
+    state_keys::check,
+    adapter::check,
     last::check,
 ];
 

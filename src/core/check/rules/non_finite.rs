@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tensors::serves_inference;
+use crate::core::architecture::serves_inference;
 use crate::core::check::Verdict::{self, Wrong};
 use crate::core::check::facts::{Facts, Subject};
 use crate::core::check::{Finding, Issue, Severity, scaling};

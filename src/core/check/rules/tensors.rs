@@ -1,149 +1,185 @@
-//! Tensors that are missing, extra or misshapen, by the neighbours, the config and the optimizer's moments.
+//! The weights must be those of the model that the config builds: `config.json` for inference, and the policy in
+//! `train_config.json` for a resume. An adapter's base model is held to them likewise.
 
-use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use crate::core::check::Verdict::{Error, Wrong};
-use crate::core::check::facts::{Subject, shape_of};
-use crate::core::check::{Finding, Issue, scaling};
+use super::tensor_witnesses;
+use crate::core::architecture::{Fit, Strictness, serves_inference};
+use crate::core::check::Verdict::{self, Error, Ok, Unknown, Wrong};
+use crate::core::check::facts::Subject;
+use crate::core::check::holdings::Holding;
+use crate::core::check::{Finding, Issue};
 use crate::core::json::Json;
+use crate::core::run::{Layout, POLICY_CONFIG, TRAIN_CONFIG};
 use crate::core::weights::Model;
 
-type Shapes<'a> = BTreeMap<&'a str, Vec<u64>>;
+/// Of the tensors with another shape, this many are named.
+const MOST_NAMED: usize = 5;
 
-/// By policy: a tensor, and for each of its sides the key or the feature that gives it.
-const SIZED_BY_CONFIG: [(&str, &str, &[&str]); 9] = [
-    ("act", "model.action_head.weight", &["action", "dim_model"]),
-    ("act", "model.action_head.bias", &["action"]),
-    ("act", "model.decoder_pos_embed.weight", &["chunk_size", "dim_model"]),
-    ("act", "model.encoder_latent_input_proj.weight", &["dim_model", "latent_dim"]),
-    ("act", "model.encoder_robot_state_input_proj.weight", &["dim_model", "observation.state"]),
-    ("act", "model.encoder_env_state_input_proj.weight", &["dim_model", "observation.environment_state"]),
-    ("smolvla", "model.action_out_proj.bias", &["max_action_dim"]),
-    ("pi0", "model.action_out_proj.bias", &["max_action_dim"]),
-    ("pi05", "model.action_out_proj.bias", &["max_action_dim"]),
-];
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    Inference,
+    Resume,
+}
 
-/// ACT's variational encoder runs in training alone.
-pub fn serves_inference(tensor: &str) -> bool {
-    !tensor.contains("vae_encoder") || tensor.contains("vqvae")
+/// Whether every tensor's name and shape was compared with the model that `config.json` builds.
+pub fn is_held_to_config(subject: &Subject<'_>) -> bool {
+    subject.holdings().inference.as_ref().is_some_and(|holding| !holding.fit.is_foreign)
 }
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let Some(model) = subject.model() else { return Vec::new() };
-    let own = shapes(model);
-    let others = subject.neighbours.iter().filter_map(|other| other.model());
-    let others: Vec<_> =
-        others.filter(|other| other.is_adapter() == model.is_adapter()).map(|other| shapes(other)).collect();
-    let lacking = unclaimed_moments(subject, &own);
-    let mut expected = by_majority(&own, &others, &lacking);
-    expected.extend(by_config(subject, model));
-
-    let missing: Vec<_> = expected.keys().filter(|name| !own.contains_key(*name)).collect();
-    let extra: Vec<_> = own.keys().filter(|name| !expected.contains_key(*name)).collect();
-    let mut findings = Vec::new();
-    if let Some(first) = missing.first() {
-        let issue = Issue::TensorMissing { tensor: first.to_string(), count: missing.len() };
-        findings.push(issue.judged(&model.path, Wrong.when(missing.iter().any(|name| serves_inference(name))), Wrong));
+    let holdings = subject.holdings();
+    let Some(weights) = subject.full_weights() else { return tensor_witnesses::check(subject) };
+    if holdings.closest().is_none() {
+        let mut findings = tensor_witnesses::check(subject);
+        findings.extend(unheld(subject, weights));
+        return findings;
     }
-    let misshapen =
-        own.iter().filter_map(|(name, shape)| Some((name, shape, expected.get(name).filter(|due| *due != shape)?)));
-    findings.extend(misshapen.take(5).map(|(name, shape, due)| misshapen_finding(model, name, shape, due)));
-    // Neighbours that agree with these weights show the optimizer to be the stranger.
-    let is_vouched_for = || {
-        subject.neighbours.iter().any(|other| {
-            other.model().is_some_and(|theirs| {
-                shapes(theirs) == own && other.optimizer().is_some_and(|moments| unclaimed(moments, &own).is_empty())
-            })
-        })
-    };
-    if findings.is_empty() && !lacking.is_empty() && !is_vouched_for() {
-        findings.push(by_moments(subject, model, &own, &lacking));
+    let mut findings: Vec<Finding> = Vec::new();
+    for purpose in [Use::Inference, Use::Resume] {
+        for finding in of_use(subject, weights, purpose) {
+            match findings.iter_mut().find(|known| known.issue == finding.issue) {
+                Some(known) => *known = finding.issue.judged(finding.file, known.inference, finding.resume),
+                None => findings.push(finding),
+            }
+        }
     }
-    findings.extend(
-        extra
-            .first()
-            .map(|first| Issue::TensorExtra { tensor: first.to_string(), count: extra.len() }.warning(&model.path)),
-    );
+    if subject.model().is_some_and(|model| model.is_adapter()) {
+        findings.extend(tensor_witnesses::check(subject));
+    } else if findings.is_empty() {
+        findings.extend(extra(subject, weights));
+    }
     findings
 }
 
-fn misshapen_finding(model: &Model, name: &str, shape: &[u64], expected: &[u64]) -> Finding {
-    Issue::TensorShape { tensor: name.to_owned(), shape: format!("{shape:?}"), expected: format!("{expected:?}") }
-        .judged(&model.path, Error, Error)
-}
-
-fn shapes(model: &Model) -> Shapes<'_> {
-    let learnt = model.tensors.iter().filter(|(name, _)| !scaling::is_buffer(name));
-    learnt.map(|(name, tensor)| (name.as_str(), tensor.shape.clone())).collect()
-}
-
-/// What most of the checkpoints hold. In a tie this one is right, unless the optimizer has moments that it `lacks`.
-fn by_majority<'a>(own: &Shapes<'a>, others: &[Shapes<'a>], lacks: &[Vec<u64>]) -> Shapes<'a> {
-    if others.iter().all(|other| other == own) {
-        return own.clone();
+/// For weights that no config describes.
+fn unheld(subject: &Subject<'_>, weights: &Model) -> Option<Finding> {
+    if matches!(subject.run.layout, Layout::Trainer | Layout::Weights) {
+        return None;
     }
-    let all = || others.iter().chain([own]);
-    let elected = |name: &'a str| {
-        let votes = |shape: &Option<&Vec<u64>>| {
-            let count = all().filter(|model| model.get(name) == *shape).count();
-            (count, shape.is_some_and(|shape| lacks.contains(shape)))
+    let policy = subject.policy()["type"].text()?.to_owned();
+    let has_witnesses = tensor_witnesses::exist(subject);
+    if subject.holdings().inference.is_none() {
+        return (!has_witnesses).then(|| Issue::TensorsUnverified { policy }.judged(&weights.path, Unknown, Unknown));
+    }
+    // A run that saved such tensors under this config was trained with a class of its own.
+    let verdict = if has_witnesses { Unknown } else { Wrong };
+    Some(Issue::TensorsForeign { policy }.judged(&weights.path, verdict, verdict))
+}
+
+fn of_use(subject: &Subject<'_>, weights: &Model, purpose: Use) -> Vec<Finding> {
+    let holdings = subject.holdings();
+    let (own, other) = match purpose {
+        Use::Inference => (holdings.inference.as_ref(), holdings.resume.as_ref()),
+        Use::Resume if subject.checkpoint.resumable => (holdings.resume.as_ref(), holdings.inference.as_ref()),
+        Use::Resume => return Vec::new(),
+    };
+    let Some(own) = own else { return undescribed(subject, purpose).into_iter().collect() };
+    let faults = faults(subject, own, purpose);
+    let worst = faults.iter().map(|(_, verdict)| *verdict).max().unwrap_or_default();
+    if worst > Ok
+        && other.is_some_and(|other| other.fit.is_sound())
+        && let Some(issue) = edit(subject, weights, purpose)
+    {
+        return vec![purpose.finding(issue, &purpose.config(subject), worst)];
+    }
+    faults.into_iter().map(|(issue, verdict)| purpose.finding(issue, &weights.path, verdict)).collect()
+}
+
+/// For a config whose model is not known, although the other config's is.
+fn undescribed(subject: &Subject<'_>, purpose: Use) -> Option<Finding> {
+    let (own, other) = purpose.policies(subject);
+    let policy = own["type"].text()?.to_owned();
+    if own["type"] == other["type"] {
+        return Some(purpose.finding(Issue::TensorsUnverified { policy }, &purpose.config(subject), Unknown));
+    }
+    Some(purpose.finding(purpose.changed("type", own, other), &purpose.config(subject), Error))
+}
+
+fn faults(subject: &Subject<'_>, holding: &Holding, purpose: Use) -> Vec<(Issue, Verdict)> {
+    let Fit { misshapen, left_out, extra, misnamed, .. } = &holding.fit;
+    let strictness = holding.loader.strictness;
+    let adapter = subject.model().filter(|model| model.is_adapter());
+    let is_replaced = |name: &str| adapter.is_some_and(|own| own.tensors.contains_key(&super::adapter::saved_as(name)));
+    let missing: Vec<_> = holding.fit.missing.iter().filter(|name| !is_replaced(name)).collect();
+
+    let mut faults = Vec::new();
+    for odd in misshapen.iter().take(MOST_NAMED) {
+        let (shape, expected) = (format!("{:?}", odd.shape), format!("{:?}", odd.expected));
+        let verdict = if strictness == Strictness::Silent { Wrong } else { Error };
+        faults.push((Issue::TensorShape { tensor: odd.tensor.clone(), shape, expected }, verdict));
+    }
+    if strictness == Strictness::Strict {
+        let refused: Vec<_> = holding.fit.missing.iter().chain(left_out).chain(extra).collect();
+        if let Some(&first) = refused.first() {
+            faults.push((Issue::TensorRefused { tensor: first.clone(), count: refused.len() }, Error));
+        }
+        return faults;
+    }
+    let matters = purpose == Use::Resume || missing.iter().any(|name| serves_inference(name));
+    if let Some(&first) = missing.first().filter(|_| matters) {
+        let count = missing.len();
+        let issue = match misnamed.clone() {
+            Some((expected, tensor)) => Issue::TensorMisnamed { tensor, expected, count },
+            None => Issue::TensorMissing { tensor: first.clone(), count },
         };
-        Some((name, all().map(|model| model.get(name)).max_by_key(votes)??.clone()))
-    };
-    all().flat_map(BTreeMap::keys).copied().filter_map(elected).collect()
-}
-
-fn by_config(subject: &Subject<'_>, model: &Model) -> Shapes<'static> {
-    let side = |policy: &Json, key: &str| {
-        let feature = policy["input_features"].get(key).or(policy["output_features"].get(key));
-        policy[key].count().or_else(|| shape_of(feature?).last().copied())
-    };
-    // Where the two configs differ, another rule says so.
-    let agreed =
-        |key: &&str| side(subject.policy(), key).filter(|&size| Some(size) == side(subject.trained_policy(), key));
-    let rows = SIZED_BY_CONFIG
-        .into_iter()
-        .filter(|(kind, ..)| subject.policy()["type"].text() == Some(kind) && !model.is_adapter());
-    let is_due = |(kind, name, _): &(&str, &str, _)| *kind == "act" || model.tensors.contains_key(*name);
-    rows.filter(is_due)
-        .filter_map(|(_, name, sides)| Some((name, sides.iter().map(agreed).collect::<Option<_>>()?)))
-        .collect()
-}
-
-pub fn moments(optimizer: &Model) -> impl Iterator<Item = &Vec<u64>> {
-    let firsts =
-        optimizer.tensors.iter().filter(|(name, _)| name.ends_with("/exp_avg") || name.ends_with("/momentum_buffer"));
-    firsts.map(|(_, tensor)| &tensor.shape)
-}
-
-/// The shapes that the optimizer has more often than the model.
-fn unclaimed(optimizer: &Model, own: &Shapes<'_>) -> Vec<Vec<u64>> {
-    let mut spare = BTreeMap::<&[u64], usize>::new();
-    own.values().for_each(|shape| *spare.entry(shape).or_default() += 1);
-    let is_unclaimed =
-        |shape: &&Vec<u64>| spare.get_mut(shape.as_slice()).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
-    moments(optimizer).filter(is_unclaimed).cloned().collect()
-}
-
-fn unclaimed_moments(subject: &Subject<'_>, own: &Shapes<'_>) -> Vec<Vec<u64>> {
-    subject.optimizer().map(|optimizer| unclaimed(optimizer, own)).unwrap_or_default()
-}
-
-/// The optimizer knows shapes and no names.
-fn by_moments(subject: &Subject<'_>, model: &Model, own: &Shapes<'_>, lacking: &[Vec<u64>]) -> Finding {
-    let is_trained =
-        |shape: &Vec<u64>| subject.optimizer().is_some_and(|optimizer| moments(optimizer).any(|known| known == shape));
-    let is_parameter = |name: &str| name.ends_with("weight") || name.ends_with("bias");
-    let strangers: Vec<_> = own.iter().filter(|(name, shape)| is_parameter(name) && !is_trained(shape)).collect();
-    if let Some((name, shape)) = strangers.first().filter(|_| strangers.len() == lacking.len()) {
-        return misshapen_finding(model, name, shape, &lacking[0]);
+        faults.push((issue, Wrong));
     }
-    let orphans = own.keys().filter_map(|name| Some(format!("{}weight", name.strip_suffix("bias")?)));
-    let (count, named) = (lacking.len(), orphans.into_iter().find(|weight| !own.contains_key(weight.as_str())));
-    let matters = count > 1 || named.as_deref().is_none_or(serves_inference);
-    let issue = named.map_or_else(
-        || Issue::TensorOfShapeMissing { shape: format!("{:?}", lacking[0]), count },
-        |tensor| Issue::TensorMissing { tensor, count },
-    );
-    issue.judged(&model.path, Wrong.when(matters), Wrong)
+    // An adapter may have been trained over only a part of its base, which both configs then say.
+    let holdings = subject.holdings();
+    let is_as_trained = adapter.is_some()
+        && holdings.inference.iter().chain(&holdings.resume).all(|other| other.fit.left_out == *left_out);
+    if let Some(first) = left_out.first().filter(|_| !is_as_trained) {
+        faults.push((Issue::TensorLeftOut { tensor: first.clone() }, Wrong));
+    }
+    faults
+}
+
+/// The setting that, taken alone into the config that fits the weights, makes it fit no longer.
+fn edit(subject: &Subject<'_>, weights: &Model, purpose: Use) -> Option<Issue> {
+    let (edited, sound) = purpose.policies(subject);
+    for (key, value) in edited.entries().iter().filter(|(key, value)| sound.get(key).is_some_and(|own| own != value)) {
+        let mut entries = sound.entries().to_vec();
+        entries.push((key.clone(), value.clone()));
+        if !Holding::of(&Json::Object(entries), subject.release(), weights).is_some_and(|trial| trial.fit.is_sound()) {
+            return Some(purpose.changed(key, edited, sound));
+        }
+    }
+    None
+}
+
+/// What the whole run saves is as its maker meant it.
+fn extra(subject: &Subject<'_>, weights: &Model) -> Option<Finding> {
+    let extra = &subject.holdings().closest()?.fit.extra;
+    let first = extra.first()?;
+    let issue = Issue::TensorExtra { tensor: first.clone(), count: extra.len() };
+    let mut others = subject.neighbours.iter().filter_map(|other| other.model());
+    let is_usual = others.any(|other| other.tensors.contains_key(first));
+    Some(if is_usual { issue.note(&weights.path) } else { issue.warning(&weights.path) })
+}
+
+impl Use {
+    fn config(self, subject: &Subject<'_>) -> PathBuf {
+        subject.in_model(if self == Self::Inference { POLICY_CONFIG } else { TRAIN_CONFIG })
+    }
+
+    /// The policy that this use goes by, and the other.
+    fn policies<'a>(self, subject: &'a Subject<'_>) -> (&'a Json, &'a Json) {
+        match self {
+            Self::Inference => (subject.policy(), subject.resumed_policy()),
+            Self::Resume => (subject.resumed_policy(), subject.policy()),
+        }
+    }
+
+    fn changed(self, key: &str, edited: &Json, sound: &Json) -> Issue {
+        Issue::ConfigChanged {
+            key: if self == Self::Inference { key.to_owned() } else { format!("policy.{key}") },
+            value: edited[key].to_string(),
+            expected: sound[key].to_string(),
+        }
+    }
+
+    fn finding(self, issue: Issue, file: &Path, verdict: Verdict) -> Finding {
+        issue.judged(file, verdict.when(self == Self::Inference), verdict.when(self == Self::Resume))
+    }
 }

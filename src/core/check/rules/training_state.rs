@@ -2,14 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use crate::core::architecture::{Blueprint, Shapes};
 use crate::core::check::Verdict::{self, Error, Wrong};
 use crate::core::check::facts::{Facts, GROUPS, OPTIMIZER, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity, scaling};
 use crate::core::error::Cause;
 use crate::core::json::Json;
-use crate::core::weights::Model;
+use crate::core::weights::{Header, Model};
 
-const SCHEDULER: &str = "scheduler_state.json";
+pub const SCHEDULER: &str = "scheduler_state.json";
+const SCALER: &str = "scaler_state.json";
+const AVERAGES: &str = "ema_state.safetensors";
 const GENERATORS: &str = "rng_state.safetensors";
 const GENERATOR_KEYS: [&str; 3] = ["py_rng_state", "np_rng_state_values", "torch_rng_state"];
 
@@ -20,15 +23,90 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         counter(subject, PROGRESS, "step"),
         counter(subject, SCHEDULER, "last_epoch"),
         generators(subject),
-        groups(subject),
+        parameters(subject).or_else(|| groups(subject)),
+        averages(subject),
         moments(subject),
         updates(subject),
     ];
-    faults
-        .into_iter()
-        .flatten()
+    let mut findings: Vec<_> = (faults.into_iter().flatten())
         .map(|(name, issue, resume)| issue.judged(subject.in_state(name), Verdict::Ok, resume))
-        .collect()
+        .collect();
+    findings.extend(scaler(subject));
+    findings
+}
+
+/// Without its state, the loss scaler finds its scale again at the cost of a few updates.
+fn scaler(subject: &Subject<'_>) -> Option<Finding> {
+    let path = subject.in_state(SCALER);
+    let is_scaled = subject.progress()["mixed_precision"].text() == Some("fp16");
+    let is_saved = subject.checkpoint.files.iter().any(|file| file.name.ends_with(SCALER));
+    (is_scaled && !is_saved).then(|| Issue::ScalerRestarts.warning(path))
+}
+
+/// Averages that are there must be those of the trained parameters, with their count of updates.
+fn averages(subject: &Subject<'_>) -> Option<Fault> {
+    if !subject.train["ema"].is_object() || subject.train.at("ema.enable").flag() == Some(false) {
+        return None;
+    }
+    let shapes_in = |facts: &Facts<'_>| -> Option<Shapes> {
+        let state = Model::open(&facts.in_state(AVERAGES)).ok()?;
+        Some(state.tensors.iter().map(|(name, tensor)| (name.clone(), tensor.shape.clone())).collect())
+    };
+    let own = shapes_in(subject)?;
+    let metadata = Header::metadata(&subject.in_state(AVERAGES)).ok()?;
+    if metadata["num_updates"].text().is_none_or(|count| count.trim().parse::<i64>().is_err()) {
+        return Some(lacking(AVERAGES, "num_updates"));
+    }
+    let expected = match fully_trained(subject) {
+        Some(model) => model.parameters().map(|(name, part)| (name.clone(), part.shape.clone())).collect(),
+        None => {
+            let twins: Vec<_> = subject.twins().filter_map(shapes_in).collect();
+            if twins.len() < 2 || twins.contains(&own) {
+                return None;
+            }
+            twins.into_iter().next()?
+        }
+    };
+    let key = expected.keys().chain(own.keys()).find(|name| own.get(*name) != expected.get(*name))?;
+    Some((AVERAGES, Issue::OptimizerMismatch { key: key.clone() }, Error))
+}
+
+/// The model that a resume builds, if it is known that all its parameters are trained.
+fn fully_trained<'a>(subject: &'a Subject<'_>) -> Option<&'a Blueprint> {
+    subject.model().filter(|model| !model.is_adapter())?;
+    let resumed = subject.holdings().resume.as_ref()?;
+    // Weights of another model altogether are reported as that.
+    (resumed.model.groups.is_some() && !resumed.fit.is_foreign).then_some(&resumed.model)
+}
+
+/// The optimizer of a resume is built over the model in `train_config.json`, and takes a state of no other size.
+fn parameters(subject: &Subject<'_>) -> Option<Fault> {
+    let saved: Vec<_> = subject.groups().items().iter().map(|group| group["params"].items().len()).collect();
+    let total: usize = saved.iter().sum();
+    let holdings = subject.holdings();
+    let built = holdings.resume.as_ref().filter(|_| total > 0)?.model.parameters().count();
+    let fault = (GROUPS, Issue::OptimizerParameters { saved: total, built }, Error);
+    let Some(model) = fully_trained(subject) else {
+        // `config.json` may show that the optimizer took every parameter.
+        let trained = holdings.inference.as_ref()?.model.parameters().count();
+        return (total == trained && total != built && !subject.model()?.is_adapter()).then_some(fault);
+    };
+    if total != built {
+        return Some(fault);
+    }
+    let expected = match subject.train["use_policy_training_preset"].flag() {
+        Some(false) => vec![built],
+        _ => model.groups.clone()?,
+    };
+    if saved != expected {
+        return Some((GROUPS, Issue::OptimizerMismatch { key: "params".into() }, Error));
+    }
+    // Moments of another shape load, and raise at the first update.
+    let shapes: BTreeSet<_> = model.parameters().map(|(_, part)| &part.shape).collect();
+    let mut moments = subject.optimizer()?.tensors.iter().filter(|(name, _)| !name.ends_with("/step"));
+    let (key, _) = moments.find(|(_, tensor)| !shapes.contains(&tensor.shape))?;
+    let is_explained = holdings.resume.as_ref().is_some_and(|resumed| !resumed.fit.misshapen.is_empty());
+    (!is_explained).then(|| (OPTIMIZER, Issue::OptimizerMismatch { key: key.clone() }, Error))
 }
 
 /// A Hugging Face `Trainer` resumes without its optimizer, and says nothing.
@@ -69,7 +147,7 @@ fn groups(subject: &Subject<'_>) -> Option<Fault> {
         Some(groups.items().iter().map(|group| group["params"].items().len()).collect::<Vec<_>>())
     };
     let (own, twins) = (sizes(subject)?, subject.twins().filter_map(sizes).collect::<Vec<_>>());
-    let trained = subject.optimizer().map_or(0, |optimizer| super::tensors::moments(optimizer).count());
+    let trained = subject.optimizer().map_or(0, |optimizer| super::tensor_witnesses::moments(optimizer).count());
     let is_odd = own.is_empty() || own.iter().sum::<usize>() < trained || (twins.len() > 1 && !twins.contains(&own));
     is_odd.then(|| (GROUPS, Issue::OptimizerMismatch { key: "params".into() }, Error))
 }
