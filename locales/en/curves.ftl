@@ -50,3 +50,28 @@ diff_against = Compare
 diff_nothing = No comparison
 curves_chart = Chart of { $name }
 curves_raw_values = As logged, before smoothing
+curves_no_match = No chart's name matches the filter
+curves_no_loss = None of this run's metrics is a loss. The Curves tab shows them all.
+curves_more_faults = Further problems with the sources: { $count }. The metrics command lists them all.
+error_no_metric_lines_yet = it holds no metrics, because it ends before the first line of them
+    .fix = LeRobot prints one every { $every } steps; wait for it, or see how the log ends.
+error_no_metric_source = it holds no metrics, and no log or tracker was found for it
+    .fix = Name a log with --log.
+error_no_history_yet = it holds no metrics yet, since wandb writes 32 KiB at a time
+    .fix = Wait, or use the console log.
+error_not_in_trackio = it holds no metrics of this run
+    .fix = If you are logged in to the Hub, look in your Trackio Space.
+error_evaluation_log = it holds no metrics of training, because it is a log of lerobot-eval
+    .fix = Open the log of lerobot-train.
+error_unread_lines = { $count ->
+        [one] { $count } line looks
+       *[other] { $count } lines look
+    } like metrics but could not be read, the first at line { $line }
+    .fix = Lines that were cut, or are of another trainer, are missing from the curves; use a tracker's files if there are any.
+error_rows_without_steps = its rows have no progress bar to give their steps, so they are numbered in order
+    .fix = Open trainer_state.json, or save stderr as well.
+error_stray_points = { $count ->
+        [one] { $count } point was
+       *[other] { $count } points were
+    } logged at an earlier step than the curve had reached, and left out
+    .fix = Logging hyperparameters does this and harms nothing; otherwise check the step that is logged.

@@ -60,16 +60,24 @@ fn read(arguments: &Arguments, job: &Job) -> Result<Metrics> {
     let mut reader = Reader::default();
     reader.poll(&located, job);
     let mut metrics = reader.metrics();
-    let is_unusable = metrics.series.is_empty() && !metrics.faults.is_empty();
-    if is_unusable { Err(metrics.faults.swap_remove(0)) } else { Ok(metrics) }
+    if !metrics.series.is_empty() {
+        return Ok(metrics);
+    }
+    // Lines that could not be read are an answer, with their count; a file that could not be read is none.
+    if let Some(fault) = metrics.faults.iter().find(|fault| !matches!(fault.cause, Cause::UnreadLines { .. })) {
+        return Err(fault.clone());
+    }
+    if metrics.why_empty.is_empty() {
+        metrics.why_empty.push(Cause::NoMetricSource.at(&arguments.run));
+    }
+    metrics.faults.append(&mut metrics.why_empty);
+    Ok(metrics)
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let metrics = with_progress(|job| read(arguments, job))?;
     let (lang, problems) = (out.lang, out.warn_of(&metrics.faults));
-    if metrics.series.is_empty() {
-        out.warn(&lang.error(&Cause::NoMetrics.at(&arguments.run)));
-    } else if metrics.series.values().any(|series| series.is_estimated) {
+    if metrics.series.values().any(|series| series.is_estimated) {
         out.warn(&lang.say("curves_estimated"));
     }
     if out.wants_json {
@@ -81,7 +89,13 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         let estimated: Vec<_> =
             metrics.series.iter().filter(|(_, series)| series.is_estimated).map(|(name, _)| name).collect();
         let resumed: Vec<_> = metrics.loss().iter().flat_map(|(_, loss)| &loss.resumes).map(|(step, _)| step).collect();
-        let rest = json!({ "sources": sources, "estimated": estimated, "resumed_at": resumed, "problems": problems });
+        let rest = json!({
+            "sources": sources,
+            "estimated": estimated,
+            "resumed_at": resumed,
+            "unread_lines": metrics.unread_lines,
+            "problems": problems,
+        });
         return out.json(&Answer {
             series: metrics.series.iter().map(|(name, series)| (name, Points(series))).collect(),
             rest,

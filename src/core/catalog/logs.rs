@@ -1,15 +1,15 @@
-//! Which text files are LeRobot logs, and of which runs.
+//! Which text files are logs of training, and of which runs.
 
 use std::collections::HashMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use crate::core::files::{self, MB, Stamp};
-use crate::core::metrics::console::{self, OUTPUT_DIR};
+use crate::core::metrics::log_lines::LogLines;
+use crate::core::metrics::printed;
 
 /// A log's first lines are its config; a text file that shows nothing of a log by then is none.
 const PROBED: u64 = MB / 4;
-const OVERLAP: u64 = 4096;
 
 #[derive(Clone, Default)]
 pub struct Log {
@@ -18,6 +18,9 @@ pub struct Log {
     has_metrics: bool,
     stamp: Option<Stamp>,
     searched: u64,
+    lines: LogLines,
+    /// The line before named a new folder.
+    has_just_begun: bool,
 }
 
 /// What is known of the files that were looked at. A growing log is searched from where we stopped.
@@ -57,27 +60,46 @@ impl Log {
 
     fn search(&mut self, path: &Path, size: u64) -> Option<()> {
         let mut file = files::open(path).ok()?.0;
+        let mut lines = std::mem::take(&mut self.lines);
+        let mut bytes = Vec::new();
         while self.searched < size && (self.is_log() || self.searched < PROBED) {
-            let (start, mut bytes) = (self.searched.saturating_sub(OVERLAP), Vec::new());
-            file.seek(SeekFrom::Start(start))
-                .and_then(|_| (&mut file).take(PROBED).read_to_end(&mut bytes))
-                .ok()
-                .filter(|count| start + *count as u64 > self.searched)?;
-            self.searched = start + bytes.len() as u64;
-            let text = files::text(&bytes);
-            for (at, _) in text.match_indices(OUTPUT_DIR.trim_end()) {
-                let folder = text[at + OUTPUT_DIR.len() - 1..]
-                    .split_once(['\n', '\r'])
-                    .map(|(line, _)| console::without_colours(line).trim().to_owned());
-                let is_new = folder.filter(|folder| !self.output_dirs.contains(folder));
-                self.output_dirs.extend(is_new);
-            }
-            let is_metric = |line: &str| {
-                console::metric_pairs(&console::without_colours(line))
-                    .is_some_and(|(_, mut pairs)| pairs.any(|(name, _)| name == "loss"))
+            bytes.clear();
+            file.seek(SeekFrom::Start(self.searched)).ok()?;
+            (&mut file).take(PROBED).read_to_end(&mut bytes).ok()?;
+            // Once it is known to be a log, only further launches matter.
+            let can_skip = self.has_metrics && !lines.is_utf16() && memchr::memmem::find(&bytes, b"Output").is_none();
+            let used = if can_skip {
+                std::mem::take(&mut lines).finish(&[], &mut |line, _| self.line(line));
+                memchr::memrchr2(b'\n', b'\r', &bytes).map_or(0, |last| last + 1)
+            } else {
+                lines.feed(&bytes, self.searched, &mut |line, _| self.line(line))
             };
-            self.has_metrics = self.has_metrics || text.split(['\n', '\r']).any(is_metric);
+            let is_at_end = (bytes.len() as u64) < PROBED;
+            self.searched += if used == 0 && !is_at_end { PROBED } else { used as u64 };
+            if is_at_end {
+                lines.clone().finish(&bytes[used..], &mut |line, _| self.line(line));
+                break;
+            }
         }
+        self.lines = lines;
         Some(())
+    }
+
+    fn line(&mut self, line: &str) {
+        if let Some(folder) = printed::output_dir(line) {
+            if !self.output_dirs.iter().any(|known| known == folder) {
+                self.output_dirs.push(folder.to_owned());
+                self.has_just_begun = true;
+            }
+            return;
+        }
+        // This is how `lerobot-eval` goes on, also where the log does not name the script.
+        if self.has_just_begun && line.contains("Making environment") {
+            self.output_dirs.pop();
+        }
+        self.has_just_begun = false;
+        if !self.has_metrics {
+            self.has_metrics = printed::lerobot_figures(line).is_some() || printed::trainer_row(line).is_some();
+        }
     }
 }

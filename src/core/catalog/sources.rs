@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::dataset::working_folder;
 use super::logs::Logs;
 use crate::core::files;
+use crate::core::metrics::trackio_launches::{self, Owner};
 use crate::core::metrics::{Kind, Located, TRAINER_STATE};
 use crate::core::places::Places;
 use crate::core::run::{Layout, Run};
@@ -53,9 +54,12 @@ fn event_files(run: &Run) -> Vec<Located> {
         .filter(|path| *path != run.path && Kind::of(path) == Some(Kind::Events))
         .collect();
     let folder = |path: &Path| {
-        path.parent()
-            .and_then(|folder| folder.strip_prefix(&run.path).ok())
-            .map(|inner| inner.iter().map(|part| part.to_string_lossy() + "/").collect::<String>())
+        let inner = path.parent()?.strip_prefix(&run.path).ok()?;
+        // A Trainer gives each launch a folder `runs/<date>_<host>`.
+        if run.layout == Layout::Trainer && inner.parent() == Some(Path::new("runs")) {
+            return Some(String::new());
+        }
+        Some(inner.iter().map(|part| part.to_string_lossy() + "/").collect::<String>())
     };
     let is_spread = paths.iter().any(|path| folder(path) != folder(&paths[0]));
     paths
@@ -108,7 +112,8 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
     let section = &run.settings()["trackio"];
     let Some(name) = section["run_name"].text() else { return Vec::new() };
     let project = section["project"].text().unwrap_or("lerobot");
-    let plain: String = project.chars().filter(|letter| letter.is_alphanumeric() || "-_".contains(*letter)).collect();
+    let config = run.settings();
+    let resumed_from = config["checkpoint_path"].text().or(config.at("policy.pretrained_path").text());
     let located = |kind, path| Located {
         chain: "trackio",
         run: (kind != Kind::Console).then(|| name.to_owned()),
@@ -121,21 +126,30 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
         .filter_map(|path| path.parent().map(Path::to_owned));
     let mut sources = Vec::new();
     for folder in trackio_folders(places, working_folder(run, run.settings())).into_iter().chain(opened) {
-        sources.extend(
-            Some(folder.join(&plain).with_extension("db"))
-                .filter(|path| path.is_file())
-                .map(|path| located(Kind::Trackio, path)),
-        );
+        let owner = Owner {
+            output_dir: config["output_dir"].text().map(str::to_owned),
+            resumed_from: resumed_from.map(str::to_owned),
+            consoles: trackio_launches::console_folder(&folder, project, name),
+        };
+        let database = folder.join(trackio_launches::plain_name(project)).with_extension("db");
+        if database.is_file() {
+            sources.push(Located { owner: owner.clone(), ..located(Kind::Trackio, database) });
+        }
         let inbox = files_under(&folder.join("inbox"), 2).into_iter().filter(|path| files::extension(path) == "jsonl");
         sources.extend(inbox.map(|path| located(Kind::TrackioInbox, path)));
-        let consoles = [project, &plain]
-            .into_iter()
-            .flat_map(|project| files_under(&folder.join("media").join(project).join(name), 1));
-        sources.extend(
-            consoles
-                .filter(|path| files::name(path).starts_with("console-") && files::extension(path) == "log")
-                .map(|path| located(Kind::Console, path)),
-        );
+        sources.extend(own_console_copies(&owner).into_iter().map(|path| located(Kind::Console, path)));
     }
     sources
+}
+
+/// Trainings that share a name in Trackio share the folder of their console copies.
+fn own_console_copies(owner: &Owner) -> Vec<PathBuf> {
+    let mut copies = trackio_launches::console_copies(&owner.consoles);
+    let launches = trackio_launches::launches(&owner.consoles);
+    if let Some(own) = owner.folder_among(&launches) {
+        for foreign in launches.iter().filter(|launch| launch.output_dir != own) {
+            copies.retain(|copy| trackio_launches::stem(copy) != foreign.stem);
+        }
+    }
+    copies
 }

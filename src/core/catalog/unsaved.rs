@@ -9,7 +9,7 @@ use super::logs::Logs;
 use super::sources::trackio_folders;
 use crate::core::files::{self, Stamp};
 use crate::core::json::Json;
-use crate::core::metrics::{Kind, trackio};
+use crate::core::metrics::{Kind, trackio, trackio_launches};
 use crate::core::places::Places;
 use crate::core::run::{Config, Layout, Run};
 use crate::core::weights::Model;
@@ -97,15 +97,19 @@ impl Unsaved {
             .collect::<std::collections::BTreeSet<_>>()
         {
             let is_opened = database == root || database.parent() == Some(root);
-            // Trackio does not say where a run was started, and remembers runs that were deleted long ago.
-            for (name, config, _) in self.configs(&database).iter().filter(|(.., is_recent)| *is_recent || is_opened) {
-                let output = config["output_dir"].text().unwrap_or(name);
-                let expected =
-                    if is_opened { Some(database.join(files::name(Path::new(output)))) } else { under_root(output) };
-                expected
-                    .filter(|_| !is_saved(output))
-                    .into_iter()
-                    .for_each(|run| note(run, &database, Some(config.clone())));
+            let configs = self.configs(&database);
+            let outputs: Vec<_> =
+                configs.iter().map(|(name, config, _)| config["output_dir"].text().unwrap_or(name)).collect();
+            for ((_, config, is_recent), output) in configs.iter().zip(&outputs) {
+                // Trackio does not say where a run was started, and remembers runs that were deleted long ago.
+                let expected = if is_opened {
+                    Some(database.join(distinct_name(output, &outputs)))
+                } else {
+                    under_root(output).filter(|_| *is_recent)
+                };
+                if let Some(run) = expected.filter(|_| !is_saved(output)) {
+                    note(run, &database, Some(config.clone()));
+                }
             }
         }
         runs
@@ -115,12 +119,46 @@ impl Unsaved {
         let (stamps, configs) = self.databases.entry(database.to_owned()).or_default();
         let now = trackio::stamps(database);
         if std::mem::replace(stamps, now) != now {
-            *configs = trackio::runs(database)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|(name, config, is_recent)| (name, Arc::new(config), is_recent))
-                .collect();
+            *configs = stored_configs(database);
         }
         configs
     }
+}
+
+/// The last part of an output folder, or all its parts where another folder ends the same.
+fn distinct_name(output: &str, all: &[&str]) -> String {
+    let name = files::name(Path::new(output));
+    let is_shared = all.iter().any(|other| *other != output && Path::new(other).ends_with(&name));
+    if is_shared { output.replace(['/', '\\'], "_") } else { name }
+}
+
+/// A config for each training in a database. A branch replaces the config of the run that it left, so that run is
+/// known only from its console copy, and is given the branch's config under its own folder.
+fn stored_configs(database: &Path) -> Configs {
+    let stored = trackio::runs(database).unwrap_or_default();
+    let folder_of = |config: &Json| config["output_dir"].text().map(trackio_launches::folder_key);
+    let mut known: Vec<_> = stored.iter().filter_map(|(_, config, _)| folder_of(config)).collect();
+    let mut configs = Configs::new();
+    for (name, config, is_recent) in stored {
+        if config["resume"].flag() == Some(true) {
+            let project = config.at("trackio.project").text().unwrap_or("lerobot");
+            let consoles = trackio_launches::console_folder(database.parent().unwrap_or(database), project, &name);
+            for launch in trackio_launches::launches(&consoles) {
+                if !known.contains(&launch.output_dir) {
+                    configs.push((name.clone(), Arc::new(with_output_dir(&config, &launch.output_dir)), is_recent));
+                    known.push(launch.output_dir);
+                }
+            }
+        }
+        configs.push((name, Arc::new(config), is_recent));
+    }
+    configs
+}
+
+fn with_output_dir(config: &Json, folder: &Path) -> Json {
+    let mut entries = config.entries().to_vec();
+    for (_, value) in entries.iter_mut().filter(|(key, _)| key == "output_dir") {
+        *value = Json::Text(folder.display().to_string());
+    }
+    Json::Object(entries)
 }

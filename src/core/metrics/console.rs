@@ -1,19 +1,21 @@
-//! LeRobot's console text, however it was saved: progress bars, colours and prefixes are passed over.
+//! Console text: LeRobot's, and through [`TrainerConsole`] a Hugging Face `Trainer`'s.
 
-use std::sync::LazyLock;
+use std::ops::RangeInclusive;
 
-use regex::Regex;
-
+use super::copies::Copies;
+use super::log_lines::LogLines;
+use super::overcount::Counters;
+use super::printed::{self, Pattern};
 use super::steps::{Solver, printed_range};
 use super::tail::Parser;
+use super::trainer_console::TrainerConsole;
 use super::{Point, Recorded};
 use crate::core::error::Cause;
 use crate::core::files;
 
-pub const OUTPUT_DIR: &str = "Output dir: ";
 const ROUNDED_FROM: u64 = 1000;
 /// The console's names for what the trackers call otherwise.
-const NAMES: [(&str, &str); 9] = [
+const NAMES: [(&str, &str); 10] = [
     ("smpl", "samples"),
     ("ep", "episodes"),
     ("epch", "epochs"),
@@ -23,29 +25,48 @@ const NAMES: [(&str, &str); 9] = [
     ("prep_s", "preprocessing_s"),
     ("smp/s", "samples_per_s"),
     ("mem_gb", "gpu_mem_gb"),
+    ("scale", "grad_scale"),
 ];
+/// A simulation's results: how their names end in 0.3, and what they are called from 0.4 on and in the trackers.
+const SIMULATED: [(&str, &str); 3] = [("rwrd", "avg_sum_reward"), ("success", "pc_success"), ("eval_s", "eval_s")];
 
-fn pattern(source: &str) -> Option<Regex> {
-    Regex::new(source).ok()
+static INTERVAL: Pattern = Pattern::new(r"'log_freq': ([0-9]+)");
+static TOTAL_STEPS: Pattern = Pattern::new(r"cfg\.steps=([0-9]+)");
+static SAVE: Pattern = Pattern::new(r"Checkpoint policy after step +([0-9]+)");
+static SIMULATION: Pattern = Pattern::new(r"Eval policy at step +([0-9]+)");
+static EVAL_LOSS: Pattern = Pattern::new(r"step ([0-9]+): eval_loss=(\S+)");
+
+#[derive(Clone, Default)]
+pub struct Console {
+    lines: LogLines,
+    launches: Launches,
 }
 
-static COLOUR: LazyLock<Option<Regex>> = LazyLock::new(|| pattern(r"\x1b\[[0-9;?]*[A-Za-z]"));
-static ANCHOR: LazyLock<Option<Regex>> =
-    LazyLock::new(|| pattern(r"Checkpoint policy after step ([0-9]+)|step ([0-9]+): eval_loss=(\S+)"));
-static SETTING: LazyLock<Option<Regex>> = LazyLock::new(|| pattern(r"('log_freq': |cfg\.steps=)([0-9]+)"));
-
-pub fn without_colours(line: &str) -> std::borrow::Cow<'_, str> {
-    COLOUR.as_ref().filter(|_| line.contains('\x1b')).map_or(line.into(), |colour| colour.replace_all(line, ""))
+impl Console {
+    /// In a log of several runs, the launches with another output folder than `only` are passed over.
+    pub fn new(only: Option<String>) -> Self {
+        Self { lines: LogLines::default(), launches: Launches { only, ..Launches::default() } }
+    }
 }
 
-/// The pairs of a metric line, from `step:` on.
-pub fn metric_pairs(line: &str) -> Option<(&str, impl Iterator<Item = (&str, &str)> + Clone)> {
-    let (start, _) = line
-        .match_indices("step:")
-        .find(|(at, _)| !line[..*at].ends_with(|before: char| before.is_alphanumeric() || before == '_'))?;
-    let mut pairs = line[start..].split_whitespace().map_while(|pair| pair.rsplit_once(':'));
-    let (_, step) = pairs.next().filter(|(_, step)| !step.is_empty())?;
-    Some((step, pairs))
+impl Parser for Console {
+    fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
+        if offset == 0 {
+            files::refuse_packed(bytes)?;
+        }
+        Ok(self.lines.feed(bytes, offset, &mut |line, number| self.launches.line(line, number)))
+    }
+
+    fn recorded(&self, rest: &[u8]) -> Recorded {
+        let Self { lines, mut launches } = self.clone();
+        lines.finish(rest, &mut |line, number| launches.line(line, number));
+        launches.commit(true);
+        launches.trainer.finish(&mut launches.recorded);
+        if let Some(every) = launches.every {
+            launches.recorded.why_empty.get_or_insert(Cause::NoMetricLinesYet { every });
+        }
+        launches.recorded
+    }
 }
 
 #[derive(Clone)]
@@ -55,136 +76,190 @@ struct Row {
     values: Vec<(String, f64)>,
 }
 
+/// What the lines so far have told.
 #[derive(Clone, Default)]
-pub struct Console {
-    /// In a log of several runs, the launches with another output folder are passed over.
+struct Launches {
     only: Option<String>,
     is_foreign: bool,
-    /// Set by a byte order mark, as PowerShell writes it.
-    encoding: Option<&'static encoding_rs::Encoding>,
     every: Option<u64>,
     solver: Option<Solver>,
     /// Lines whose steps are not certain yet.
     pending: Vec<Row>,
+    /// Evaluations wait for the lines before them, since those may turn out to be a resume.
+    pending_evaluations: Vec<(String, Point)>,
     last_step: u64,
     /// The steps that the log says were saved. A resume starts from one of them.
     saves: Vec<u64>,
+    /// The step of the simulation whose result comes next.
+    simulated_step: Option<u64>,
     output_dir: Option<String>,
     is_new_launch: bool,
+    copies: Copies,
+    counters: Counters,
+    trainer: TrainerConsole,
     recorded: Recorded,
 }
 
-impl Parser for Console {
-    fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
-        if offset == 0 {
-            files::refuse_packed(bytes)?;
-            self.encoding = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
-        }
-        let line_end = usize::from(self.encoding == Some(encoding_rs::UTF_16LE)) + 1;
-        let used = memchr::memrchr2(b'\n', b'\r', bytes)
-            .map(|last| last + line_end)
-            .filter(|used| *used <= bytes.len())
-            .unwrap_or(0);
-        let text = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(&bytes[..used]).0;
-        for line in text.split(['\n', '\r']) {
-            self.line(line, offset + line.as_ptr().addr().saturating_sub(text.as_ptr().addr()) as u64);
-        }
-        Ok(used)
-    }
-
-    fn recorded(&self, rest: &[u8]) -> Recorded {
-        let mut now = self.clone();
-        // Pasted text ends without a newline; only its last word can be cut.
-        if let Some((whole_words, _)) =
-            String::from_utf8_lossy(rest).rsplit_once(' ').filter(|(words, _)| words.contains(" loss:"))
-        {
-            now.line(whole_words, 0);
-        }
-        now.commit(true);
-        now.recorded
-    }
-}
-
-impl Console {
-    pub fn new(only: Option<String>) -> Self {
-        Self { only, ..Self::default() }
-    }
-
-    fn line(&mut self, line: &str, offset: u64) {
-        let line = &*without_colours(line);
-        if let Some((_, folder)) = line.split_once(OUTPUT_DIR) {
+impl Launches {
+    fn line(&mut self, line: &str, number: u64) {
+        let (rank, line) = printed::split_rank(line);
+        if let Some(figures) = printed::lerobot_figures(line) {
+            if !self.is_foreign && !self.copies.is_other_rank(rank) {
+                self.figures(figures, printed::time_in(line), number);
+            }
+        } else if let Some(folder) = printed::output_dir(line) {
+            self.begin_launch(folder);
+        } else if let Some(every) = INTERVAL.count_in(line) {
             self.close();
-            (self.is_foreign, self.is_new_launch) =
-                (self.only.as_ref().is_some_and(|only| only != folder.trim()), true);
-            self.recorded.has_ended &= self.is_foreign;
-            let (now, earlier) = (folder.trim().to_owned(), self.output_dir.replace(folder.trim().to_owned()));
-            if let Some(first) = earlier.filter(|earlier| self.only.is_none() && *earlier != now) {
-                self.recorded.caution = Some(Cause::SeveralRunsInLog { first, second: now });
-            }
-        } else if let Some(setting) = SETTING
-            .as_ref()
-            .filter(|_| line.contains("log_freq") || line.contains("cfg."))
-            .and_then(|setting| setting.captures(line))
-        {
-            match setting[1].starts_with("cfg") {
-                true if !self.is_foreign => self.recorded.total_steps = setting[2].parse().ok(),
-                true => {}
-                false => {
-                    self.close();
-                    self.every = setting[2].parse().ok();
-                }
-            }
-        } else if self.is_foreign {
-        } else if let Some((step, pairs)) =
-            metric_pairs(line).filter(|(_, pairs)| pairs.clone().any(|(name, _)| matches!(name, "loss" | "smpl")))
-        {
-            let Some(printed) = printed_range(step) else { return self.recorded.note_damage(offset) };
-            if pairs.clone().any(|(name, text)| name == "loss" && number(text).is_none()) {
-                self.recorded.note_damage(offset);
-            }
-            let named = |name: &str| {
-                format!("train/{}", NAMES.iter().find(|(own, _)| *own == name).map_or(name, |(_, tracked)| tracked))
+            self.every = Some(every);
+        } else if !self.is_foreign {
+            self.message(line, number);
+        }
+        self.copies.note_rank(rank);
+    }
+
+    fn begin_launch(&mut self, folder: &str) {
+        self.close();
+        self.is_foreign = self.only.as_ref().is_some_and(|only| only != folder);
+        self.is_new_launch = true;
+        self.simulated_step = None;
+        self.copies = Copies::default();
+        self.counters = Counters::default();
+        self.recorded.has_ended &= self.is_foreign;
+        let earlier = self.output_dir.replace(folder.to_owned());
+        if let Some(first) = earlier.filter(|earlier| self.only.is_none() && earlier != folder) {
+            self.recorded.caution = Some(Cause::SeveralRunsInLog { first, second: folder.to_owned() });
+        }
+    }
+
+    /// Any line but those with LeRobot's counters.
+    fn message(&mut self, line: &str, number: u64) {
+        if let Some(step) = SAVE.count_in(line) {
+            self.saves.push(step);
+            self.anchor(step);
+        } else if let Some(step) = SIMULATION.count_in(line) {
+            self.simulated_step = Some(step);
+            self.anchor(step);
+        } else if let Some(found) = EVAL_LOSS.captures(line) {
+            let (Ok(step), Ok(value)) = (found[1].parse(), found[2].parse()) else {
+                return self.recorded.note_unread(number);
             };
-            self.metrics(
-                &printed,
-                time_in(line),
-                pairs.filter_map(|(name, text)| Some((named(name), number(text)?))).collect(),
-            );
-        } else if let Some(anchor) =
-            ANCHOR.as_ref().filter(|_| line.contains("step ")).and_then(|anchor| anchor.captures(line))
-        {
-            let Some(step) = anchor.get(1).or(anchor.get(2)).and_then(|step| step.as_str().parse().ok()) else {
-                return;
-            };
-            self.solver.iter_mut().for_each(|solver| solver.anchor(step));
-            self.saves.extend(anchor.get(1).map(|_| step));
-            self.commit(false);
-            if let Some(value) = anchor.get(3).and_then(|loss| loss.as_str().parse().ok()) {
-                self.recorded.push(b"eval/eval_loss", Point { step, value, time: time_in(line) });
+            self.anchor(step);
+            self.evaluation("eval_loss", Point { step, value, time: printed::time_in(line) });
+        } else if line.contains("Suite overall aggregated") {
+            self.simulation_result(line, number);
+        } else if let Some(total) = TOTAL_STEPS.count_in(line) {
+            self.recorded.total_steps = Some(total);
+        } else if self.counters.read(line) {
+            if let Some(batch) = self.counters.batch.filter(|batch| !self.recorded.batches.contains(batch)) {
+                self.recorded.batches.push(batch);
             }
         } else if line.contains("End of training") {
             self.recorded.has_ended = true;
+        } else if printed::starts_evaluation(line) {
+            self.recorded.why_empty = Some(Cause::EvaluationLog);
+        } else if !self.trainer.line(line, &mut self.recorded) && printed::looks_like_metrics(line) {
+            self.recorded.note_unread(number);
         }
     }
 
-    fn metrics(&mut self, printed: &std::ops::RangeInclusive<u64>, time: f64, values: Vec<(String, f64)>) {
-        if !self.solver.as_mut().is_some_and(|solver| solver.accept(printed)) {
-            // Lines were lost, or the run was resumed: what follows is solved by itself.
-            let (every, had_lines) =
-                (self.every.or(self.solver.as_ref().and_then(Solver::every)), self.solver.is_some());
-            self.close();
-            let after = if self.is_new_launch || *printed.end() <= self.last_step { 0 } else { self.last_step };
-            // Rounded steps show a lost line late, so the last few before this one may lie further on.
-            if had_lines && after >= ROUNDED_FROM {
-                self.recorded.series.values_mut().for_each(|series| series.is_estimated = true);
+    fn simulation_result(&mut self, line: &str, number: u64) {
+        let (Some(step), Some(results)) = (self.simulated_step, printed::dict_numbers(line)) else {
+            return self.recorded.note_unread(number);
+        };
+        for (name, value) in results {
+            if SIMULATED.iter().any(|(_, tracked)| *tracked == name) {
+                self.evaluation(&name, Point { step, value, time: printed::time_in(line) });
             }
-            let attempts = [(every, after), (None, after), (Some(1), 0)]
-                .into_iter()
-                .map(|(every, after)| Solver::new(every, after));
-            self.solver = attempts.filter_map(|mut solver| solver.accept(printed).then_some(solver)).next();
         }
-        self.pending.extend(self.solver.as_ref().map(|solver| Row { line: solver.lines - 1, time, values }));
+    }
+
+    /// A line of training, or in 0.3 a simulation's result, from `step:` on.
+    fn figures(&mut self, figures: &str, time: f64, number: u64) {
+        let mut pairs = printed::pairs(figures);
+        let Some(steps) = pairs.next().and_then(|(_, step)| printed_range(step)) else {
+            // The line still has its place in the count.
+            if let Some(solver) = &mut self.solver {
+                solver.lines += 1;
+            }
+            return self.recorded.note_unread(number);
+        };
+        let pairs: Vec<_> = pairs.collect();
+        let has = |wanted: &str| pairs.iter().any(|(name, _)| *name == wanted);
+        if has("success") && !has("loss") {
+            return self.simulation_figures(&pairs, &steps, time, number);
+        }
+        if self.copies.is_copy(figures, time, steps.start() == steps.end()) {
+            return;
+        }
+        let mut is_whole = has("loss");
+        let mut values = Vec::with_capacity(pairs.len());
+        for (name, text) in pairs {
+            let tracked = NAMES.iter().find(|(own, _)| *own == name).map_or(name, |(_, tracked)| tracked);
+            match printed::number(text) {
+                Some(value) => values.push((["train/", tracked].concat(), value)),
+                // A fork may print words as well.
+                None => is_whole &= name != "loss" && text.starts_with(char::is_alphabetic),
+            }
+        }
+        if !is_whole {
+            self.recorded.note_unread(number);
+        }
+        self.metrics(&steps, time, values);
+    }
+
+    fn simulation_figures(&mut self, pairs: &[(&str, &str)], steps: &RangeInclusive<u64>, time: f64, number: u64) {
+        let exact = (steps.start() == steps.end()).then_some(*steps.start());
+        let announced = self.simulated_step.filter(|step| steps.contains(step));
+        let Some(step) = exact.or(announced) else { return self.recorded.note_unread(number) };
+        for (name, text) in pairs {
+            if let Some((_, tracked)) = SIMULATED.iter().find(|(end, _)| name.ends_with(end))
+                && let Some(value) = printed::number(text)
+            {
+                self.evaluation(tracked, Point { step, value, time });
+            }
+        }
+    }
+
+    fn anchor(&mut self, step: u64) {
+        if let Some(solver) = &mut self.solver {
+            solver.anchor(step);
+        }
         self.commit(false);
+    }
+
+    fn evaluation(&mut self, name: &str, point: Point) {
+        self.pending_evaluations.push((format!("eval/{name}"), point));
+        self.commit(false);
+    }
+
+    fn metrics(&mut self, printed: &RangeInclusive<u64>, time: f64, values: Vec<(String, f64)>) {
+        if !self.solver.as_mut().is_some_and(|solver| solver.accept(printed)) {
+            self.solve_afresh(printed);
+        }
+        if let Some(solver) = &self.solver {
+            self.pending.push(Row { line: solver.lines - 1, time, values });
+        }
+        self.commit(false);
+    }
+
+    /// Lines were lost, or the run was resumed: what follows is solved by itself.
+    fn solve_afresh(&mut self, printed: &RangeInclusive<u64>) {
+        let every = self.every.or(self.solver.as_ref().and_then(Solver::every));
+        let had_lines = self.solver.is_some();
+        self.close();
+        let after = if self.is_new_launch || *printed.end() <= self.last_step { 0 } else { self.last_step };
+        // Rounded steps show a lost line late, so the last few before this one may lie further on.
+        if had_lines && after >= ROUNDED_FROM {
+            self.recorded.series.values_mut().for_each(|series| series.is_estimated = true);
+        }
+        for (every, after) in [(every, after), (None, after), (Some(1), 0)] {
+            let mut solver = Solver::new(every, after);
+            if solver.accept(printed) {
+                self.solver = Some(solver);
+                return;
+            }
+        }
     }
 
     fn close(&mut self) {
@@ -194,39 +269,34 @@ impl Console {
 
     /// Records the pending lines if their steps are certain, or if a guess `must_do`.
     fn commit(&mut self, must_do: bool) {
-        let Some((step_of, is_exact)) = self
-            .solver
-            .as_ref()
-            .map(|solver| solver.solution(&self.saves))
-            .filter(|(_, is_exact)| *is_exact || must_do)
-        else {
-            return;
-        };
-        for Row { line, time, values } in self.pending.drain(..) {
-            let (step, is_resumed) = (step_of(line), std::mem::take(&mut self.is_new_launch) && self.last_step > 0);
-            for (name, value) in values {
-                let series = self.recorded.push(name.as_bytes(), Point { step, value, time });
-                series.is_estimated |= !is_exact;
-                series.resumes.extend((is_resumed && step >= self.last_step).then_some((step, self.last_step)));
+        if let Some(solver) = &self.solver {
+            let (step_of, is_exact) = solver.solution(&self.saves);
+            if !is_exact && !must_do {
+                return;
             }
-            self.last_step = step;
+            for row in std::mem::take(&mut self.pending) {
+                self.record(step_of(row.line), row, is_exact);
+            }
+        }
+        for (name, point) in self.pending_evaluations.drain(..) {
+            self.recorded.push(name.as_bytes(), point);
         }
     }
-}
 
-fn number(text: &str) -> Option<f64> {
-    text.parse().ok().or_else(|| {
-        printed_range(text)
-            .map(|range| if *range.start() == 1000 { 1000 } else { range.start().midpoint(*range.end()) } as f64)
-    })
-}
-
-/// LeRobot prints local time, after the level.
-fn time_in(line: &str) -> f64 {
-    let civil = line.find("INFO ").and_then(|at| line.get(at + 5..at + 24)?.parse::<jiff::civil::DateTime>().ok());
-    civil
-        .and_then(|civil| jiff::tz::TimeZone::system().to_timestamp(civil).ok())
-        .map_or(f64::NAN, |time| time.as_duration().as_secs_f64())
+    fn record(&mut self, step: u64, mut row: Row, is_exact: bool) {
+        let is_resumed = self.is_new_launch && self.last_step > 0;
+        self.is_new_launch = false;
+        self.counters.correct(step, if is_exact { 0 } else { ROUNDED_FROM }, &mut row.values);
+        self.recorded.begin_training_row(step);
+        for (name, value) in row.values {
+            let series = self.recorded.push(name.as_bytes(), Point { step, value, time: row.time });
+            series.is_estimated |= !is_exact;
+            if is_resumed && step >= self.last_step {
+                series.resumes.push((step, self.last_step));
+            }
+        }
+        self.last_step = step;
+    }
 }
 
 #[cfg(test)]

@@ -4,12 +4,16 @@ use std::collections::HashMap;
 
 use super::tail::Parser;
 use super::wire::{self, Value};
-use super::{Point, Recorded};
+use super::{Point, Recorded, tensor};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 
 /// A record's length and that length's checksum.
 const HEADER: usize = 12;
+/// From TensorBoard's `event.proto`: a `SessionLog` with the status `START` is what `purge_step` writes.
+const SESSION_LOG: u64 = 7;
+const STATUS: u64 = 1;
+const START: u64 = 1;
 
 #[derive(Clone, Default)]
 pub struct Events {
@@ -17,6 +21,9 @@ pub struct Events {
     /// Whether a tag holds scalars, which only its first value may say.
     is_scalar: HashMap<Vec<u8>, bool>,
     is_lost: bool,
+    /// For each tag, a point that went back. The tag's next point shows whether it was a restart or a stray.
+    gone_back: HashMap<Vec<u8>, Point>,
+    strays: u64,
 }
 
 fn is_intact(bytes: &[u8], checksum: &[u8]) -> bool {
@@ -38,7 +45,10 @@ impl Parser for Events {
             let size = u64::from_le_bytes(*length);
             // Without a sound length, the next record is looked for byte by byte.
             if size > RECORD_LIMIT || !is_intact(length, &rest[..4]) {
-                (!std::mem::replace(&mut self.is_lost, true)).then(|| self.recorded.note_damage(offset + at as u64));
+                if !self.is_lost {
+                    self.recorded.note_damage(offset + at as u64);
+                    self.is_lost = true;
+                }
                 at += 1;
                 continue;
             }
@@ -57,26 +67,68 @@ impl Parser for Events {
     }
 
     fn recorded(&self, _: &[u8]) -> Recorded {
-        self.recorded.clone()
+        let count = self.strays + self.gone_back.len() as u64;
+        Recorded { caution: (count > 0).then_some(Cause::StrayPoints { count }), ..self.recorded.clone() }
     }
 }
 
 impl Events {
     fn event(&mut self, event: &[u8]) {
         let (mut time, mut step, mut summary) = (f64::NAN, 0, &[][..]);
+        let mut is_restart = false;
         for field in wire::fields(event) {
             match field {
                 (1, Value::Bytes(bytes)) => time = real(bytes).unwrap_or(f64::NAN),
                 (2, Value::Varint(number)) => step = (number as i64).max(0) as u64,
                 (5, Value::Bytes(bytes)) => summary = bytes,
+                (SESSION_LOG, Value::Bytes(log)) => is_restart = wire::integer(log, STATUS) == Some(START),
                 _ => {}
             }
+        }
+        if self.recorded.opened.is_none() && time > 0.0 {
+            self.recorded.opened = Some(time);
+        }
+        if is_restart {
+            self.purge(step);
         }
         for entry in wire::all(summary, 1) {
             let tag = wire::all(entry, 1).next().unwrap_or_default();
             if let Some(value) = wire::all(entry, 2).next().and_then(real).or_else(|| self.tensor(tag, entry)) {
-                self.recorded.series.entry_ref(tag).or_default().push_beside(Point { step, value, time });
+                self.push(tag, Point { step, value, time });
             }
+        }
+    }
+
+    fn purge(&mut self, step: u64) {
+        self.gone_back.clear();
+        for series in self.recorded.series.values_mut() {
+            let replaced = series.last().filter(|last| last.step >= step);
+            series.truncate(step);
+            series.resumes.extend(replaced.map(|last| (step, last.step)));
+        }
+        self.recorded.purged_from = Some(self.recorded.purged_from.map_or(step, |earlier| earlier.min(step)));
+    }
+
+    #[inline]
+    fn push(&mut self, tag: &[u8], point: Point) {
+        let series = self.recorded.series.entry_ref(tag).or_default();
+        let goes_back = series.last().is_some_and(|last| last.step > point.step);
+        if !goes_back && self.gone_back.is_empty() {
+            return series.push_beside(point);
+        }
+        let goes_on = series.last().is_none_or(|last| last.step < point.step);
+        match self.gone_back.remove(tag) {
+            Some(restart) if restart.step < point.step && !goes_on && (goes_back || restart.step > 0) => {
+                series.push(restart);
+                return series.push_beside(point);
+            }
+            Some(_) => self.strays += 1,
+            None => {}
+        }
+        if goes_back {
+            self.gone_back.insert(tag.to_vec(), point);
+        } else {
+            series.push_beside(point);
         }
     }
 
@@ -87,7 +139,6 @@ impl Events {
             self.is_scalar.insert(tag.to_vec(), plugin == b"scalars");
         }
         let tensor = wire::all(entry, 8).next().filter(|_| self.is_scalar.get(tag) == Some(&true))?;
-        let is_float = matches!(wire::integer(tensor, 1), Some(1 | 2));
-        [4, 5, 6].into_iter().find_map(|number| wire::all(tensor, number).next()).filter(|_| is_float).and_then(real)
+        tensor::scalar(tensor)
     }
 }

@@ -1,15 +1,26 @@
 //! Metrics from whatever a run left behind: one reader for each source, merged by step.
 
-pub mod console;
+mod console;
+mod copies;
 mod events;
+pub mod log_lines;
+mod merge;
+mod overcount;
+pub mod printed;
 mod reduce;
 mod series;
 mod steps;
 mod tail;
+mod tensor;
 pub mod trackio;
+pub mod trackio_launches;
+mod trainer_console;
+mod trainer_rows;
 mod trainer_state;
 mod wandb;
+mod wandb_axes;
 mod wire;
+mod wrapping;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,12 +29,14 @@ use std::time::SystemTime;
 pub use reduce::Reduced;
 pub use series::{Point, Series};
 use tail::Tail;
+use trackio_launches::Owner;
 
 use super::error::{Cause, Error, Result};
 use super::files;
 use super::job::Job;
 
 pub const TRAINER_STATE: &str = "trainer_state.json";
+const TRAINING_LOSS: &[u8] = b"train/loss";
 
 /// In the order in which they are believed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,17 +84,19 @@ pub struct Located {
     pub path: PathBuf,
     /// Which run of a shared file: its name in Trackio, or its output folder in a log.
     pub run: Option<String>,
+    /// Which of the trainings that share a name in Trackio.
+    pub owner: Owner,
 }
 
 impl Located {
     pub fn new(kind: Kind, path: PathBuf) -> Self {
-        Self { kind, chain: "", prefix: String::new(), path, run: None }
+        Self { kind, chain: "", prefix: String::new(), path, run: None, owner: Owner::default() }
     }
 
     fn open(&self) -> Box<dyn Source> {
         let (path, run) = (self.path.clone(), self.run.clone());
         match self.kind {
-            Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default())),
+            Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default(), self.owner.clone())),
             Kind::TrackioInbox => {
                 Box::new(Tail::new(path, trackio::Inbox { run: run.unwrap_or_default(), ..Default::default() }))
             }
@@ -105,7 +120,17 @@ pub struct Recorded {
     series: hashbrown::HashMap<Vec<u8>, Series>,
     /// How many records, and the place of the first.
     damaged: Option<(u64, u64)>,
+    /// How many lines look like metrics and could not be read, and the number of the first.
+    unread: Option<(u64, u64)>,
     caution: Option<Cause>,
+    /// The cause to give if there are no series.
+    why_empty: Option<Cause>,
+    /// What earlier launches logged from this step on is void.
+    purged_from: Option<u64>,
+    /// When the file was begun, if it says so.
+    opened: Option<f64>,
+    /// The batches of its launches on several processes.
+    batches: Vec<overcount::Batch>,
     total_steps: Option<u64>,
     has_ended: bool,
     alive: Option<SystemTime>,
@@ -123,9 +148,34 @@ impl Recorded {
         self.damaged.get_or_insert((0, place)).0 += 1;
     }
 
+    fn note_unread(&mut self, line: u64) {
+        self.unread.get_or_insert((0, line)).0 += 1;
+    }
+
+    /// Call before recording a training loss. One that goes back is a resume, which abandons all that was logged
+    /// from there on, evaluations too.
+    fn begin_training_row(&mut self, step: u64) {
+        if self.series.get(TRAINING_LOSS).and_then(Series::last).is_none_or(|last| last.step < step) {
+            return;
+        }
+        for (name, series) in &mut self.series {
+            let replaced = series.last().map(|last| last.step).filter(|last| *last > step);
+            series.truncate(step);
+            if let Some(replaced) = replaced.filter(|_| name.starts_with(b"train/")) {
+                series.resumes.push((step, replaced));
+            }
+        }
+    }
+
     fn began(&self) -> f64 {
         let times = self.series.values().filter_map(Series::first).map(|first| first.time);
-        times.fold(f64::INFINITY, f64::min)
+        times.chain(self.opened).fold(f64::INFINITY, f64::min)
+    }
+
+    fn faults(&self) -> impl Iterator<Item = Cause> {
+        let damaged = self.damaged.map(|(count, place)| Cause::DamagedRecords { count, place });
+        let unread = self.unread.map(|(count, line)| Cause::UnreadLines { count, line });
+        [damaged, unread, self.caution.clone()].into_iter().flatten()
     }
 }
 
@@ -134,6 +184,10 @@ pub struct Metrics {
     pub series: BTreeMap<String, Series>,
     pub sources: Vec<Located>,
     pub faults: Vec<Error>,
+    /// How many lines look like metrics and could not be read. Each file's count is among the faults.
+    pub unread_lines: u64,
+    /// Where there are no series, what each source gives as the cause.
+    pub why_empty: Vec<Error>,
     pub total_steps: Option<u64>,
     pub has_ended: bool,
     /// The last sign of life.
@@ -141,6 +195,27 @@ pub struct Metrics {
 }
 
 impl Metrics {
+    fn note_source(&mut self, located: &Located, recorded: &Recorded, fault: Option<&Error>) {
+        self.faults.extend(recorded.faults().map(|cause| cause.at(&located.path)));
+        self.faults.extend(fault.cloned());
+        self.unread_lines += recorded.unread.map_or(0, |(count, _)| count);
+        // A shared file that has nothing of this run is not one of its sources.
+        let is_shared = matches!(located.kind, Kind::Trackio | Kind::TrackioInbox);
+        if !is_shared || !recorded.series.is_empty() {
+            self.sources.push(located.clone());
+        }
+        if fault.is_none() && located.kind != Kind::TrackioInbox {
+            let cause = match located.kind {
+                Kind::Trackio => Cause::NotInTrackio,
+                Kind::Wandb => Cause::NoHistoryYet,
+                _ => recorded.why_empty.clone().unwrap_or(Cause::NoMetrics),
+            };
+            self.why_empty.push(cause.at(&located.path));
+        }
+        self.total_steps = recorded.total_steps.or(self.total_steps);
+        self.alive = self.alive.max(recorded.alive);
+    }
+
     /// The training loss, under whichever name its trainer uses.
     pub fn loss(&self) -> Option<(&String, &Series)> {
         self.series.iter().filter(|(name, _)| name.contains("loss")).min_by_key(|(name, _)| order(name))
@@ -215,29 +290,22 @@ impl Reader {
                 a.0.cmp(b.0)
             })
         });
+        let batches: Vec<_> = files.iter().flat_map(|(_, recorded, _)| recorded.batches.clone()).collect();
+        for (_, recorded, _) in files.iter_mut().filter(|(located, ..)| located.kind == Kind::Wandb) {
+            let stated = if recorded.batches.is_empty() { batches.clone() } else { recorded.batches.clone() };
+            overcount::correct_tracked(recorded, &stated);
+        }
         for launches in files.chunk_by(|a, b| chain(a.0) == chain(b.0)) {
-            let mut chained = BTreeMap::<_, Series>::new();
+            let mut chained = merge::Named::new();
             for (located, recorded, fault) in launches {
-                for (name, series) in &recorded.series {
-                    chained
-                        .entry(format!("{}{}", located.prefix, String::from_utf8_lossy(name)))
-                        .or_default()
-                        .continue_with(series);
-                }
-                let damage =
-                    recorded.damaged.map(|(count, place)| Cause::DamagedRecords { count, place }.at(&located.path));
-                let caution = recorded.caution.clone().map(|cause| cause.at(&located.path));
-                metrics.faults.extend(damage.into_iter().chain(caution).chain((*fault).clone()));
-                // A shared file that has nothing of this run is not one of its sources.
-                let is_shared = matches!(located.kind, Kind::Trackio | Kind::TrackioInbox);
-                metrics.sources.extend((!is_shared || !recorded.series.is_empty()).then(|| (*located).clone()));
-                (metrics.total_steps, metrics.alive) =
-                    (recorded.total_steps.or(metrics.total_steps), metrics.alive.max(recorded.alive));
+                merge::add_launch(&mut chained, located, recorded);
+                metrics.note_source(located, recorded, fault.as_ref());
             }
             metrics.has_ended |= launches.last().is_some_and(|(_, recorded, _)| recorded.has_ended);
-            for (name, series) in chained {
-                metrics.series.entry(name).or_default().fill_from(&series, launches[0].0.kind == Kind::Console);
-            }
+            merge::add_source(&mut metrics.series, chained, launches[0].0.kind == Kind::Console);
+        }
+        if !metrics.series.is_empty() {
+            metrics.why_empty.clear();
         }
         metrics
     }

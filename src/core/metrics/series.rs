@@ -148,20 +148,22 @@ impl Series {
         self.is_estimated |= later.is_estimated;
     }
 
+    /// The step of a resume that `other` has seen and this series has not reached. From there on, it is stale.
+    pub fn missed_resume(&self, other: &Self) -> Option<u64> {
+        let last = self.last()?.step;
+        if other.last()?.step == last {
+            return None;
+        }
+        // A series that begins at the resume or later is of the new launch.
+        let first = self.first()?.step;
+        let is_missed = |&&(step, replaced): &&(u64, u64)| {
+            first < step && last <= replaced && !self.resumes.iter().any(|own| own.0 == step)
+        };
+        other.resumes.iter().rfind(is_missed).map(|(step, _)| *step)
+    }
+
     /// Takes from a lesser source the steps that this one lacks.
     pub fn fill_from(&mut self, other: &Self, is_rounded: bool) {
-        // The other source has seen a resume that this one has not reached.
-        let is_stale = |resume: &&(u64, u64)| {
-            self.last().is_some_and(|last| last.step <= resume.1) && !self.resumes.iter().any(|own| own.0 == resume.0)
-        };
-        if let Some(&(step, _)) = other
-            .resumes
-            .iter()
-            .rfind(is_stale)
-            .filter(|_| other.last().map(|last| last.step) != self.last().map(|last| last.step))
-        {
-            self.truncate(step);
-        }
         let Some(last) = self.last() else { return *self = Self { rounded_from: None, ..other.clone() } };
         // The console's clock has no zone.
         let shift = other

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::tail::Parser;
+use super::trackio_launches::{self, Launch, Lineage, Owner, folder_key, time_of};
 use super::{Point, Recorded, Source};
 use crate::core::error::{Cause, Result};
 use crate::core::files::{self, Stamp};
@@ -55,10 +56,14 @@ pub fn runs(database: &Path) -> Result<Vec<(String, Json, bool)>> {
     })
 }
 
-fn record(recorded: &mut Recorded, step: u64, timestamp: Option<&str>, metrics: &Json) {
-    let time = timestamp
-        .and_then(|text| text.parse::<jiff::Timestamp>().ok())
-        .map_or(f64::NAN, |time| time.as_duration().as_secs_f64());
+fn is_training(metrics: &Json) -> bool {
+    metrics.get("train/loss").is_some()
+}
+
+fn record(recorded: &mut Recorded, step: u64, time: f64, metrics: &Json) {
+    if is_training(metrics) {
+        recorded.begin_training_row(step);
+    }
     let number = |value: &Json| {
         value
             .real()
@@ -71,54 +76,155 @@ fn record(recorded: &mut Recorded, step: u64, timestamp: Option<&str>, metrics: 
     recorded.alive = Duration::try_from_secs_f64(time).ok().and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
 }
 
-pub struct Database {
-    path: PathBuf,
-    run: String,
-    stamps: [Option<Stamp>; 2],
-    /// The last row that was read: its id and time.
+/// A row of `configs`, which each launch of its run replaces.
+struct Stored {
+    run_id: String,
+    output_dir: Option<PathBuf>,
+    is_resume: bool,
+    written: Option<f64>,
+    /// When the run's first launch began.
+    created: Option<f64>,
+}
+
+/// The runs with this name, oldest first. None in a database from before runs had ids.
+fn stored_runs(connection: &Connection, name: &str) -> rusqlite::Result<Vec<Stored>> {
+    let sql = "SELECT run_id, config, created_at FROM configs WHERE run_name = ? ORDER BY id";
+    let Ok(mut statement) = connection.prepare(sql) else { return Ok(Vec::new()) };
+    let stored = |row: &Row<'_>| {
+        let config = json_in(row, 1).unwrap_or_default();
+        Ok(Stored {
+            run_id: row.get(0).unwrap_or_default(),
+            output_dir: config["output_dir"].text().map(folder_key),
+            is_resume: config["resume"].flag() == Some(true),
+            written: row.get::<_, String>(2).ok().as_deref().and_then(time_of),
+            created: config["_Created"].text().and_then(time_of),
+        })
+    };
+    statement.query_map([name], stored)?.collect()
+}
+
+/// Which rows are wanted. When this changes, all are read again.
+#[derive(Clone, Default, PartialEq)]
+struct Selection {
+    /// Unset where the name has only one run.
+    run_id: Option<String>,
+    launches: Vec<Launch>,
+}
+
+impl Selection {
+    fn new(owner: &Owner, stored: &[Stored], mut launches: Vec<Launch>) -> Self {
+        let own_folder = owner.output_dir.as_deref().map(folder_key);
+        let is_own = |folder: &PathBuf| Some(folder) == own_folder.as_ref();
+        // If a branch has replaced the config, the run is the one that was created as the folder's launch began.
+        let by_time = || {
+            let began = launches.iter().find(|launch| is_own(&launch.output_dir))?.began;
+            let distance = |run: &Stored| run.created.map_or(f64::INFINITY, |created| (created - began).abs());
+            stored.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        };
+        let by_folder = stored.iter().rfind(|run| run.output_dir.as_ref().is_some_and(is_own));
+        let Some(run) = by_folder.or_else(by_time).or(stored.first()) else { return Self { run_id: None, launches } };
+        let is_of_another = |launch: &Launch| {
+            stored
+                .iter()
+                .any(|other| other.run_id != run.run_id && other.output_dir.as_ref() == Some(&launch.output_dir))
+        };
+        launches.retain(|launch| is_own(&launch.output_dir) || !is_of_another(launch));
+        // Without a console copy, the config still tells of the latest launch. It is written with the first rows.
+        if let (Some(folder), Some(written)) = (&run.output_dir, run.written)
+            && run.is_resume
+            && !launches.iter().any(|launch| launch.output_dir == *folder)
+        {
+            let (began, output_dir) = (written - 1.0, folder.clone());
+            launches.push(Launch { began, output_dir, is_resume: true, outlived_next: false, stem: String::new() });
+        }
+        Self { run_id: (stored.len() > 1).then(|| run.run_id.clone()), launches }
+    }
+}
+
+/// How far the rows have been read.
+#[derive(Clone, Default)]
+struct Progress {
+    selection: Selection,
+    /// The last row's id and time.
     last: Option<(i64, String)>,
+    lineage: Lineage,
     recorded: Recorded,
 }
 
+pub struct Database {
+    path: PathBuf,
+    run: String,
+    owner: Owner,
+    stamps: [Option<Stamp>; 2],
+    console_stamps: Vec<Option<Stamp>>,
+    launches: Vec<Launch>,
+    progress: Progress,
+}
+
 impl Database {
-    pub fn new(path: PathBuf, run: String) -> Self {
-        Self { path, run, stamps: [None; 2], last: None, recorded: Recorded::default() }
+    pub fn new(path: PathBuf, run: String, owner: Owner) -> Self {
+        Self {
+            path,
+            run,
+            owner,
+            stamps: [None; 2],
+            console_stamps: Vec::new(),
+            launches: Vec::new(),
+            progress: Progress::default(),
+        }
+    }
+
+    fn read_on(&self, connection: &Connection, job: &Job) -> rusqlite::Result<Progress> {
+        let selection = Selection::new(&self.owner, &stored_runs(connection, &self.run)?, self.launches.clone());
+        let is_still_there = |(id, time): &(i64, String)| {
+            let sql = "SELECT timestamp FROM metrics WHERE id = ?";
+            connection.query_row(sql, [id], |row| row.get::<_, String>(0)).is_ok_and(|now| now == *time)
+        };
+        let mut progress = self.progress.clone();
+        if selection != progress.selection || !progress.last.as_ref().is_some_and(is_still_there) {
+            let lineage = Lineage::new(&self.owner, selection.launches.clone());
+            progress = Progress { selection, lineage, ..Progress::default() };
+        }
+        let (column, key) = match &progress.selection.run_id {
+            Some(run_id) => ("run_id", run_id),
+            None => ("run_name", &self.run),
+        };
+        let sql = format!("SELECT id, timestamp, step, metrics FROM metrics WHERE id > ? AND {column} = ? ORDER BY id");
+        let mut statement = connection.prepare(&sql)?;
+        let mut rows = statement.query((progress.last.as_ref().map_or(-1, |(id, _)| *id), key))?;
+        while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
+            let (id, time) = progress.last.insert((row.get(0)?, row.get(1).unwrap_or_default()));
+            let (Ok(step), Some(metrics)) = (row.get::<_, i64>(2), json_in(row, 3)) else {
+                progress.recorded.note_damage(*id as u64);
+                continue;
+            };
+            let (step, time) = (step.max(0) as u64, time_of(time).unwrap_or(f64::NAN));
+            if progress.lineage.takes(time, step, is_training(&metrics)) {
+                record(&mut progress.recorded, step, time, &metrics);
+            }
+        }
+        Ok(progress)
     }
 }
 
 impl Source for Database {
     fn poll(&mut self, job: &Job) -> Result<bool> {
         let stamps = stamps(&self.path);
-        if stamps == self.stamps && stamps[0].is_some() {
+        let copies = trackio_launches::console_copies(&self.owner.consoles);
+        let console_stamps: Vec<_> = copies.iter().map(|copy| Stamp::of(copy)).collect();
+        if console_stamps != self.console_stamps {
+            self.launches = trackio_launches::launches(&self.owner.consoles);
+            self.console_stamps = console_stamps;
+        } else if stamps == self.stamps && stamps[0].is_some() {
             return Ok(false);
         }
-        (self.last, self.recorded) = query(&self.path, |connection| {
-            let time_of = |id: i64| {
-                connection
-                    .query_row("SELECT timestamp FROM metrics WHERE id = ?", [id], |row| row.get::<_, String>(0))
-                    .ok()
-            };
-            let mut last = self.last.clone().filter(|(id, time)| time_of(*id).as_ref() == Some(time));
-            let mut recorded = if last.is_some() { self.recorded.clone() } else { Recorded::default() };
-            let mut statement = connection.prepare(
-                "SELECT id, timestamp, step, metrics FROM metrics WHERE id > ? AND run_name = ? ORDER BY id",
-            )?;
-            let mut rows = statement.query((last.as_ref().map_or(-1, |(id, _)| *id), &self.run))?;
-            while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
-                let (id, time) = last.insert((row.get(0)?, row.get(1).unwrap_or_default()));
-                match row.get::<_, i64>(2).ok().zip(json_in(row, 3)) {
-                    Some((step, metrics)) => record(&mut recorded, step.max(0) as u64, Some(time), &metrics),
-                    None => recorded.note_damage(*id as u64),
-                }
-            }
-            Ok((last, recorded))
-        })?;
+        self.progress = query(&self.path, |connection| self.read_on(connection, job))?;
         self.stamps = stamps;
         Ok(true)
     }
 
     fn recorded(&self) -> Recorded {
-        self.recorded.clone()
+        self.progress.recorded.clone()
     }
 }
 
@@ -137,10 +243,10 @@ impl Parser for Inbox {
                     if row["run"].text() == Some(&self.run)
                         && !row["kind"].text().is_some_and(|kind| kind.contains("system")) =>
                 {
-                    row["step"]
-                        .count()
-                        .into_iter()
-                        .for_each(|step| record(&mut self.recorded, step, row["timestamp"].text(), &row["metrics"]));
+                    if let Some(step) = row["step"].count() {
+                        let time = row["timestamp"].text().and_then(time_of).unwrap_or(f64::NAN);
+                        record(&mut self.recorded, step, time, &row["metrics"]);
+                    }
                 }
                 Ok(_) | Err(Cause::Empty) => {}
                 Err(_) => self.recorded.note_damage(offset + used as u64),

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{Point, Recorded, Source};
+use super::trainer_rows::TrainerRows;
+use super::{Recorded, Source};
 use crate::core::error::{Cause, Result};
 use crate::core::files::Stamp;
 use crate::core::job::Job;
@@ -34,20 +35,12 @@ impl Source for TrainerState {
             alive: stamp.map(|stamp| stamp.modified),
             ..Recorded::default()
         };
-        for (row, step) in history.items().iter().filter_map(|row| Some((row, row["step"].count()?))) {
-            for (key, value) in row
-                .entries()
-                .iter()
-                .filter(|(key, _)| key != "step")
-                .filter_map(|(key, value)| Some((key, value.real()?)))
-            {
-                // The names that the Trainer gives its trackers.
-                let section = ["eval", "test"]
-                    .into_iter()
-                    .find_map(|section| Some((section, key.strip_prefix(section)?.strip_prefix('_')?)));
-                let (section, name) = section.unwrap_or(("train", key));
-                self.recorded.push(format!("{section}/{name}").as_bytes(), Point { step, value, time: f64::NAN });
-            }
+        let mut rows = TrainerRows::default();
+        for row in history.items() {
+            let Some(step) = row["step"].count() else { continue };
+            let numbers: Vec<_> =
+                row.entries().iter().filter_map(|(key, value)| Some((key.clone(), value.real()?))).collect();
+            rows.record(&mut self.recorded, step, &numbers, false);
         }
         Ok(true)
     }

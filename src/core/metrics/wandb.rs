@@ -1,8 +1,10 @@
 //! wandb's `.wandb` files: checksummed chunks in blocks of 32 KiB.
 
+use super::overcount::Batch;
 use super::tail::Parser;
+use super::wandb_axes::Axes;
 use super::wire::{self, Value};
-use super::{Point, Recorded};
+use super::{Point, Recorded, Series, TRAINING_LOSS};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 
@@ -13,12 +15,19 @@ const HEADER: usize = 7;
 const WHOLE: u8 = 1;
 const FIRST: u8 = 2;
 const LAST: u8 = 4;
+/// Fields of wandb's `Record`, and the text in its two kinds of console output.
+const HISTORY: u64 = 2;
+const OUTPUT: u64 = 4;
+const METRIC: u64 = 12;
+const RAW_OUTPUT: u64 = 13;
+const OUTPUT_TEXT: u64 = 3;
 
 #[derive(Clone, Default)]
 pub struct Wandb {
     recorded: Recorded,
     /// The parts so far of a record that spans blocks.
     begun: Option<Vec<u8>>,
+    axes: Axes,
 }
 
 impl Parser for Wandb {
@@ -68,15 +77,61 @@ impl Wandb {
     }
 
     fn record(&mut self, record: &[u8]) {
-        let Some(history) = wire::all(record, 2).next() else { return };
+        for field in wire::fields(record) {
+            match field {
+                (HISTORY, Value::Bytes(history)) => return self.history(history),
+                (METRIC, Value::Bytes(metric)) => return self.axes.declare(metric),
+                (OUTPUT | RAW_OUTPUT, Value::Bytes(output)) => return self.output(output),
+                _ => {}
+            }
+        }
+    }
+
+    fn output(&mut self, output: &[u8]) {
+        let text = wire::all(output, OUTPUT_TEXT).next().and_then(|text| str::from_utf8(text).ok());
+        if let Some(batch) = text.and_then(Batch::stated_in) {
+            self.recorded.batches = vec![batch];
+        }
+    }
+
+    fn history(&mut self, history: &[u8]) {
         let items: Vec<_> = wire::all(history, 1).filter_map(item).collect();
         let own = |name: &[u8]| items.iter().find(|(key, _)| **key == *name).map(|(_, value)| *value);
         let numbered = || wire::all(history, 2).next().map(|step| wire::integer(step, 1).unwrap_or(0));
         let Some(step) = own(b"_step").map(|step| step as u64).or_else(numbered) else { return };
         let time = own(b"_timestamp").unwrap_or(f64::NAN);
-        for (key, value) in items.iter().filter(|(key, _)| !key.starts_with(b"_")) {
-            self.recorded.push(key, Point { step, value: *value, time });
+        for (key, value) in &items {
+            self.axes.observe(key, *value);
         }
+        // `_step` never goes back within a file, but a trainer's own step does.
+        if let Some(own_step) = self.axes.step_of(TRAINING_LOSS)
+            && own(TRAINING_LOSS).is_some()
+            && self.last_step_of(TRAINING_LOSS).is_some_and(|last| last > own_step)
+        {
+            self.recorded.begin_training_row(own_step);
+        }
+        for (key, value) in items.iter().filter(|(key, _)| !key.starts_with(b"_")) {
+            match self.axes.step_of(key) {
+                Some(step) => self.push_on_axis(key, Point { step, value: *value, time }),
+                None => {
+                    self.recorded.push(key, Point { step, value: *value, time });
+                }
+            }
+        }
+    }
+
+    fn last_step_of(&self, name: &[u8]) -> Option<u64> {
+        self.recorded.series.get(name).and_then(Series::last).map(|last| last.step)
+    }
+
+    /// A Trainer's second evaluation at one step follows training, and may be of the best checkpoint.
+    fn push_on_axis(&mut self, name: &[u8], point: Point) {
+        match name.strip_prefix(b"eval/") {
+            Some(own) if self.last_step_of(name) == Some(point.step) => {
+                self.recorded.push(&[b"final/eval_", own].concat(), point)
+            }
+            _ => self.recorded.push(name, point),
+        };
     }
 }
 

@@ -8,7 +8,7 @@ pub enum Value<'a> {
 }
 
 #[inline]
-fn varint(bytes: &mut &[u8]) -> Option<u64> {
+pub fn varint(bytes: &mut &[u8]) -> Option<u64> {
     let mut value = 0;
     for shift in (0..70).step_by(7) {
         let byte = *bytes.split_off_first()?;

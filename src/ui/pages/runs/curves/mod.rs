@@ -20,6 +20,9 @@ use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
 use crate::words::{say, text};
 
+/// How many banners of one kind stand above the charts.
+const MOST_NOTES: usize = 3;
+
 #[derive(Clone, Copy)]
 pub struct Look {
     axis: Axis,
@@ -59,7 +62,8 @@ impl Curves {
         self.begin_frame(ui, &traces);
         let mut names: Vec<_> = traces.iter().flat_map(Trace::names).collect::<BTreeSet<_>>().into_iter().collect();
         names.sort_by_key(|name| metrics::order(name));
-        if !names.is_empty() {
+        let has_charts = !names.is_empty();
+        if has_charts {
             self.toolbar(ui, cx, &traces);
         }
         names.retain(|name| {
@@ -71,6 +75,9 @@ impl Curves {
             if self.enlarged.is_some() { ((ui.available_height() - 100.0).max(160.0), 1) } else { (170.0, 3) };
         widgets::scrolled(ui, "curves", |ui| {
             notes(ui, cx, &selected.run);
+            if has_charts && names.is_empty() {
+                widgets::caption(ui, cx.say("curves_no_match"));
+            }
             widgets::grid(ui, names.len(), 290.0, most, |ui, index| {
                 if (Chart {
                     name: names[index],
@@ -103,7 +110,12 @@ impl Curves {
                 }
                 .show(ui, cx, &mut self.shared),
             ),
-            None => notes(ui, cx, &entry.run),
+            None => {
+                notes(ui, cx, &entry.run);
+                if cx.state.curves.of(&entry.run.path).is_some_and(|metrics| !metrics.series.is_empty()) {
+                    widgets::caption(ui, cx.say("curves_no_loss"));
+                }
+            }
         }
     }
 
@@ -176,7 +188,15 @@ fn attach_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 /// What is wrong with the sources, or that there are none.
 fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let Some(metrics) = cx.state.curves.of(&run.path) else { return widgets::loading(ui, cx) };
-    metrics.faults.iter().take(3).for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
+    for fault in metrics.faults.iter().take(MOST_NOTES) {
+        widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+    }
+    if metrics.faults.len() > MOST_NOTES {
+        widgets::caption(ui, say!(cx, "curves_more_faults", count = metrics.faults.len() - MOST_NOTES));
+    }
+    for cause in metrics.why_empty.iter().take(MOST_NOTES) {
+        widgets::banner(ui, Tone::Info, &cx.lang.error(cause));
+    }
     if metrics.series.values().any(|series| series.is_estimated) {
         widgets::banner(ui, Tone::Info, &cx.say("curves_estimated"));
     }
