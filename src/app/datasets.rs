@@ -8,7 +8,7 @@ use super::State;
 use super::tasks::{Derived, Label};
 use super::vocabularies::Serial;
 use crate::core::corpus::{self, Corpus, Preview, Reading, Stats};
-use crate::core::episodes::Dataset;
+use crate::core::episodes::{self, Dataset, Problem};
 use crate::core::job::Job;
 use crate::core::{cpu, files};
 
@@ -58,6 +58,8 @@ pub struct Datasets {
     pub episodes_root: Option<PathBuf>,
     pub trained_on: Option<(String, BTreeSet<u64>)>,
     pub episodes: Derived<Dataset>,
+    /// What the audit finds. It takes longer than the figures, which do not wait for it.
+    pub problems: Derived<Vec<Problem>>,
     /// Rises with each opening, so that opening a file again reads it again.
     pub openings: u64,
 }
@@ -84,6 +86,7 @@ impl Datasets {
             DatasetsCommand::OpenEpisodes(root, trained_on) => {
                 (self.kind, self.episodes_root, self.trained_on, self.episodes) =
                     (Kind::Episodes, Some(root), trained_on, Derived::default());
+                self.problems = Derived::default();
             }
             DatasetsCommand::Show(kind) => self.kind = kind,
             DatasetsCommand::SetReading(reading) => self.reading = reading,
@@ -107,12 +110,21 @@ impl State {
             so_far,
             episodes_root,
             episodes,
+            problems,
             openings,
             ..
         } = &mut self.datasets;
         if let Some(root) = episodes_root.clone().filter(|_| *kind == Kind::Episodes) {
             episodes.keep(&self.jobs, root.clone(), (), || {
                 (Label("job_reading", files::name(&root)), move |job: &Job| Dataset::read(&root, job))
+            });
+        }
+        if let Some(root) = episodes.value().map(|dataset| &dataset.root).filter(|_| *kind == Kind::Episodes) {
+            problems.keep(&self.jobs, root.clone(), (), || {
+                let (root, audits) = (root.clone(), self.checks.checker.audits.clone());
+                (Label("job_checking", files::name(&root)), move |job: &Job| {
+                    Ok(audits.of(&Dataset::outline(&root)?, episodes::TOLERANCE, job)?.problems())
+                })
             });
         }
         let Some(path) = corpus.as_ref().filter(|_| *kind == Kind::Text) else { return };

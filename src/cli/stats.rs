@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
-use super::output::{Outcome, Output, Printed, with_progress};
+use super::output::{Outcome, Output, Printed, path_value, with_progress};
 use super::vocabulary::Splitting;
+use crate::core::coded::Coded;
 use crate::core::corpus::{self, Corpus, Document, Reading};
-use crate::core::episodes::{self, Dataset};
+use crate::core::episodes::{self, Audit, Dataset};
 use crate::core::error::Result;
 use crate::core::{cpu, files};
 use crate::words::datasets;
@@ -69,7 +70,9 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     if let [path] = arguments.paths.as_slice()
         && let Some(root) = episodes::root_of(&files::absolute(path))
     {
-        return print_episodes(&with_progress(|job| Dataset::read(&root, job))?, out);
+        let dataset = with_progress(|job| Dataset::read(&root, job))?;
+        let audit = with_progress(|job| Audit::of(&dataset, episodes::TOLERANCE, job))?;
+        return print_episodes(&dataset, &audit, out);
     }
     let corpus = arguments.reading.open(&arguments.paths)?;
     let tokenizer = arguments.vocab.as_ref().map(|path| arguments.splitting.open(path)).transpose()?;
@@ -95,8 +98,14 @@ fn number(value: f64) -> Value {
     if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
 }
 
-fn print_episodes(dataset: &Dataset, out: &mut Output) -> Printed {
-    let problems = out.warn_of(&dataset.faults);
+fn print_episodes(dataset: &Dataset, audit: &Audit, out: &mut Output) -> Printed {
+    let mut problems = out.warn_of(&dataset.faults).as_array().cloned().unwrap_or_default();
+    for problem in audit.problems() {
+        let message = datasets::problem_in_full(out.lang, &problem);
+        out.warn(&message);
+        let file = path_value(&dataset.root.join(&problem.file));
+        problems.push(json!({ "code": problem.fault.code(), "file": file, "message": message, "episodes": problem.episodes }));
+    }
     if !out.wants_json {
         return datasets::episode_report(out.lang, dataset)
             .iter()

@@ -2,14 +2,20 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
+use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::data_type::DataType;
+use parquet::data_type::{DataType, DoubleType, FloatType, Int32Type};
 pub use parquet::data_type::{ByteArrayType as Text, Int64Type as Integer};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::error::{At, Cause, Result, guard};
 use super::files;
+use super::job::Job;
+
+/// Rows that are read at once.
+const BATCH: usize = 8192;
 
 fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T, Cause> {
     guard(|| work().map_err(|error| error.to_string()))
@@ -17,7 +23,8 @@ fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T, Ca
         .map_err(|detail| Cause::damaged("Parquet", detail))
 }
 
-pub struct Parquet(SerializedFileReader<File>);
+#[derive(Clone)]
+pub struct Parquet(Arc<SerializedFileReader<File>>);
 
 impl Parquet {
     pub fn open(path: &Path) -> Result<Self> {
@@ -25,7 +32,7 @@ impl Parquet {
             return Err(Cause::LfsPointer.at(path));
         }
         let file = files::open(path)?.0;
-        guarded(|| SerializedFileReader::new(file)).map(Self).at(path)
+        guarded(|| SerializedFileReader::new(file)).map(|reader| Self(Arc::new(reader))).at(path)
     }
 
     pub fn rows(&self) -> u64 {
@@ -41,6 +48,58 @@ impl Parquet {
                 Some((index, column.path().parts().first()?.clone(), column.path().parts().len() > 1))
             })
             .collect()
+    }
+
+    /// The names of the columns, of any type.
+    pub fn names(&self) -> Vec<String> {
+        let schema = self.0.metadata().file_metadata().schema_descr().root_schema();
+        schema.get_fields().iter().map(|field| field.name().to_owned()).collect()
+    }
+
+    /// Calls `each` for every row of a column of numbers, or of lists of them. Nulls are left out.
+    pub fn numbers(&self, name: &str, job: &Job, each: impl FnMut(usize, &[f64])) -> Result<(), Cause> {
+        let columns = self.0.metadata().file_metadata().schema_descr().columns();
+        let column = columns.iter().find(|column| column.path().parts().first().is_some_and(|first| first == name));
+        match column.map(|column| column.physical_type()) {
+            Some(Type::FLOAT) => self.rows_of::<FloatType>(name, job, |value| f64::from(*value), each),
+            Some(Type::DOUBLE) => self.rows_of::<DoubleType>(name, job, |value| *value, each),
+            Some(Type::INT32) => self.rows_of::<Int32Type>(name, job, |value| f64::from(*value), each),
+            _ => self.rows_of::<Integer>(name, job, |value| *value as f64, each),
+        }
+    }
+
+    fn rows_of<T: DataType>(
+        &self,
+        name: &str,
+        job: &Job,
+        number: impl Fn(&T::T) -> f64,
+        mut each: impl FnMut(usize, &[f64]),
+    ) -> Result<(), Cause> {
+        let mut column = self.clone().column::<T>(&[name])?;
+        let (mut done, mut values) = (0, Vec::new());
+        // A row may hold a whole depth image, so the first shows how many make a batch.
+        let mut batch = 1;
+        loop {
+            job.proceed()?;
+            let first = done;
+            let rows = column.read(batch, |row, value| {
+                while done < first + row {
+                    each(done, &values);
+                    values.clear();
+                    done += 1;
+                }
+                values.push(number(value));
+            })?;
+            if rows == 0 {
+                return Ok(());
+            }
+            batch = (BATCH * 32 / values.len().max(32)).max(1);
+            while done < first + rows {
+                each(done, &values);
+                values.clear();
+                done += 1;
+            }
+        }
     }
 
     pub fn column<T: DataType>(self, names: &[&str]) -> Result<Column<T>, Cause> {
@@ -91,7 +150,7 @@ impl<T: DataType> Column<T> {
     /// Calls `each` for every value, with its row.
     pub fn for_each(mut self, mut each: impl FnMut(usize, &T::T)) -> Result<(), Cause> {
         let mut first = 0;
-        while let rows @ 1.. = self.read(8192, |row, value| each(first + row, value))? {
+        while let rows @ 1.. = self.read(BATCH, |row, value| each(first + row, value))? {
             first += rows;
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The commands to copy.
 
-use super::Lang;
 use super::text::shell_word;
+use super::{Lang, say};
 use crate::core::check::commands::Invocation;
 
 pub fn line(invocation: &Invocation) -> String {
@@ -11,5 +11,9 @@ pub fn line(invocation: &Invocation) -> String {
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
-    lang.say(&format!("command_{}", invocation.purpose))
+    let purpose = lang.say(&format!("command_{}", invocation.purpose));
+    if invocation.blanks.is_empty() {
+        return purpose;
+    }
+    say!(lang, "command_with_blanks", purpose = purpose, blanks = lang.list(&invocation.blanks))
 }

@@ -5,8 +5,10 @@ use unicode_width::UnicodeWidthStr;
 use super::numbers::{self, DASH, count};
 use super::text::{self, Side};
 use super::{Lang, say};
+use crate::core::coded::Arg;
 use crate::core::corpus::Stats;
-use crate::core::episodes::Dataset;
+pub use crate::core::episodes::ranges;
+use crate::core::episodes::{Dataset, Problem};
 
 const WIDTH: usize = 60;
 
@@ -88,9 +90,13 @@ pub fn episode_report(lang: Lang, dataset: &Dataset) -> Vec<String> {
     lines
 }
 
-/// `0-4, 7, 9-11`
-pub fn ranges(indices: impl IntoIterator<Item = u64>) -> String {
-    let indices: Vec<_> = indices.into_iter().collect();
-    let spell = |run: &[u64]| if let [first, .., last] = run { format!("{first}-{last}") } else { run[0].to_string() };
-    indices.chunk_by(|a, b| a + 1 == *b).map(spell).collect::<Vec<_>>().join(", ")
+/// What is wrong, and in which episodes.
+pub fn problem(lang: Lang, problem: &Problem) -> String {
+    say!(lang, "problem_sentence", problem = problem.clone())
+}
+
+/// The file, what is wrong, and the next step.
+pub fn problem_in_full(lang: Lang, problem: &Problem) -> String {
+    let fault = say!(lang, "fault_in_file", file = problem.file.clone(), cause = Arg::from(problem.clone()));
+    say!(lang, "fault_and_fix", fault = fault, fix = lang.fix(&problem.fault))
 }

@@ -3,6 +3,7 @@
 
 mod checking;
 mod corpora;
+mod datasets;
 mod diverging;
 mod every_control;
 mod hard_days;

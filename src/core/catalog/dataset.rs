@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::core::json::Json;
 use crate::core::places::Places;
+use crate::core::release::Release;
 use crate::core::run::Run;
 use crate::core::{episodes, files, hub};
 
@@ -17,6 +18,43 @@ pub fn working_folder(run: &Run, config: &Json) -> Option<PathBuf> {
     path.ancestors().nth(output.components().count()).map(Path::to_owned)
 }
 
+/// Where a resume would look for the dataset.
+pub enum Place {
+    Here(PathBuf),
+    /// `dataset.root` names this folder, which holds no dataset.
+    Gone(PathBuf),
+    /// On the Hub, or at a path that cannot be followed from here.
+    Elsewhere,
+}
+
+/// LeRobot looks at `dataset.root` alone if that is set, and otherwise in its own cache, never in the Hub's.
+pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
+    let section = &config["dataset"];
+    let inner = |folder: PathBuf| section["subfolder"].text().map(|name| folder.join(name)).unwrap_or(folder);
+    let holds_one = |folder: &PathBuf| folder.join(episodes::INFO).is_file();
+    if let Some(root) = section["root"].text() {
+        return match as_in_training(run, config, root).filter(|_| !root.contains("://")).map(inner) {
+            Some(folder) if holds_one(&folder) => Place::Here(folder),
+            Some(folder) => Place::Gone(folder),
+            None => Place::Elsewhere,
+        };
+    }
+    let Some(name) = section["repo_id"].text() else { return Place::Elsewhere };
+    // From 0.5.1 downloads are snapshots, and a folder that an older release downloaded is passed over.
+    let has_snapshots = Release::of(config).is_none_or(|release| release >= Release::V0_5_1);
+    let own = Some(places.lerobot.join(name))
+        .filter(|folder| !(has_snapshots && folder.join(".cache/huggingface/download").exists()));
+    let snapshot = hub::cached(&places.lerobot.join("hub"), "datasets", name).filter(|_| has_snapshots);
+    own.into_iter().chain(snapshot).map(inner).find(holds_one).map_or(Place::Elsewhere, Place::Here)
+}
+
+/// A relative `dataset.root`, taken from a folder that holds the run, as when both were copied to the robot's computer.
+pub fn beside(run: &Run, config: &Json) -> Option<PathBuf> {
+    let root = config.at("dataset.root").text()?;
+    run.path.ancestors().take(4).map(|folder| folder.join(root)).find(|folder| folder.join(episodes::INFO).is_file())
+}
+
+/// Looks more widely than LeRobot, for showing the dataset.
 /// Tries the folder that the user `pointed` to, the config's `root`, and the caches.
 pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>) -> Option<PathBuf> {
     let (section, repository) = (&config["dataset"], config.at("dataset.repo_id").text());

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::core::coded::{Size, coded};
+use crate::core::episodes::Problem;
 use crate::core::error::Cause;
 
 /// From best to worst.
@@ -83,7 +84,21 @@ coded! {
         DatasetSideFile = "dataset_side_file",
         DatasetElsewhere { name: String } = "dataset_elsewhere",
         DatasetUnusable { cause: Cause } = "dataset_unusable",
-        DatasetFrames { found: u64, expected: u64 } = "dataset_frames",
+        DatasetFromHub = "dataset_from_hub",
+        DatasetUnaudited = "dataset_unaudited",
+        DatasetEpisodes { problem: Problem } = "dataset_episodes",
+        DatasetFrames { problem: Problem } = "dataset_frames",
+        DatasetColumns { problem: Problem } = "dataset_columns",
+        DatasetVideo { problem: Problem } = "dataset_video",
+        DatasetTimestamps { problem: Problem } = "dataset_timestamps",
+        DatasetStatistics { problem: Problem } = "dataset_statistics",
+        DatasetStatisticsChanged { feature: String } = "dataset_statistics_changed",
+        DatasetLacksEpisode { episode: u64, count: u64 } = "dataset_lacks_episode",
+        DatasetAddsInput { feature: String } = "dataset_adds_input",
+        DatasetDropsInput { feature: String } = "dataset_drops_input",
+        DatasetOtherCameras { camera: String } = "dataset_other_cameras",
+        ActionStatisticsAbsolute = "action_statistics_absolute",
+        ActionStatisticsRelative = "action_statistics_relative",
         DatasetVersion { version: String, expected: &'static str } = "dataset_version",
         DatasetLacksFeature { feature: String, features: String } = "dataset_lacks_feature",
         DatasetFeatureShape { feature: String, shape: String, expected: String } = "dataset_feature_shape",

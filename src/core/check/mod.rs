@@ -19,6 +19,7 @@ pub use finding::{Finding, Issue, Severity, Verdict};
 use surroundings::Surroundings;
 pub use warnings::of_metrics;
 
+use super::episodes::Audits;
 use super::error::Result;
 use super::job::Job;
 use super::places::Places;
@@ -32,6 +33,7 @@ const REACH: usize = 3;
 #[derive(Clone, Default)]
 pub struct Checker {
     pub scans: Scans,
+    pub audits: Audits,
     tokenizers: rules::tokenizer::Extents,
 }
 
@@ -70,7 +72,7 @@ pub struct Checked {
 impl Checker {
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
         let run = request.run;
-        let surroundings = Surroundings::new(request);
+        let surroundings = Surroundings::new(request, &self.audits, job);
         let facts = |index: usize| Facts::new(&run.checkpoints[index], &surroundings);
         let is_asked = |&index: &usize| request.only.is_none_or(|path| run.checkpoints[index].path == path);
         let asked: Vec<_> = (0..run.checkpoints.len()).filter(is_asked).collect();

@@ -1,14 +1,16 @@
 //! What a checkpoint needs from outside its folder: the dataset and the base model.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Request;
-use crate::core::catalog::dataset::{self, as_in_training};
-use crate::core::episodes::{self, Dataset};
+use crate::core::catalog::dataset::{self, Place, as_in_training};
+use crate::core::episodes::{self, Audit, Audits, Dataset, Stored};
 use crate::core::error::{Cause, Error, Result};
 use crate::core::hub;
+use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::weights::Model;
 
@@ -35,17 +37,26 @@ impl<T> From<Result<T>> for Whereabouts<T> {
 pub struct Surroundings<'a> {
     pub request: &'a Request<'a>,
     dataset: OnceCell<Option<Whereabouts<Dataset>>>,
-    frames: OnceCell<Result<u64>>,
+    lookalike: OnceCell<Option<Dataset>>,
+    audits: &'a Audits,
+    job: &'a Job,
+    /// By the bits of the tolerance.
+    audited: RefCell<HashMap<u64, Option<Arc<Audit>>>>,
+    stored: OnceCell<Option<Stored>>,
     statistics: OnceCell<Json>,
     side_file: OnceCell<Option<PathBuf>>,
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(request: &'a Request<'a>) -> Self {
+    pub fn new(request: &'a Request<'a>, audits: &'a Audits, job: &'a Job) -> Self {
         Self {
             request,
             dataset: OnceCell::new(),
-            frames: OnceCell::new(),
+            lookalike: OnceCell::new(),
+            audits,
+            job,
+            audited: RefCell::default(),
+            stored: OnceCell::new(),
             statistics: OnceCell::new(),
             side_file: OnceCell::new(),
         }
@@ -65,19 +76,37 @@ impl<'a> Surroundings<'a> {
             }
             let root = config.at("dataset.root").text();
             let name = config.at("dataset.repo_id").text().or(root)?;
-            let expected = root.and_then(|root| as_in_training(run, config, root));
-            Some(match (dataset::locate(run, config, places, None), expected) {
-                (Some(root), _) => Dataset::outline(&root).into(),
-                (None, Some(root)) if root.exists() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
-                (None, Some(root)) => Whereabouts::Unusable(Cause::NoDataset.at(root)),
-                (None, None) => Whereabouts::Elsewhere(name.to_owned()),
+            Some(match dataset::as_lerobot_finds(run, config, places) {
+                Place::Here(root) => Dataset::outline(&root).into(),
+                Place::Gone(root) if root.exists() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
+                Place::Gone(root) => Whereabouts::Unusable(Cause::NoDataset.at(root)),
+                Place::Elsewhere => Whereabouts::Elsewhere(name.to_owned()),
             })
         };
         self.dataset.get_or_init(find).as_ref()
     }
 
-    pub fn frames_on_disk(&self, dataset: &Dataset) -> &Result<u64> {
-        self.frames.get_or_init(|| dataset.frames_on_disk())
+    /// The dataset, or else a copy where LeRobot would not look. Either tells the rate, the robot and the cameras.
+    pub fn dataset_to_describe(&self) -> Option<&Dataset> {
+        let Request { run, places, .. } = self.request;
+        let find = || {
+            let root = dataset::locate(run, self.config(), places, None).or_else(|| dataset::beside(run, self.config()));
+            Dataset::outline(&root?).ok()
+        };
+        self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref())
+    }
+
+    /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, or once the job is cancelled.
+    pub fn audit(&self, train: &Json) -> Option<Arc<Audit>> {
+        let (dataset, tolerance) = (self.dataset()?.found()?, train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE));
+        let mut audited = self.audited.borrow_mut();
+        audited.entry(tolerance.to_bits()).or_insert_with(|| self.audits.of(dataset, tolerance, self.job).ok()).clone()
+    }
+
+    /// The dataset's statistics as LeRobot loads them.
+    pub fn stored(&self) -> Option<&Stored> {
+        let dataset = self.dataset()?.found()?;
+        self.stored.get_or_init(|| Stored::read(&dataset.root, dataset.is_v2()).ok()).as_ref()
     }
 
     pub fn side_file(&self) -> Option<&PathBuf> {

@@ -1,12 +1,19 @@
 //! LeRobot datasets, v2.1 and v3.0.
 
+mod audit;
 mod joints;
+mod layout;
+mod statistics;
 mod tables;
+mod video;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use audit::{ActionScale, Audit, Audits, Fault, Problem, TOLERANCE};
 pub use joints::Joint;
+pub use layout::{Clip, Episode, ranges};
+pub use statistics::{STATISTICS, Stored};
 pub use tables::side_file;
 
 use super::corpus::Lengths;
@@ -14,11 +21,13 @@ use super::error::{Cause, Error, Result};
 use super::job::Job;
 use super::json::Json;
 
-const INFO: &str = "meta/info.json";
+pub const INFO: &str = "meta/info.json";
 
 pub struct Dataset {
     pub root: PathBuf,
     pub version: Option<String>,
+    /// Whether the frames are in Parquet files, as they are by default.
+    pub is_parquet: bool,
     pub robot: Option<String>,
     pub fps: Option<f64>,
     pub episode_count: u64,
@@ -39,14 +48,8 @@ pub struct Feature {
     pub names: Vec<String>,
 }
 
-#[derive(Default)]
-pub struct Episode {
-    pub index: u64,
-    pub length: u64,
-    pub tasks: Vec<String>,
-}
-
 pub struct Task {
+    pub index: u64,
     pub text: String,
     pub episodes: Option<u64>,
     /// Unknown without the frames, if an episode changes its task midway.
@@ -83,6 +86,28 @@ impl Feature {
     pub fn is_camera(&self) -> bool {
         matches!(self.dtype.as_str(), "video" | "image")
     }
+
+    pub fn is_numeric(&self) -> bool {
+        ["float", "int", "uint"].iter().any(|kind| self.dtype.starts_with(kind))
+    }
+
+    /// Whether LeRobot offers it to a policy, as an input or an output.
+    pub fn is_for_policies(&self) -> bool {
+        self.is_camera() || self.name.starts_with("observation") || self.name.starts_with("action")
+    }
+
+    /// How many values one frame has.
+    pub fn width(&self) -> u64 {
+        self.shape.iter().fold(1, |all, side| all.saturating_mul(*side))
+    }
+
+    /// A camera's width and height. Datasets put the channels first or last.
+    pub fn picture_size(&self) -> Option<(u64, u64)> {
+        match self.shape[..] {
+            [height, width, ..=4] | [..=4, height, width] => Some((width, height)),
+            _ => None,
+        }
+    }
 }
 
 impl Dataset {
@@ -97,9 +122,8 @@ impl Dataset {
         Self::counted_by(root, || Ok(BTreeMap::new()))
     }
 
-    /// How many frames the files in `data/` hold.
-    pub fn frames_on_disk(&self) -> Result<u64> {
-        tables::frames_in_footers(&self.root)
+    pub fn is_v2(&self) -> bool {
+        self.version.as_deref().is_some_and(|version| version.starts_with("v2"))
     }
 
     fn counted_by(root: &Path, frames_by_task: impl FnOnce() -> Result<BTreeMap<u64, u64>>) -> Result<Self> {
@@ -109,6 +133,7 @@ impl Dataset {
         let mut dataset = Self {
             root: root.to_owned(),
             version: info["codebase_version"].text().map(str::to_owned),
+            is_parquet: matches!(info["storage_format"].text(), None | Some("lerobot")),
             robot: info["robot_type"].text().map(str::to_owned),
             fps: info["fps"].real().filter(|fps| *fps > 0.0),
             episode_count: total("total_episodes")?,
@@ -123,8 +148,12 @@ impl Dataset {
             dataset.faults.push(Cause::AbortedRecording.at(root));
             return Ok(dataset);
         }
-        let is_v2 = dataset.version.as_deref().is_some_and(|version| version.starts_with("v2"));
-        dataset.episodes = dataset.or_noted(tables::episodes(root, is_v2));
+        let is_v2 = dataset.is_v2();
+        let videos = dataset.features.iter().filter(|feature| feature.dtype == "video");
+        let cameras: Vec<_> = videos.map(|feature| feature.name.as_str()).collect();
+        let episodes =
+            if is_v2 { tables::episodes_v2(root, &info, &cameras) } else { tables::episodes_v3(root, &info, &cameras) };
+        dataset.episodes = dataset.or_noted(episodes);
         dataset.joints = dataset.or_noted(joints::read(root, &dataset.features));
         let (texts, frames) = (dataset.or_noted(tables::tasks(root, is_v2)), dataset.or_noted(frames_by_task()));
         dataset.tasks = dataset.count_tasks(texts, &frames);
@@ -155,7 +184,7 @@ impl Dataset {
             } else {
                 listed.and_then(|(_, frames)| frames)
             };
-            Task { text, episodes: listed.map(|(episodes, _)| episodes), frames }
+            Task { index, text, episodes: listed.map(|(episodes, _)| episodes), frames }
         };
         texts.into_iter().map(task).collect()
     }

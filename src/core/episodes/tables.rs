@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Episode;
+use super::layout::{Clip, Episode, fill};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files;
 use crate::core::job::Job;
@@ -25,8 +25,9 @@ pub fn json_rows(path: &Path, mut each: impl FnMut(&Json) -> Option<()>) -> Resu
     Ok(())
 }
 
-fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let all = walkdir::WalkDir::new(folder).max_depth(3).follow_links(true).sort_by_file_name().into_iter().flatten();
+/// The tables that LeRobot loads from a folder, in its order: those one folder further down.
+pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let all = walkdir::WalkDir::new(folder).min_depth(2).max_depth(2).follow_links(true).sort_by_file_name().into_iter().flatten();
     let found: Vec<_> = all
         .map(walkdir::DirEntry::into_path)
         .filter(|path| files::extension(path) == "parquet" && !files::name(path).starts_with('.'))
@@ -55,24 +56,80 @@ fn texts(path: &Path, names: &[&str], mut each: impl FnMut(usize, String)) -> Re
         .at(path)
 }
 
-pub fn episodes(root: &Path, is_v2: bool) -> Result<Vec<Episode>> {
+pub fn episodes_v2(root: &Path, info: &Json, cameras: &[&str]) -> Result<Vec<Episode>> {
     let mut episodes = Vec::new();
-    if is_v2 {
-        json_rows(&root.join("meta/episodes.jsonl"), |row| {
-            let tasks = row["tasks"].items().iter().filter_map(Json::text).map(str::to_owned).collect();
-            episodes.push(Episode { index: row["episode_index"].count()?, length: row["length"].count()?, tasks });
-            Some(())
-        })?;
-        return Ok(episodes);
-    }
-    for path in parquet_files(&root.join("meta/episodes"))? {
-        let mut rows = BTreeMap::<_, Episode>::new();
-        integers(&path, "episode_index", |row, index| rows.entry(row).or_default().index = index)?;
-        integers(&path, "length", |row, length| rows.entry(row).or_default().length = length)?;
-        texts(&path, &["tasks"], |row, task| rows.entry(row).or_default().tasks.push(task))?;
-        episodes.extend(rows.into_values());
+    json_rows(&root.join("meta/episodes.jsonl"), |row| {
+        let tasks = row["tasks"].items().iter().filter_map(Json::text).map(str::to_owned).collect();
+        let (index, length) = (row["episode_index"].count()?, row["length"].count()?);
+        episodes.push(Episode { index, length, tasks, ..Episode::default() });
+        Some(())
+    })?;
+    episodes.sort_by_key(|episode| episode.index);
+    let (chunk_size, mut start) = (info["chunks_size"].count().unwrap_or(1000).max(1), 0u64);
+    for episode in &mut episodes {
+        let numbers = [("episode_chunk", episode.index / chunk_size), ("episode_index", episode.index)];
+        let end = start.saturating_add(episode.length);
+        episode.rows = Some(start..end);
+        start = end;
+        episode.data_file = fill(&info["data_path"], "", numbers);
+        for &camera in cameras {
+            if let Some(file) = fill(&info["video_path"], camera, numbers) {
+                episode.clips.push(Clip { camera: camera.to_owned(), file, start: 0.0, end: None });
+            }
+        }
     }
     Ok(episodes)
+}
+
+pub fn episodes_v3(root: &Path, info: &Json, cameras: &[&str]) -> Result<Vec<Episode>> {
+    let mut episodes = Vec::new();
+    for path in parquet_files(&root.join("meta/episodes"))? {
+        let table = Parquet::open(&path)?;
+        let mut rows = Vec::new();
+        let indices = numbers(&table, "episode_index").at(&path)?;
+        for (index, length) in indices.into_iter().zip(numbers(&table, "length").at(&path)?) {
+            let (index, length) = (index.unwrap_or_default() as u64, length.unwrap_or_default() as u64);
+            rows.push(Episode { index, length, ..Episode::default() });
+        }
+        texts(&path, &["tasks"], |row, task| {
+            if let Some(episode) = rows.get_mut(row) {
+                episode.tasks.push(task);
+            }
+        })?;
+        // What an entry lacks of its places stays unset, and the audit tells of it.
+        let pairs = |one: &str, other: &str| {
+            let [one, other] = [one, other].map(|name| numbers(&table, name).unwrap_or_default());
+            one.into_iter().zip(other).map(|(one, other)| one.zip(other))
+        };
+        let file_of = |pattern: &str, camera: &str, (chunk, file): (f64, f64)| {
+            fill(&info[pattern], camera, [("chunk_index", chunk as u64), ("file_index", file as u64)])
+        };
+        for (episode, range) in rows.iter_mut().zip(pairs("dataset_from_index", "dataset_to_index")) {
+            episode.rows = range.map(|(from, to)| from as u64..to as u64);
+        }
+        for (episode, place) in rows.iter_mut().zip(pairs("data/chunk_index", "data/file_index")) {
+            episode.data_file = place.and_then(|place| file_of("data_path", "", place));
+        }
+        for &camera in cameras {
+            let column = |name: &str| format!("videos/{camera}/{name}");
+            let places = pairs(&column("chunk_index"), &column("file_index"));
+            let times = pairs(&column("from_timestamp"), &column("to_timestamp"));
+            for (episode, (place, time)) in rows.iter_mut().zip(places.zip(times)) {
+                let file = place.and_then(|place| file_of("video_path", camera, place));
+                if let (Some(file), Some((start, end))) = (file, time) {
+                    episode.clips.push(Clip { camera: camera.to_owned(), file, start, end: Some(end) });
+                }
+            }
+        }
+        episodes.extend(rows);
+    }
+    Ok(episodes)
+}
+
+fn numbers(table: &Parquet, name: &str) -> Result<Vec<Option<f64>>, Cause> {
+    let mut all = Vec::new();
+    table.numbers(name, &Job::default(), |_, values| all.push(values.first().copied()))?;
+    Ok(all)
 }
 
 /// Each task's text, by its index.
@@ -101,9 +158,4 @@ pub fn frames_by_task(root: &Path, job: &Job) -> Result<BTreeMap<u64, u64>> {
         job.advance(1);
     }
     Ok(frames)
-}
-
-pub fn frames_in_footers(root: &Path) -> Result<u64> {
-    let paths = parquet_files(&root.join("data"))?;
-    paths.iter().try_fold(0u64, |frames, path| Ok(frames.saturating_add(Parquet::open(path)?.rows())))
 }

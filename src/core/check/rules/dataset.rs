@@ -1,12 +1,14 @@
 //! A resume needs the dataset: whole, in its version's format, and with the features that the policy takes.
 
-use crate::core::check::Verdict::{self, Error, Unknown};
+use std::collections::BTreeSet;
+
+use super::{dataset_audit, dataset_statistics};
+use crate::core::check::Verdict::{self, Error, Unknown, Wrong};
 use crate::core::check::facts::{Subject, features, shape_of};
 use crate::core::check::surroundings::Whereabouts;
 use crate::core::check::{Finding, Issue};
-use crate::core::episodes::{Dataset, Feature};
+use crate::core::episodes::{Dataset, Feature, INFO, STATISTICS};
 use crate::core::error::{self, Cause};
-use crate::core::files;
 use crate::core::json::Json;
 use crate::core::release::Release;
 use crate::core::run::TRAIN_CONFIG;
@@ -23,7 +25,15 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         }
         Some(Whereabouts::Unusable(error)) => vec![unusable(error, Error)],
         Some(Whereabouts::Found(dataset)) => {
-            of_files(subject, dataset).into_iter().chain(of_features(subject, dataset)).collect()
+            if let Some(finding) = of_version(subject, dataset) {
+                return vec![finding];
+            }
+            let mut findings = of_files(subject, dataset);
+            findings.extend(of_features(subject, dataset));
+            findings.extend(of_further_features(subject, dataset));
+            findings.extend(dataset_audit::check(subject, dataset));
+            findings.extend(dataset_statistics::check(subject, dataset));
+            findings
         }
     }
 }
@@ -44,62 +54,89 @@ fn unusable(error: &error::Error, resume: Verdict) -> Finding {
     issue.judged(error.path.clone().unwrap_or_default(), Verdict::Ok, resume)
 }
 
-fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
-    let section = &subject.train["dataset"];
-    let expected = subject.release().map(|version| if version == Release::V0_3_3 { "v2" } else { "v3" });
-    if let Some((version, expected)) =
-        dataset.version.clone().zip(expected).filter(|(version, expected)| !version.starts_with(expected))
-    {
-        return Some(Issue::DatasetVersion { version, expected }.judged(
-            dataset.root.join("meta/info.json"),
-            Verdict::Ok,
-            Error,
-        ));
+pub fn is_before(subject: &Subject<'_>, first: Release) -> bool {
+    subject.release().is_some_and(|release| release < first)
+}
+
+pub fn uses_imagenet(subject: &Subject<'_>) -> bool {
+    subject.train.at("dataset.use_imagenet_stats").flag() != Some(false)
+}
+
+/// What a cached copy of a Hub dataset lacks, LeRobot downloads.
+pub fn if_lacking(subject: &Subject<'_>) -> Verdict {
+    if is_cached(subject) { Unknown } else { Error }
+}
+
+fn is_cached(subject: &Subject<'_>) -> bool {
+    subject.train.at("dataset.root").is_null() && subject.surroundings.request.dataset.is_none()
+}
+
+fn of_version(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
+    let expected = if subject.release()? == Release::V0_3_3 { "v2" } else { "v3" };
+    let version = dataset.version.clone().filter(|version| !version.starts_with(expected))?;
+    Some(Issue::DatasetVersion { version, expected }.judged(dataset.root.join(INFO), Verdict::Ok, Error))
+}
+
+fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if is_cached(subject) && dataset.root.starts_with(subject.surroundings.request.places.lerobot.join("hub")) {
+        findings.push(Issue::DatasetFromHub.judged(&dataset.root, Verdict::Ok, Unknown));
     }
-    // What a cached copy of a Hub dataset lacks, LeRobot downloads.
-    let if_lacking =
-        if section["root"].is_null() && subject.surroundings.request.dataset.is_none() { Unknown } else { Error };
-    let of_error =
-        |error: &error::Error| unusable(error, if error.cause == Cause::NotFound { if_lacking } else { Error });
-    // The statistics are read only to be put into the processors, and to have the cameras' replaced.
-    let needs_statistics = !subject.resume_keeps_statistics() || dataset.features.iter().any(Feature::is_camera);
-    let matters =
-        |fault: &&error::Error| needs_statistics || **fault != Cause::NotFound.at(dataset.root.join("meta/stats.json"));
-    let fault = dataset.faults.iter().find(matters);
-    if section["streaming"].flag() == Some(true) || fault.is_some() {
-        return fault.map(of_error);
+    for fault in &dataset.faults {
+        if *fault == Cause::NotFound.at(dataset.root.join(STATISTICS)) && !dataset.is_v2() {
+            // The saved statistics then stay, but ImageNet's figures for the cameras have nowhere to go.
+            if uses_imagenet(subject) && dataset.features.iter().any(Feature::is_camera) {
+                findings.push(unusable(fault, Error));
+            }
+        } else {
+            findings.push(unusable(fault, if fault.cause == Cause::NotFound { if_lacking(subject) } else { Error }));
+        }
     }
-    let found = match subject.surroundings.frames_on_disk(dataset) {
-        Ok(found) => *found,
-        Err(error) => return Some(of_error(error)),
-    };
-    if found < dataset.frames && section["episodes"].is_null() {
-        return Some(Issue::DatasetFrames { found, expected: dataset.frames }.judged(
-            dataset.root.join("data"),
-            Verdict::Ok,
-            if_lacking,
-        ));
+    findings
+}
+
+/// What the dataset has and the policy lacks.
+fn of_further_features(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
+    let (policy, info) = (subject.trained_policy(), dataset.root.join(INFO));
+    let inputs = policy["input_features"].entries();
+    let cameras = inputs.iter().filter(|(_, feature)| feature["type"].text() == Some("VISUAL"));
+    let cameras: BTreeSet<&str> = cameras.map(|(name, _)| name.as_str()).collect();
+    let is_further = |feature: &&Feature| policy["input_features"].get(&feature.name).is_none();
+    let mut further = dataset.features.iter().filter(is_further);
+    if inputs.is_empty() || !subject.train["rename_map"].entries().is_empty() {
+        return None;
     }
-    let videos = dataset.root.join("videos");
-    let folders = [videos.clone()]
-        .into_iter()
-        .chain(files::list(&videos).unwrap_or_default().into_iter().map(|chunk| chunk.path))
-        .collect::<Vec<_>>();
-    let is_recorded = |camera: &str| {
-        folders.iter().any(|folder| files::list(&folder.join(camera)).is_ok_and(|entries| !entries.is_empty()))
-    };
-    let unrecorded = dataset.features.iter().find(|feature| feature.dtype == "video" && !is_recorded(&feature.name))?;
-    Some(of_error(&Cause::NotFound.at(videos.join(&unrecorded.name))))
+    if subject.release() == Some(Release::V0_3_3) {
+        let added = further.find(|feature| feature.is_camera() || feature.name == "observation.environment_state")?;
+        let issue = Issue::DatasetAddsInput { feature: added.name.clone() };
+        return Some(issue.judged(info, Verdict::Ok, if added.is_camera() && shares_backbone(subject) { Wrong } else { Error }));
+    }
+    let camera = further.find(|feature| feature.is_camera())?;
+    // From 0.4.3 the dataset may have more cameras, if it has all of the policy's.
+    let has_all = cameras.iter().all(|name| dataset.feature(name).is_some());
+    let raises = !has_all || is_before(subject, Release::V0_4_3);
+    raises.then(|| Issue::DatasetOtherCameras { camera: camera.name.clone() }.judged(info, Verdict::Ok, Error))
+}
+
+/// Whether the policy has cameras, and the same parameters for any number of them.
+fn shares_backbone(subject: &Subject<'_>) -> bool {
+    let policy = subject.trained_policy();
+    matches!(policy["type"].text(), Some("act" | "smolvla" | "pi0"))
+        && features(policy).any(|(name, feature)| feature["type"].text() == Some("VISUAL") && subject.fed(name).is_some())
 }
 
 fn of_features(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
-    let (policy, info) = (subject.trained_policy(), dataset.root.join("meta/info.json"));
+    let (policy, info) = (subject.trained_policy(), dataset.root.join(INFO));
     let is_camera = |feature: &Json| feature["type"].text() == Some("VISUAL");
     let has_some_camera = features(policy).any(|(name, feature)| is_camera(feature) && subject.fed(name).is_some());
     let of_feature = |(name, feature): &(String, Json)| {
         let (most, expected) = (subject.padded_width(feature["type"].text()?), shape_of(feature));
         let issue = match subject.fed(name) {
             None if name.contains("empty_camera") => return None,
+            // 0.3.3 takes the inputs from the dataset, and so trains on without this one.
+            None if is_camera(feature) && subject.release() == Some(Release::V0_3_3) && shares_backbone(subject) => {
+                return Some(Issue::DatasetDropsInput { feature: name.clone() }.judged(&info, Verdict::Ok, Wrong));
+            }
             // The language policies mask a camera that they do not get.
             None if is_camera(feature) && has_some_camera && most.is_some() => {
                 return Some(Issue::CameraUnfed { camera: name.clone() }.note(&info));

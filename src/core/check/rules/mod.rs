@@ -4,6 +4,8 @@ mod adapter;
 mod base_model;
 mod configs;
 mod dataset;
+mod dataset_audit;
+mod dataset_statistics;
 mod degraded;
 mod files;
 mod last;

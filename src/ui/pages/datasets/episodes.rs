@@ -1,12 +1,13 @@
 //! A LeRobot dataset: its episodes, tasks, joints and features.
 
-use egui::Ui;
+use egui::{Label, Ui};
 
 use crate::app::playground::PlaygroundCommand;
 use crate::app::{Command, Page};
-use crate::core::episodes::Dataset;
-use crate::ui::theme::{Tokens, Tone};
-use crate::ui::widgets::{self, Cell, Column, Table, Tile};
+use crate::core::coded::Coded;
+use crate::core::episodes::{Dataset, Fault};
+use crate::ui::theme::{CAPTION, Tokens, Tone};
+use crate::ui::widgets::{self, Cell, Column, Table, Tile, toned};
 use crate::ui::{Cx, icons};
 use crate::words::datasets::{self, optional};
 use crate::words::{numbers, say, text};
@@ -36,6 +37,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
             .map(|(label, figure)| Tile::new(label, figure))
             .collect::<Vec<_>>(),
     );
+    if !dataset.episodes.is_empty() {
+        widgets::titled_card(ui, &cx.say("problems_title"), |ui| problems_ui(ui, cx));
+    }
     if !dataset.tasks.is_empty() {
         widgets::titled_card(ui, &cx.say("episodes_tasks"), |ui| tasks_ui(ui, cx, dataset));
     }
@@ -54,6 +58,28 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let show = |ui: &mut Ui, (title, body): Card| widgets::titled_card(ui, &cx.say(title), |ui| body(ui, cx, dataset));
     widgets::grid(ui, cards.len().min(2), 380.0, 2, |ui, index| show(ui, cards[index]));
     cards.into_iter().skip(2).for_each(|card| show(ui, card));
+}
+
+fn problems_ui(ui: &mut Ui, cx: Cx<'_>) {
+    let Some(problems) = widgets::ready(ui, cx, cx.state.datasets.problems.outcome()) else { return };
+    if problems.is_empty() {
+        widgets::with_icon(ui, Tone::Good, |ui| {
+            ui.add(Label::new(cx.say("problems_none")).wrap());
+        });
+    }
+    for (index, problem) in problems.iter().enumerate() {
+        if index > 0 {
+            ui.separator();
+        }
+        let tone = if problem.fault == Fault::Unaudited { Tone::Info } else { Tone::Warning };
+        widgets::with_icon(ui, tone, |ui| {
+            let sentence = text::printable(&datasets::problem(cx.lang, problem));
+            ui.add(Label::new(toned(ui, sentence, Tone::Strong)).wrap());
+            ui.add(Label::new(cx.lang.fix(&problem.fault)).wrap());
+            let place = format!("{} · {}", problem.file.display(), problem.fault.code());
+            widgets::clipped(ui, toned(ui, place, Tone::Weak).size(CAPTION));
+        });
+    }
 }
 
 fn tasks_ui(ui: &mut Ui, cx: Cx<'_>, dataset: &Dataset) {
