@@ -104,7 +104,9 @@ fn print_episodes(dataset: &Dataset, audit: &Audit, out: &mut Output) -> Printed
         let message = datasets::problem_in_full(out.lang, &problem);
         out.warn(&message);
         let file = path_value(&dataset.root.join(&problem.file));
-        problems.push(json!({ "code": problem.fault.code(), "file": file, "message": message, "episodes": problem.episodes }));
+        problems.push(
+            json!({ "code": problem.fault.code(), "file": file, "message": message, "episodes": problem.episodes }),
+        );
     }
     if !out.wants_json {
         return datasets::episode_report(out.lang, dataset)

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
-use parquet::data_type::{DataType, DoubleType, FloatType, Int32Type};
 pub use parquet::data_type::{ByteArrayType as Text, Int64Type as Integer};
+use parquet::data_type::{DataType, DoubleType, FloatType, Int32Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::error::{At, Cause, Result, guard};

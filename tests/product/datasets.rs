@@ -17,7 +17,10 @@ fn fixture(name: &str) -> PathBuf {
 
 fn problems(dataset: &Path) -> Vec<(String, Value)> {
     let answer = trainscope!("stats", dataset, "--json").json();
-    list(&answer["problems"]).iter().map(|one| (one["code"].as_str().unwrap().into(), one["episodes"].clone())).collect()
+    list(&answer["problems"])
+        .iter()
+        .map(|one| (one["code"].as_str().unwrap().into(), one["episodes"].clone()))
+        .collect()
 }
 
 fn edit_info(dataset: &Path, change: impl FnOnce(&mut Value)) {
@@ -54,7 +57,9 @@ fn each_fault_of_a_dataset_is_a_problem_that_names_its_episodes() {
             write(&root.join(VIDEO), &bytes[..bytes.len() - 4]);
         }),
         ("cube_v30_video", "total_frames", json!([]), |root| edit_info(root, |info| info["total_frames"] = json!(50))),
-        ("cube_v30_video", "frames_missing", json!([3]), |root| edit_info(root, |info| info["total_episodes"] = json!(4))),
+        ("cube_v30_video", "frames_missing", json!([3]), |root| {
+            edit_info(root, |info| info["total_episodes"] = json!(4))
+        }),
         ("cube_v30_video", "column_width", json!([0, 1, 2]), |root| {
             edit_info(root, |info| info["features"]["action"]["shape"] = json!([7]))
         }),

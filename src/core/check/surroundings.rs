@@ -90,7 +90,8 @@ impl<'a> Surroundings<'a> {
     pub fn dataset_to_describe(&self) -> Option<&Dataset> {
         let Request { run, places, .. } = self.request;
         let find = || {
-            let root = dataset::locate(run, self.config(), places, None).or_else(|| dataset::beside(run, self.config()));
+            let root =
+                dataset::locate(run, self.config(), places, None).or_else(|| dataset::beside(run, self.config()));
             Dataset::outline(&root?).ok()
         };
         self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref())
@@ -98,7 +99,8 @@ impl<'a> Surroundings<'a> {
 
     /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, or once the job is cancelled.
     pub fn audit(&self, train: &Json) -> Option<Arc<Audit>> {
-        let (dataset, tolerance) = (self.dataset()?.found()?, train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE));
+        let (dataset, tolerance) =
+            (self.dataset()?.found()?, train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE));
         let mut audited = self.audited.borrow_mut();
         audited.entry(tolerance.to_bits()).or_insert_with(|| self.audits.of(dataset, tolerance, self.job).ok()).clone()
     }

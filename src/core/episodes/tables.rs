@@ -27,7 +27,13 @@ pub fn json_rows(path: &Path, mut each: impl FnMut(&Json) -> Option<()>) -> Resu
 
 /// The tables that LeRobot loads from a folder, in its order: those one folder further down.
 pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let all = walkdir::WalkDir::new(folder).min_depth(2).max_depth(2).follow_links(true).sort_by_file_name().into_iter().flatten();
+    let all = walkdir::WalkDir::new(folder)
+        .min_depth(2)
+        .max_depth(2)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let found: Vec<_> = all
         .map(walkdir::DirEntry::into_path)
         .filter(|path| files::extension(path) == "parquet" && !files::name(path).starts_with('.'))

@@ -114,9 +114,8 @@ mod tests {
     use super::*;
     use crate::core::testing::seeded;
 
-    const VIDEO: &[u8] = include_bytes!(
-        "../../../tests/fixtures/cube_v30_video/videos/observation.images.front/chunk-000/file-000.mp4"
-    );
+    const VIDEO: &[u8] =
+        include_bytes!("../../../tests/fixtures/cube_v30_video/videos/observation.images.front/chunk-000/file-000.mp4");
 
     fn parse(bytes: &[u8]) -> Result<VideoIndex, Cause> {
         VideoIndex::parse(io::Cursor::new(bytes), bytes.len() as u64)

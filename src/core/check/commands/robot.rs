@@ -80,8 +80,15 @@ fn robot_type<'a>(subject: &Subject<'_>, recorded: &'a str) -> Option<(&'a str, 
     Some(match recorded {
         // Both arms record under this name, and both types drive either.
         "so_follower" => ("so101_follower", ONE_PORT),
-        "so100_follower" | "so101_follower" | "koch_follower" | "omx_follower" | "openarm_follower"
-        | "rebot_b601_follower" | "yam_follower" | "hope_jr_arm" | "lekiwi" => (recorded, ONE_PORT),
+        "so100_follower"
+        | "so101_follower"
+        | "koch_follower"
+        | "omx_follower"
+        | "openarm_follower"
+        | "rebot_b601_follower"
+        | "yam_follower"
+        | "hope_jr_arm"
+        | "lekiwi" => (recorded, ONE_PORT),
         "lekiwi_client" => (recorded, &[("remote_ip", "ROBOT_IP")]),
         "bi_so100_follower" if !is_at_least(subject, Release::V0_4_3) => (recorded, TWO_PORTS),
         "bi_so100_follower" => ("bi_so_follower", TWO_ARMS),

@@ -109,7 +109,11 @@ fn of_further_features(subject: &Subject<'_>, dataset: &Dataset) -> Option<Findi
     if subject.release() == Some(Release::V0_3_3) {
         let added = further.find(|feature| feature.is_camera() || feature.name == "observation.environment_state")?;
         let issue = Issue::DatasetAddsInput { feature: added.name.clone() };
-        return Some(issue.judged(info, Verdict::Ok, if added.is_camera() && shares_backbone(subject) { Wrong } else { Error }));
+        return Some(issue.judged(
+            info,
+            Verdict::Ok,
+            if added.is_camera() && shares_backbone(subject) { Wrong } else { Error },
+        ));
     }
     let camera = further.find(|feature| feature.is_camera())?;
     // From 0.4.3 the dataset may have more cameras, if it has all of the policy's.
@@ -122,7 +126,8 @@ fn of_further_features(subject: &Subject<'_>, dataset: &Dataset) -> Option<Findi
 fn shares_backbone(subject: &Subject<'_>) -> bool {
     let policy = subject.trained_policy();
     matches!(policy["type"].text(), Some("act" | "smolvla" | "pi0"))
-        && features(policy).any(|(name, feature)| feature["type"].text() == Some("VISUAL") && subject.fed(name).is_some())
+        && features(policy)
+            .any(|(name, feature)| feature["type"].text() == Some("VISUAL") && subject.fed(name).is_some())
 }
 
 fn of_features(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {

@@ -60,7 +60,8 @@ fn effect(subject: &Subject<'_>, dataset: &Dataset, fault: &Fault) -> Effect {
     // Before 0.6.0 most policies draw any frame up to `total_frames`. Later, all draw from the episodes' ranges.
     let draws_by_total = is_before(subject, Release::V0_6_0) && policy.get("drop_n_last_frames").is_none();
     let has_videos = dataset.features.iter().any(|feature| feature.dtype == "video");
-    let is_taken = |column: &str| features(policy).any(|(name, _)| subject.fed(name).is_some_and(|fed| fed.name == column));
+    let is_taken =
+        |column: &str| features(policy).any(|(name, _)| subject.fed(name).is_some_and(|fed| fed.name == column));
     match fault {
         Fault::FramesMissing | Fault::VideoMissing { .. } => Resume(if_lacking(subject)),
         Fault::FramesUnreadable

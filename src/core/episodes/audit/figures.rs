@@ -53,7 +53,8 @@ impl Tally {
 
     pub fn add(&mut self, values: &[f64]) {
         if self.count == 0 {
-            self.dimensions = values.iter().map(|&own| Dimension { min: own, max: own, ..Default::default() }).collect();
+            self.dimensions =
+                values.iter().map(|&own| Dimension { min: own, max: own, ..Default::default() }).collect();
         }
         self.count += 1;
         let weight = 1.0 / self.count as f64;
@@ -124,7 +125,11 @@ pub fn compare(tallies: &BTreeMap<String, Tally>, stored: &Stored, audit: &mut A
             let share = outside as f64 / tally.count as f64;
             if share > most && tally.count >= FEWEST_FOR_QUANTILES {
                 let (feature, percent) = (feature.clone(), (share * 100.0).round() as u64);
-                audit.add(Fault::QuantilesNarrow { feature, low: low.into(), high: high.into(), percent }, stored.file, None);
+                audit.add(
+                    Fault::QuantilesNarrow { feature, low: low.into(), high: high.into(), percent },
+                    stored.file,
+                    None,
+                );
             }
         }
     }
@@ -144,7 +149,8 @@ fn are_offsets(action: &Tally, state: Option<&Tally>, stored: &Stored) -> bool {
         }
         let lead = state.dimensions.get(at).map(|state| action.dimensions[at].mean - state.mean);
         let own_std = (action.dimensions[at].squares / action.count as f64).sqrt();
-        let is_offset = lead.is_some_and(|lead| (mean - lead).abs() <= 3.0 * std + 1e-6) && !action.agrees(at, "std", std);
+        let is_offset =
+            lead.is_some_and(|lead| (mean - lead).abs() <= 3.0 * std + 1e-6) && !action.agrees(at, "std", std);
         if is_offset {
             offsets += 1;
         } else if (mean - action.dimensions[at].mean).abs() > own_std {

@@ -77,7 +77,9 @@ impl Audit {
     fn add(&mut self, fault: Fault, file: impl AsRef<Path>, episodes: impl IntoIterator<Item = u64>) {
         match self.found.last_mut() {
             Some(last) if last.fault == fault && last.file == file.as_ref() => last.episodes.extend(episodes),
-            _ => self.found.push(Problem { fault, file: file.as_ref().into(), episodes: episodes.into_iter().collect() }),
+            _ => {
+                self.found.push(Problem { fault, file: file.as_ref().into(), episodes: episodes.into_iter().collect() })
+            }
         }
     }
 }
