@@ -106,7 +106,8 @@ fn the_weights_tell_which_config_was_edited() {
 
 #[test]
 fn damaged_weights_are_found_without_a_neighbour() {
-    let cases: [Case; 7] = [
+    let cases: [Case; 8] = [
+        (|step| change(&step.join(WEIGHTS), "", |own| own.0.replace_range(..6, "")), "tensor_misnamed", ["wrong"; 2]),
         (|step| remove(&step.join(WEIGHTS), LINEAR), "tensor_missing", ["wrong", "wrong"]),
         (|step| remove(&step.join(WEIGHTS), "vae_encoder_cls"), "tensor_missing", ["ok", "wrong"]),
         (|step| remove(&step.join(WEIGHTS), "vae_encoder_pos_enc"), "", ["ok", "ok"]),

@@ -56,7 +56,8 @@ impl Fit {
         fit.misnamed = fit.missing.first().and_then(|missing| {
             let bare = unwrapped(missing);
             let mut strangers = stored.keys().filter(|name| !model.parts.contains_key(*name));
-            let found = strangers.find(|name| unwrapped(name) == bare || name.ends_with(&format!(".{missing}")))?;
+            let found = strangers
+                .find(|name| unwrapped(name) == bare || is_nested(name, missing) || is_nested(missing, name))?;
             Some((missing.clone(), found.clone()))
         });
         fit.is_foreign = fit.misnamed.is_none() && !stored.keys().any(|name| model.parts.contains_key(name));
@@ -67,6 +68,11 @@ impl Fit {
     pub fn is_sound(&self) -> bool {
         self.missing.is_empty() && self.misshapen.is_empty() && self.left_out.is_empty()
     }
+}
+
+/// Whether `outer` is `inner` under a further module.
+fn is_nested(outer: &str, inner: &str) -> bool {
+    inner.contains('.') && outer.strip_suffix(inner).is_some_and(|start| start.ends_with('.'))
 }
 
 fn unwrapped(name: &str) -> String {

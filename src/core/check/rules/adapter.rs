@@ -151,7 +151,9 @@ impl Lora<'_> {
     /// Matrices of a module that is no target are ignored, and with no target at all PEFT raises.
     fn untargeted(&self) -> Option<Finding> {
         let targets = self.targets().filter(|_| self.config["target_parameters"].items().is_empty())?;
-        let ignored: Vec<_> = self.modules.iter().filter(|module| !targets.has(module)).collect();
+        // An attention layer that is a target has its output projection adapted inside it.
+        let is_target = |module: &str| targets.has(module.strip_suffix(".base_layer.out_proj").unwrap_or(module));
+        let ignored: Vec<_> = self.modules.iter().filter(|module| !is_target(module)).collect();
         let issue = Issue::TensorLeftOut { tensor: format!("{PREFIX}{}{DOWN}", ignored.first()?) };
         let inference = if ignored.len() == self.modules.len() { Error } else { Wrong };
         Some(issue.judged(&self.weights.path, inference, Error))
@@ -161,7 +163,9 @@ impl Lora<'_> {
     fn base_modules(&self) -> Vec<&str> {
         let Some(base) = self.subject.full_weights() else { return Vec::new() };
         let built = self.subject.holdings().closest();
-        let is_built = |name: &str| built.is_some_and(|own| own.model.parts.contains_key(&own.loader.name(name)));
+        // The vision tower's names differ by release, so the base's need not be the adapter's.
+        let is_built =
+            |name: &str| !name.contains("vision_tower") && built.is_some_and(|own| own.model.parts.contains_key(name));
         let matrices = base.tensors.iter().filter(|(name, tensor)| tensor.shape.len() > 1 && is_built(name));
         matrices.filter_map(|(name, _)| name.strip_suffix(".weight")).collect()
     }
@@ -173,7 +177,7 @@ impl Lora<'_> {
             let kinds: BTreeSet<_> = self.modules.iter().filter_map(|module| module.rsplit('.').next()).collect();
             for module in self.base_modules() {
                 let is_embedding = self.shape(module, ".lora_embedding_A").is_some();
-                if !targets.has(module) || self.is_copied(module) || is_embedding || !module.starts_with("model.") {
+                if !targets.has(module) || self.is_copied(module) || is_embedding {
                     continue;
                 }
                 if module.rsplit('.').next().is_some_and(|kind| kinds.contains(kind)) {

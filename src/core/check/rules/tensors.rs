@@ -8,7 +8,7 @@ use crate::core::architecture::{Fit, Strictness, serves_inference};
 use crate::core::check::Verdict::{self, Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::Subject;
 use crate::core::check::holdings::Holding;
-use crate::core::check::{Finding, Issue};
+use crate::core::check::{Finding, Issue, Severity};
 use crate::core::json::Json;
 use crate::core::run::{Layout, POLICY_CONFIG, TRAIN_CONFIG};
 use crate::core::weights::Model;
@@ -58,13 +58,12 @@ fn unheld(subject: &Subject<'_>, weights: &Model) -> Option<Finding> {
         return None;
     }
     let policy = subject.policy()["type"].text()?.to_owned();
-    let has_witnesses = tensor_witnesses::exist(subject);
     if subject.holdings().inference.is_none() {
-        return (!has_witnesses).then(|| Issue::TensorsUnverified { policy }.judged(&weights.path, Unknown, Unknown));
+        let finding = Issue::TensorsUnverified { policy }.judged(&weights.path, Unknown, Unknown);
+        return (!tensor_witnesses::exist(subject)).then_some(finding);
     }
-    // A run that saved such tensors under this config was trained with a class of its own.
-    let verdict = if has_witnesses { Unknown } else { Wrong };
-    Some(Issue::TensorsForeign { policy }.judged(&weights.path, verdict, verdict))
+    // The files cannot tell another model's weights from those of a fork that builds this policy its own way.
+    Some(Issue::TensorsForeign { policy }.judged(&weights.path, Unknown, Unknown).with_severity(Severity::Warning))
 }
 
 fn of_use(subject: &Subject<'_>, weights: &Model, purpose: Use) -> Vec<Finding> {
