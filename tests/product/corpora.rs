@@ -207,10 +207,11 @@ fn lerobot_datasets_equal_their_references_or_say_what_they_lack() {
                 .collect::<Vec<_>>()
         };
         assert!(["episodes", "frames", "fps", "cameras"].iter().all(|key| stats[key] == expected[key]), "{dataset:?}");
-        assert_eq!(
-            (lengths(&stats), tasks(&stats), &stats["problems"]),
-            (lengths(&expected), tasks(&expected), &json!([]))
-        );
+        assert_eq!((lengths(&stats), tasks(&stats)), (lengths(&expected), tasks(&expected)));
+        // LeRobot 0.4.4 averaged the episodes' quantiles.
+        let mut codes: Vec<_> = list(&stats["problems"]).iter().map(|one| one["code"].as_str().unwrap()).collect();
+        codes.dedup();
+        assert_eq!(codes, if dataset.ends_with("cube_v30_lr044") { vec!["quantiles_narrow"] } else { vec![] });
         let constant = list(&stats["joints"])
             .iter()
             .filter(|joint| joint["feature"] == "action")
