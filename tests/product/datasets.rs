@@ -63,7 +63,7 @@ fn each_fault_of_a_dataset_is_a_problem_that_names_its_episodes() {
         ("cube_v30_video", "column_width", json!([0, 1, 2]), |root| {
             edit_info(root, |info| info["features"]["action"]["shape"] = json!([7]))
         }),
-        ("cube_v30_video", "column_undeclared", json!([0, 1, 2]), |root| {
+        ("cube_v30_video", "column_undeclared", json!([]), |root| {
             edit_info(root, |info| drop(info["features"].as_object_mut().unwrap().remove("action")))
         }),
         ("cube_v30_video", "statistics_stale", json!([]), |root| {

@@ -128,7 +128,8 @@ impl<'a> Table<'a> {
             self.report(Fault::ColumnMissing { column: feature.name.clone() }, all.clone(), audit);
         }
         for column in columns.into_iter().filter(|column| declared.iter().all(|feature| feature.name != *column)) {
-            self.report(Fault::ColumnUndeclared { column }, all.clone(), audit);
+            // LeRobot refuses the file even if none of its episodes is chosen.
+            audit.add(Fault::ColumnUndeclared { column }, self.name, None);
         }
     }
 
