@@ -10,6 +10,7 @@ use crate::core::metrics::printed;
 
 /// A log's first lines are its config; a text file that shows nothing of a log by then is none.
 const PROBED: u64 = MB / 4;
+const READ: u64 = MB / 32;
 
 #[derive(Clone, Default)]
 pub struct Log {
@@ -65,17 +66,16 @@ impl Log {
         while self.searched < size && (self.is_log() || self.searched < PROBED) {
             bytes.clear();
             file.seek(SeekFrom::Start(self.searched)).ok()?;
-            (&mut file).take(PROBED).read_to_end(&mut bytes).ok()?;
-            // Once it is known to be a log, only further launches matter.
-            let can_skip = self.has_metrics && !lines.is_utf16() && memchr::memmem::find(&bytes, b"Output").is_none();
-            let used = if can_skip {
+            (&mut file).take(READ).read_to_end(&mut bytes).ok()?;
+            let is_utf16 = lines.is_utf16() || encoding_rs::Encoding::for_bom(&bytes).is_some();
+            let used = if !is_utf16 && !self.may_learn_from(&bytes) {
                 std::mem::take(&mut lines).finish(&[], &mut |line, _| self.line(line));
                 memchr::memrchr2(b'\n', b'\r', &bytes).map_or(0, |last| last + 1)
             } else {
                 lines.feed(&bytes, self.searched, &mut |line, _| self.line(line))
             };
-            let is_at_end = (bytes.len() as u64) < PROBED;
-            self.searched += if used == 0 && !is_at_end { PROBED } else { used as u64 };
+            let is_at_end = (bytes.len() as u64) < READ;
+            self.searched += if used == 0 && !is_at_end { READ } else { used as u64 };
             if is_at_end {
                 lines.clone().finish(&bytes[used..], &mut |line, _| self.line(line));
                 break;
@@ -83,6 +83,12 @@ impl Log {
         }
         self.lines = lines;
         Some(())
+    }
+
+    /// Taking lines apart costs far more than looking for a word. journald may spell a `MESSAGE` in numbers.
+    fn may_learn_from(&self, bytes: &[u8]) -> bool {
+        let holds = |word: &str| memchr::memmem::find(bytes, word.as_bytes()).is_some();
+        holds("Output") || (!self.has_metrics && (holds("loss") || holds("MESSAGE")))
     }
 
     fn line(&mut self, line: &str) {

@@ -94,7 +94,9 @@ impl LogLines {
             }
             return;
         }
-        if let Some(prefix) = CONTAINER_PREFIX.captures(piece) {
+        if piece.starts_with(|first: char| first.is_ascii_digit())
+            && let Some(prefix) = CONTAINER_PREFIX.captures(piece)
+        {
             self.is_stdout = &prefix[1] == "stdout";
             self.is_partial = &prefix[2] == "P";
             piece = &piece[prefix[0].len()..];
@@ -112,12 +114,19 @@ impl LogLines {
         let text = part.trim_end_matches(['\n', '\r']);
         begun.push_str(text);
         if text.len() < part.len() || begun.len() > LONGEST_LINE {
-            if !begun.is_empty() {
+            if is_lerobots_bar(begun) {
+                self.unwrapper.flush(sink);
+            } else if !begun.is_empty() {
                 self.unwrapper.push(&without_colours(begun), self.lines_passed + 1, sink);
             }
             begun.clear();
         }
     }
+}
+
+/// Most of a log is redrawn bars, which tell nothing that the metrics do not.
+fn is_lerobots_bar(line: &str) -> bool {
+    line.starts_with("Training: ") && line.trim_end().ends_with(']') && line.matches(']').count() == 1
 }
 
 fn without_colours(line: &str) -> Cow<'_, str> {
