@@ -22,8 +22,6 @@ finding_weights_distributed = The weights are saved only as distributed shards, 
     .fix = Convert them with lerobot-convert-dcp.
 finding_weights_unread = The weights are not in the safetensors format, so their tensors were not checked.
     .fix = Save them as safetensors to have them checked.
-finding_config_unknown_key = The key { $key } is not one that this run's LeRobot wrote, and it refuses keys that it does not know.
-    .fix = Remove the key.
 finding_config_changed = { $key } is { $value }, but the weights were trained with { $expected }.
     .fix = Set it back.
 finding_action_steps_beyond_chunk = n_action_steps is { $steps }, more than the chunk_size of { $chunk } that the policy predicts.
@@ -100,8 +98,6 @@ finding_tokenizer_too_large = The tokenizer has { $tokens } ids, but { $tensor }
     .fix = Use the tokenizer that the model was trained with, or resize the embedding.
 finding_task_cut = A task takes { $tokens } tokens and is cut to { $limit }: “{ $task }”
     .fix = Shorten it, or train with a larger --policy.tokenizer_max_length.
-finding_constant_joint = In { $feature }, the joint { $joint } stays at { $value } throughout the data, so mean/std magnifies any movement of it a hundred million times.
-    .fix = Record episodes in which it moves, or leave it out.
 finding_old_layout = The statistics are inside the weights, as up to LeRobot 0.3. Current LeRobot does not load that.
     .fix = Stay with that version, or run python -m lerobot.processor.migrate_policy_normalization --pretrained-path on the folder.
 finding_retired_key = The config has eval_freq, which current LeRobot refuses on a resume.
@@ -161,8 +157,6 @@ finding_tensor_narrowed = { $count ->
        *[other] { $count } tensors, among them { $tensor }, have
     } been rounded to { $dtype }; the run's other checkpoints hold more precision.
     .fix = Use the weights as they were saved, and keep converted ones outside the run.
-finding_processor_step_foreign = The processor has a step, { $step }, that the run's other checkpoints lack. LeRobot refuses a step that it does not know.
-    .fix = Copy the file from another checkpoint, or import the code that registers the step.
 finding_ensemble_needs_one_step = temporal_ensemble_coeff is set, which needs n_action_steps to be 1, not { $steps }.
     .fix = Set n_action_steps to 1, or the coefficient to null.
 finding_feature_renamed_away = rename_map gives { $feature } another name, so the policy never gets it.

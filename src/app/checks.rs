@@ -87,7 +87,8 @@ impl State {
     fn key_of(&self, entry: &Entry) -> u64 {
         let (name, is_selected) = (spelled(&entry.run.path), self.runs.selected_path() == Some(&entry.run.path));
         let pointed = [&self.settings.run_datasets, &self.settings.run_tokenizers].map(|by_run| by_run.get(&name));
-        fingerprint((entry.revision, is_selected, pointed, self.jobs.attempt()))
+        let logged = self.curves.of(&entry.run.path).and_then(|metrics| metrics.step()).min(entry.run.step());
+        fingerprint((entry.revision, logged, is_selected, pointed, self.jobs.attempt()))
     }
 
     fn take_in_check(&mut self, scans: bool) {
@@ -116,7 +117,9 @@ impl State {
         let [dataset, tokenizer] = [&self.settings.run_datasets, &self.settings.run_tokenizers]
             .map(|by_run| by_run.get(&spelled(&run.path)).map(PathBuf::from));
         let label = Label(if scans { "job_scanning" } else { "job_checking" }, run.name.clone());
+        let metrics = self.curves.of(&run.path).cloned();
         let work = move |job: &Job| {
+            let loss = metrics.and_then(|metrics| check::loss_history(&run, &metrics));
             if scans {
                 checker.scans.prune();
             }
@@ -127,6 +130,7 @@ impl State {
                     dataset: dataset.as_deref(),
                     tokenizer: tokenizer.as_deref(),
                     places: &places,
+                    loss: loss.as_ref(),
                     scans,
                 },
                 job,

@@ -36,8 +36,8 @@ enum Purpose {
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let (run, report) = with_progress(|job| examine(arguments, job))?;
     let fails = |checked: &Checked| match arguments.purpose {
-        Some(Purpose::Inference) => checked.inference >= Verdict::Wrong,
-        Some(Purpose::Resume) => checked.resume >= Verdict::Wrong,
+        Some(Purpose::Inference) => checked.inference != Verdict::Ok,
+        Some(Purpose::Resume) => checked.resume != Verdict::Ok,
         None => checked.findings.iter().any(|finding| finding.severity == Severity::Error),
     };
     if report.checkpoints.is_empty() {
@@ -63,7 +63,12 @@ fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
         .as_deref()
         .map(|path| episodes::root_of(&files::absolute(path)).ok_or_else(|| Cause::NotADataset.at(path)))
         .transpose()?;
+    let mut reader = Reader::default();
+    reader.poll(&sources::find(run, &[], &places, &mut Logs::default()), &Job::default());
+    let metrics = reader.metrics();
+    let loss = check::loss_history(run, &metrics);
     let request = Request {
+        loss: loss.as_ref(),
         run,
         only: found.selected.as_deref(),
         dataset: dataset.as_deref(),
@@ -71,11 +76,31 @@ fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
         places: &places,
         scans: true,
     };
-    let (mut report, mut reader) = (Checker::default().check(&request, job)?, Reader::default());
-    reader.poll(&sources::find(run, &[], &places, &mut Logs::default()), &Job::default());
-    let of_metrics = check::of_metrics(run, &reader.metrics(), &report);
+    let mut report = Checker::default().check(&request, job)?;
+    let of_metrics = check::of_metrics(run, &metrics, &report);
     report.findings.splice(0..0, of_metrics);
     Ok((Run::clone(run), report))
+}
+
+fn told(subject: &impl Coded, out: &Output) -> Value {
+    json!({ "code": subject.code(), "message": out.lang.tell(subject) })
+}
+
+fn print_evidence(checked: &Checked, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    let lists = [
+        ("evidence_title", checked.evidence.iter().map(|one| lang.tell(one)).collect::<Vec<_>>()),
+        ("unchecked_title", checked.unchecked.iter().map(|one| lang.tell(one)).collect()),
+    ];
+    for (title, lines) in lists {
+        let heading: Vec<_> = [lang.say(title)].into_iter().chain(findings::scope(lang, &[checked])).collect();
+        out.line("")?;
+        out.line(&heading.join(" · "))?;
+        for line in lines {
+            out.line(&format!("  {line}"))?;
+        }
+    }
+    Ok(())
 }
 
 fn as_json(report: &Report, out: &Output) -> Value {
@@ -98,10 +123,12 @@ fn as_json(report: &Report, out: &Output) -> Value {
             "inference": checked.inference.code(),
             "resume": checked.resume.code(),
             "findings": checked.findings.iter().map(finding).collect::<Value>(),
+            "checked": checked.evidence.iter().map(|one| told(one, out)).collect::<Value>(),
+            "unchecked": checked.unchecked.iter().map(|one| told(one, out)).collect::<Value>(),
             "commands": checked.commands.iter().map(command).collect::<Value>(),
         })
     };
-    json!({ "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
+    json!({ "last_sound": report.last_sound().map(|sound| sound.step), "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
 }
 
 fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
@@ -115,6 +142,9 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
     if !report.checkpoints.is_empty() {
         out.table(2, &[titles].into_iter().chain(rows).collect::<Vec<_>>(), &[Side::Right])?;
     }
+    if let Some(sound) = findings::last_sound(lang, report) {
+        out.line(&sound)?;
+    }
     for findings::Group { finding, checkpoints } in findings::grouped(report, &[], |_| true) {
         let heading = [
             Some(lang.say(&format!("severity_{}", finding.severity.code()))),
@@ -126,6 +156,9 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)]
             .iter()
             .try_for_each(|line| out.line(&format!("  {line}")))?;
+    }
+    if let Some(checked) = report.last_sound().or(report.checkpoints.last()) {
+        print_evidence(checked, out)?;
     }
     // Training goes on from the newest checkpoint that resumes, and the newest that runs is the one to try.
     for trains in [true, false] {

@@ -1,5 +1,6 @@
 //! JSON as Python writes it: keys in order, numbers spelled as in the file, `NaN` and `Infinity` allowed.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Index;
 use std::path::Path;
@@ -77,6 +78,26 @@ impl Json {
     /// The value at a dotted path, or null.
     pub fn at(&self, path: &str) -> &Self {
         path.split('.').fold(self, |value, key| &value[key])
+    }
+
+    /// Equal as Python sees it: 1 equals 1.0, and the order of keys does not count.
+    pub fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            _ if self == other => true,
+            (Self::Number(ours), Self::Number(theirs)) => match (ours.parse::<i128>(), theirs.parse::<i128>()) {
+                (Ok(ours), Ok(theirs)) => ours == theirs,
+                _ => self.real() == other.real(),
+            },
+            (Self::Array(ours), Self::Array(theirs)) => {
+                ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(ours, theirs)| ours.same(theirs))
+            }
+            (Self::Object(ours), Self::Object(theirs)) => {
+                let by_key: HashMap<_, _> = theirs.iter().map(|(key, value)| (key, value)).collect();
+                ours.len() == theirs.len()
+                    && ours.iter().all(|(key, value)| by_key.get(key).is_some_and(|theirs| value.same(theirs)))
+            }
+            _ => false,
+        }
     }
 
     pub fn is_null(&self) -> bool {

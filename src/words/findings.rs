@@ -21,6 +21,11 @@ pub fn fix(lang: Lang, issue: &Issue) -> String {
         .map_or_else(|| lang.fix(issue), |cause| lang.fix(&cause))
 }
 
+/// Which checkpoint to take, where the newest will not do.
+pub fn last_sound(lang: Lang, report: &Report) -> Option<String> {
+    Some(say!(lang, "verdict_last_sound", step = report.last_sound()?.step?))
+}
+
 /// One finding, and the checkpoints that have it.
 pub struct Group<'a> {
     pub finding: &'a Finding,

@@ -63,6 +63,8 @@ fn every_code_has_its_sentence_and_next_step() {
     assert_told::<Cause>(true);
     assert_told::<crate::core::check::Issue>(true);
     assert_told::<crate::core::episodes::Fault>(true);
+    assert_told::<crate::core::check::Evidence>(false);
+    assert_told::<crate::core::check::Unchecked>(false);
     assert_told::<crate::core::tokenizer::Oddity>(false);
 }
 

@@ -32,7 +32,7 @@ fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
                 steps["steps"][3]["config"]["eps"] = json!(1.0)
             })
         }),
-        ("config_changed", ["error", "ok"], |step| {
+        ("config_bad_value", ["error", "ok"], |step| {
             edit_json(&step.join("pretrained_model/config.json"), |config| config["n_action_steps"] = json!(null))
         }),
         ("tensor_zeroed", ["wrong", "wrong"], |step| {
@@ -43,7 +43,7 @@ fn each_kind_of_fault_gives_its_finding_and_verdicts_on_its_own_checkpoint() {
                 *tensor(all, HEAD) = (HEAD.into(), "F16".into(), vec![6, 16], vec![1; 192])
             })
         }),
-        ("config_changed", ["ok", "wrong"], |step| {
+        ("resume_trains_otherwise", ["ok", "ok"], |step| {
             edit_json(&step.join("pretrained_model/train_config.json"), |config| config["batch_size"] = json!(3))
         }),
         ("processor_step_foreign", ["error", "error"], |step| {
@@ -256,7 +256,9 @@ fn healthy_checkpoints_of_every_version_have_no_error() {
         );
         for judged in list(&report["checkpoints"]) {
             let known = list(&expected["checkpoints"]).iter().find(|known| known["step"] == judged["step"]).unwrap();
-            let is_healthy = known["tensors_with_non_finite"] == 0 && known["has_optimizer_state"] == true;
+            // This run's loss is a hundred times its earlier level by the first save.
+            let ran_away = run.ends_with("v071_diverges");
+            let is_healthy = known["tensors_with_non_finite"] == 0 && known["has_optimizer_state"] == true && !ran_away;
             assert_eq!(
                 list(&judged["findings"]).iter().all(|finding| finding["severity"] != "error"),
                 is_healthy,

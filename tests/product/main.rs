@@ -15,6 +15,7 @@ mod tensors;
 mod text_pages;
 mod tokenizing;
 mod trackers;
+mod verdicts;
 mod watching;
 mod weighing;
 mod window;

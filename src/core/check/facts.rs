@@ -5,27 +5,102 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::Checker;
 use super::holdings::Holdings;
 use super::scaling::{self, Scaling};
 use super::surroundings::{Surroundings, Whereabouts};
+use super::{Checker, Finding, Issue, Verdict};
 use crate::core::episodes::Dataset;
 use crate::core::job::Job;
 use crate::core::json::Json;
-use crate::core::release::Release;
-use crate::core::run::{Checkpoint, Config, EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Run, STATE_FOLDER};
+use crate::core::metrics::LossAtSave;
+use crate::core::release::{Origin, Release};
+use crate::core::run::{
+    Checkpoint, Config, EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Run, STATE_FOLDER, TRAIN_CONFIG,
+};
 use crate::core::weights::{ADAPTER_CONFIG, Model, Statistics};
 
 pub const PROGRESS: &str = "training_step.json";
 pub const GROUPS: &str = "optimizer_param_groups.json";
 pub const OPTIMIZER: &str = "optimizer_state.safetensors";
 
+/// The two files that describe a policy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ConfigFile {
+    /// `config.json`, which inference goes by.
+    Policy,
+    /// `train_config.json`, which a resume goes by.
+    Train,
+}
+
+/// The two processors.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Pre,
+    Post,
+}
+
+impl ConfigFile {
+    pub const BOTH: [Self; 2] = [Self::Policy, Self::Train];
+
+    pub fn policy<'a>(self, facts: &'a Facts<'_>) -> &'a Json {
+        match self {
+            Self::Policy => facts.policy(),
+            Self::Train => facts.resumed_policy(),
+        }
+    }
+
+    pub fn other(self) -> Self {
+        if self == Self::Policy { Self::Train } else { Self::Policy }
+    }
+
+    /// A policy's key, as it is named in this file.
+    pub fn key(self, key: &str) -> String {
+        if self == Self::Policy { key.to_owned() } else { format!("policy.{key}") }
+    }
+
+    /// A finding whose verdict falls on whatever reads this file.
+    pub fn finding(self, facts: &Facts<'_>, issue: Issue, verdict: Verdict) -> Finding {
+        match self {
+            Self::Policy => issue.judged(facts.in_model(POLICY_CONFIG), verdict, Verdict::Ok),
+            Self::Train => {
+                issue.judged(facts.in_model(TRAIN_CONFIG), Verdict::Ok, verdict.when(facts.checkpoint.resumable))
+            }
+        }
+    }
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Pre, Self::Post];
+
+    pub fn file(self) -> &'static str {
+        if self == Self::Pre { PREPROCESSOR } else { POSTPROCESSOR }
+    }
+
+    /// The name of its step that scales.
+    pub fn normalizer(self) -> &'static str {
+        if self == Self::Pre { "normalizer_processor" } else { "unnormalizer_processor" }
+    }
+
+    /// Training loads the postprocessor, but never applies it.
+    pub fn if_trained_with(self, verdict: Verdict) -> Verdict {
+        verdict.when(self == Self::Pre)
+    }
+}
+
+/// A step's registered name, or else the path of its class.
+pub fn step_name(step: &Json) -> Option<&str> {
+    step["registry_name"].text().or(step["class"].text())
+}
+
 pub struct Facts<'a> {
     pub checkpoint: &'a Checkpoint,
     /// `train_config.json`, or null.
     pub train: &'a Json,
     surroundings: &'a Surroundings<'a>,
+    origin: OnceCell<Option<Origin>>,
+    saved_policy: OnceCell<Json>,
     policy: OnceCell<Json>,
+    resumed_policy: OnceCell<Json>,
     pipelines: OnceCell<[Json; 2]>,
     progress: OnceCell<Json>,
     groups: OnceCell<Json>,
@@ -40,21 +115,22 @@ pub struct Facts<'a> {
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
 impl<'a> Facts<'a> {
     pub fn new(checkpoint: &'a Checkpoint, surroundings: &'a Surroundings<'a>) -> Self {
-        let (policy, pipelines, progress, groups, model, averaged, optimizer, base, scalings) = Default::default();
-        let train = checkpoint.config.as_ref().map_or(&Json::Null, Config::json);
         Self {
             checkpoint,
-            train,
+            train: checkpoint.config.as_ref().map_or(&Json::Null, Config::json),
             surroundings,
-            policy,
-            pipelines,
-            progress,
-            groups,
-            model,
-            averaged,
-            optimizer,
-            base,
-            scalings,
+            origin: OnceCell::new(),
+            saved_policy: OnceCell::new(),
+            policy: OnceCell::new(),
+            resumed_policy: OnceCell::new(),
+            pipelines: OnceCell::new(),
+            progress: OnceCell::new(),
+            groups: OnceCell::new(),
+            model: OnceCell::new(),
+            averaged: OnceCell::new(),
+            optimizer: OnceCell::new(),
+            base: OnceCell::new(),
+            scalings: OnceCell::new(),
             holdings: OnceCell::new(),
         }
     }
@@ -67,25 +143,64 @@ impl<'a> Facts<'a> {
         self.checkpoint.path.join(STATE_FOLDER).join(name)
     }
 
+    /// The releases that can have written it: by `train_config.json`, or else by `config.json` and the processors.
+    pub fn origin(&self) -> Option<Origin> {
+        *self.origin.get_or_init(|| {
+            let steps = [self.step_names(Side::Pre), self.step_names(Side::Post)].concat();
+            // A migration gives an old model processors and a new config, and leaves the old training config beside them.
+            let is_migrated = |origin: &Origin| origin.newest < Release::V0_4_0 && !steps.is_empty();
+            if let Some(origin) = Origin::of_train_config(self.train).filter(|origin| !is_migrated(origin)) {
+                return Some(origin);
+            }
+            let is_old = steps.is_empty() && self.model().is_some_and(|model| scaling::has_buffers(model));
+            if is_old { Some(Origin::exactly(Release::V0_3_3)) } else { Origin::of_policy(self.saved_policy(), &steps) }
+        })
+    }
+
+    /// The release that it is judged by.
     pub fn release(&self) -> Option<Release> {
-        Release::of(self.train)
+        self.origin().map(|origin| origin.newest)
     }
 
-    /// `config.json`, which inference goes by.
+    /// `config.json` as it stands in the file.
+    pub fn saved_policy(&self) -> &Json {
+        self.saved_policy.get_or_init(|| Json::read(&self.in_model(POLICY_CONFIG)).unwrap_or_default())
+    }
+
+    /// The policy that inference builds: `config.json`, with the release's defaults for what it leaves out.
     pub fn policy(&self) -> &Json {
-        self.policy.get_or_init(|| Json::read(&self.in_model(POLICY_CONFIG)).unwrap_or_default())
+        self.policy.get_or_init(|| self.with_defaults(self.saved_policy()))
     }
 
-    /// The policy that a resume builds.
+    /// The policy that a resume builds: the same, from `train_config.json`.
     pub fn resumed_policy(&self) -> &Json {
-        &self.train["policy"]
+        self.resumed_policy.get_or_init(|| self.with_defaults(&self.train["policy"]))
+    }
+
+    fn with_defaults(&self, policy: &Json) -> Json {
+        self.release().map_or_else(|| policy.clone(), |release| release.parse_policy(policy).config)
     }
 
     /// The policy as it was trained.
     pub fn trained_policy(&self) -> &Json {
-        Some(&self.train["policy"])
-            .filter(|policy| policy.get("input_features").is_some())
-            .unwrap_or_else(|| self.policy())
+        if self.train["policy"].get("input_features").is_some() { self.resumed_policy() } else { self.policy() }
+    }
+
+    pub fn pipeline(&self, side: Side) -> &Json {
+        let [pre, post] = self.pipelines();
+        if side == Side::Pre { pre } else { post }
+    }
+
+    pub fn steps(&self, side: Side) -> &[Json] {
+        self.pipeline(side)["steps"].items()
+    }
+
+    pub fn step_names(&self, side: Side) -> Vec<&str> {
+        self.steps(side).iter().filter_map(step_name).collect()
+    }
+
+    pub fn step(&self, side: Side, name: &str) -> Option<&Json> {
+        self.steps(side).iter().find(|step| step_name(step) == Some(name))
     }
 
     /// The preprocessor and the postprocessor.
@@ -175,6 +290,24 @@ impl<'a> Subject<'a> {
             self.train.is_null() || ["resume", "checkpoint_path"].iter().all(|key| other.train[key] == self.train[key])
         };
         self.neighbours.iter().copied().filter(is_twin)
+    }
+
+    /// The run's checkpoints of earlier steps, oldest first.
+    pub fn earlier_checkpoints(&self) -> &'a [Arc<Checkpoint>] {
+        let all = &self.run.checkpoints;
+        &all[..all.partition_point(|other| other.step.is_some() && other.step < self.checkpoint.step)]
+    }
+
+    pub fn loss_at_save(&self) -> LossAtSave {
+        match (self.surroundings.request.loss, self.checkpoint.step) {
+            (Some(loss), Some(step)) => loss.at_save(step, self.train["log_freq"].count().unwrap_or(1)),
+            _ => LossAtSave::Unlogged,
+        }
+    }
+
+    /// False for a save of a resumed launch, if the curve shows no resume.
+    pub fn is_of_logged_launch(&self) -> bool {
+        self.train["resume"].flag() != Some(true) || self.surroundings.request.loss.is_some_and(|loss| loss.has_resumes)
     }
 
     /// The figures of a model, once another rule has had it scanned.

@@ -1,6 +1,7 @@
 //! Whether a checkpoint is sound. Small rules give findings, and the verdicts follow from those.
 
 pub mod commands;
+mod evidence;
 mod facts;
 mod finding;
 mod holdings;
@@ -14,14 +15,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use commands::Invocation;
+pub use evidence::{Evidence, Unchecked};
 use facts::{Facts, Subject};
 pub use finding::{Finding, Issue, Severity, Verdict};
 use surroundings::Surroundings;
-pub use warnings::of_metrics;
+pub use warnings::{loss_history, of_metrics};
 
 use super::episodes::Audits;
 use super::error::Result;
 use super::job::Job;
+use super::metrics::LossHistory;
 use super::places::Places;
 use super::run::Run;
 use super::weights::Scans;
@@ -45,6 +48,8 @@ pub struct Request<'a> {
     pub dataset: Option<&'a Path>,
     pub tokenizer: Option<&'a Path>,
     pub places: &'a Places,
+    /// What the run's logs say, if it has any.
+    pub loss: Option<&'a LossHistory>,
     /// Whether to read the values of the weights. If not, only figures that are known already count.
     pub scans: bool,
 }
@@ -65,6 +70,9 @@ pub struct Checked {
     pub findings: Vec<Finding>,
     /// Whether the values of its weights have been looked at.
     pub is_scanned: bool,
+    /// What the verdicts rest on, and what they could not.
+    pub evidence: Vec<Evidence>,
+    pub unchecked: Vec<Unchecked>,
     /// What its verdicts allow one to do with it.
     pub commands: Vec<Invocation>,
 }
@@ -107,13 +115,17 @@ impl Checker {
 fn judge(subject: &Subject<'_>) -> Checked {
     let findings = worst_first(rules::apply(subject));
     let worst = |verdict: fn(&Finding) -> Verdict| findings.iter().map(verdict).max().unwrap_or_default();
+    let is_scanned = subject.scan.is_some()
+        || rules::non_finite::models(subject).all(|(model, _)| subject.checker.scans.known(model).is_some());
+    let (evidence, unchecked) = evidence::of(subject, is_scanned);
     let mut checked = Checked {
         path: subject.checkpoint.path.clone(),
         step: subject.checkpoint.step,
         inference: worst(|finding| finding.inference),
         resume: worst(|finding| finding.resume),
-        is_scanned: subject.scan.is_some()
-            || rules::non_finite::models(subject).all(|(model, _)| subject.checker.scans.known(model).is_some()),
+        is_scanned,
+        evidence,
+        unchecked,
         findings,
         commands: Vec::new(),
     };
@@ -123,10 +135,28 @@ fn judge(subject: &Subject<'_>) -> Checked {
 
 fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| Reverse((finding.severity, finding.inference, finding.resume)));
-    findings
+    // Two rules may come upon one edit, as the weights and the other config both show it.
+    let mut distinct = Vec::<Finding>::new();
+    for finding in findings {
+        match distinct.iter_mut().find(|known| known.issue == finding.issue && known.file == finding.file) {
+            Some(known) => {
+                known.inference = known.inference.max(finding.inference);
+                known.resume = known.resume.max(finding.resume);
+            }
+            None => distinct.push(finding),
+        }
+    }
+    distinct
 }
 
 impl Report {
+    /// The newest checkpoint that is sound for the robot, if a later one is not.
+    pub fn last_sound(&self) -> Option<&Checked> {
+        let place = self.checkpoints.iter().rposition(|checked| checked.inference == Verdict::Ok)?;
+        let later = &self.checkpoints[place + 1..];
+        later.iter().any(|checked| checked.inference >= Verdict::Wrong).then(|| &self.checkpoints[place])
+    }
+
     pub fn of(&self, checkpoint: &Path) -> Option<&Checked> {
         self.checkpoints.iter().find(|checked| checked.path == checkpoint)
     }

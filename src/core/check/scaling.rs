@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::facts::{Facts, features, shape_of};
+use super::facts::{Facts, Side, features, shape_of};
 use crate::core::json::Json;
 use crate::core::release::Release;
-use crate::core::run::{POSTPROCESSOR, PREPROCESSOR};
+use crate::core::run::PREPROCESSOR;
 use crate::core::weights::Model;
 
-pub const STEPS: [&str; 2] = ["normalizer_processor", "unnormalizer_processor"];
-pub const PIPELINES: [&str; 2] = [PREPROCESSOR, POSTPROCESSOR];
 const MODES: [(&str, [&str; 2]); 4] = [
     ("MEAN_STD", ["mean", "std"]),
     ("MIN_MAX", ["min", "max"]),
@@ -46,7 +44,29 @@ pub struct Scaling {
     pub statistics: [(&'static str, Option<Vec<f64>>); 2],
 }
 
+/// How far one dimension of a feature ranges, by the statistics of its mode.
+pub struct Spread {
+    pub around: f64,
+    pub width: f64,
+}
+
+impl Spread {
+    pub fn is_none(&self) -> bool {
+        self.width.abs() <= 1e-6 * self.around.abs().max(1e-2)
+    }
+}
+
 impl Scaling {
+    /// Nothing if a statistic is missing.
+    pub fn spreads(&self) -> Option<Vec<Spread>> {
+        let [(first_name, Some(firsts)), (_, Some(seconds))] = &self.statistics else { return None };
+        let spread = |(&first, &second): (&f64, &f64)| Spread {
+            around: first,
+            width: if *first_name == "mean" { second } else { second - first },
+        };
+        Some(firsts.iter().zip(seconds).map(spread).collect())
+    }
+
     pub fn key(&self, statistic: &str) -> String {
         format!("{}.{statistic}", self.prefix)
     }
@@ -66,71 +86,102 @@ pub fn needs(modes: &Json, kind: &str) -> Option<[&'static str; 2]> {
     MODES.into_iter().find(|(mode, _)| modes[kind].text() == Some(mode)).map(|(_, needed)| needed)
 }
 
-/// The step of the preprocessor (0) or the postprocessor (1) that normalizes.
-pub fn step<'a>(facts: &'a Facts<'_>, side: usize) -> Option<&'a Json> {
-    facts.pipelines()[side]["steps"].items().iter().find(|step| step["registry_name"].text() == Some(STEPS[side]))
+pub fn is_mode(name: &str) -> bool {
+    MODES.iter().any(|(mode, _)| *mode == name)
+}
+
+pub fn has_buffers(model: &Model) -> bool {
+    model.tensors.keys().any(|name| is_buffer(name))
+}
+
+fn buffer_prefix(start: &str, feature: &str) -> String {
+    format!("{start}buffer_{}", feature.replace('.', "_"))
+}
+
+/// The mode that a feature's buffers were saved for, if the weights have any of them.
+pub fn mode_of_buffers(facts: &Facts<'_>, feature: &str) -> Option<&'static str> {
+    let model = facts.model().filter(|model| keeps_buffers(facts, model))?;
+    let is_saved = |statistic: &&str| {
+        BUFFERS
+            .iter()
+            .any(|(start, _)| model.tensors.contains_key(&format!("{}.{statistic}", buffer_prefix(start, feature))))
+    };
+    MODES.into_iter().find(|(_, needed)| needed.iter().any(is_saved)).map(|(mode, _)| mode)
 }
 
 pub fn values(store: &Model, key: &str) -> Option<Vec<f64>> {
     store.values(store.tensors.get(key)?).ok()
 }
 
-pub fn all(facts: &Facts<'_>) -> Vec<Scaling> {
-    let policy = facts.trained_policy();
-    let build = |(name, feature): &(String, Json),
-                 used_for,
-                 modes: &Json,
-                 file: &PathBuf,
-                 store: &Option<Arc<Model>>,
-                 buffers: Option<&str>| {
-        let kind = feature["type"].text()?;
-        let prefix = buffers.map_or_else(|| name.clone(), |start| format!("{start}buffer_{}", name.replace('.', "_")));
-        let read =
-            |statistic| (statistic, store.as_ref().and_then(|store| values(store, &format!("{prefix}.{statistic}"))));
+/// Where some statistics lie.
+struct Store {
+    file: PathBuf,
+    tensors: Option<Arc<Model>>,
+    /// What the names of buffers start with, for statistics inside the weights.
+    buffers: Option<&'static str>,
+}
+
+impl Store {
+    /// Nothing for a feature that is not for this use, or that `needed` leaves as it is.
+    fn scaling(&self, name: &str, feature: &Json, used_for: Use, needed: Option<[&'static str; 2]>) -> Option<Scaling> {
+        let kind = feature["type"].text().filter(|kind| (*kind == "ACTION") != (used_for == Use::Input))?;
+        let prefix = self.buffers.map_or_else(|| name.to_owned(), |start| buffer_prefix(start, name));
+        let read = |statistic| {
+            (statistic, self.tensors.as_ref().and_then(|store| values(store, &format!("{prefix}.{statistic}"))))
+        };
         Some(Scaling {
-            statistics: needs(modes, kind)?.map(read),
+            statistics: needed?.map(read),
             used_for,
-            feature: name.clone(),
+            feature: name.to_owned(),
             kind: kind.to_owned(),
             shape: shape_of(feature),
-            file: file.clone(),
-            store: store.clone(),
-            is_in_weights: buffers.is_some(),
+            file: self.file.clone(),
+            store: self.tensors.clone(),
+            is_in_weights: self.buffers.is_some(),
             prefix,
         })
-    };
-    let serves = |used_for: Use| {
-        move |(_, feature): &&(String, Json)| (feature["type"].text() == Some("ACTION")) != (used_for == Use::Input)
-    };
-    let mut found = Vec::new();
-    if let Some(model) = facts.model().filter(|model| keeps_buffers(facts, model)) {
-        for (start, used_for) in BUFFERS {
-            let scaled = |feature| {
-                build(
-                    feature,
-                    used_for,
-                    &policy["normalization_mapping"],
-                    &model.path,
-                    &Some(model.clone()),
-                    Some(start),
-                )
+    }
+}
+
+pub fn all(facts: &Facts<'_>) -> Vec<Scaling> {
+    let mut found = in_weights(facts);
+    found.extend(in_processor(facts, Side::Pre, &[Use::Input, Use::Target]));
+    found.extend(in_processor(facts, Side::Post, &[Use::Output]));
+    found
+}
+
+fn in_weights(facts: &Facts<'_>) -> Vec<Scaling> {
+    let Some(model) = facts.model().filter(|model| keeps_buffers(facts, model)) else { return Vec::new() };
+    let (policy, mut found) = (facts.trained_policy(), Vec::new());
+    for (start, used_for) in BUFFERS {
+        let store = Store { file: model.path.clone(), tensors: Some(model.clone()), buffers: Some(start) };
+        for (name, feature) in features(policy) {
+            // A config may have been edited; the buffers show what training used.
+            let needed = match mode_of_buffers(facts, name) {
+                Some(saved) => MODES.into_iter().find(|(mode, _)| *mode == saved).map(|(_, needed)| needed),
+                None => needs(&facts.policy()["normalization_mapping"], feature["type"].text().unwrap_or_default()),
             };
-            found.extend(features(policy).filter(serves(used_for)).filter_map(scaled));
+            found.extend(store.scaling(name, feature, used_for, needed));
         }
     }
-    for (side, uses) in [&[Use::Input, Use::Target][..], &[Use::Output]].into_iter().enumerate() {
-        let Some(step) = step(facts, side) else { continue };
-        let file = facts.in_model(step["state_file"].text().unwrap_or(PIPELINES[side]));
-        let Ok(store) = step["state_file"].text().map(|_| Model::open(&file)).transpose() else { continue };
-        let (listed, modes) = (step.at("config.features"), step.at("config.norm_map"));
-        for &used_for in uses {
-            // The action is normalized whether it is listed or not.
-            let is_applied = |(name, _): &&(String, Json)| used_for != Use::Input || listed.get(name).is_some();
-            let known = features(policy).filter(is_applied);
-            let all = known.chain(listed.entries().iter().filter(|_| features(policy).next().is_none()));
-            found.extend(
-                all.filter(serves(used_for)).filter_map(|feature| build(feature, used_for, modes, &file, &store, None)),
-            );
+    found
+}
+
+fn in_processor(facts: &Facts<'_>, side: Side, uses: &[Use]) -> Vec<Scaling> {
+    let Some(step) = facts.step(side, side.normalizer()) else { return Vec::new() };
+    let file = facts.in_model(step["state_file"].text().unwrap_or(side.file()));
+    let Ok(tensors) = step["state_file"].text().map(|_| Model::open(&file)).transpose() else { return Vec::new() };
+    let (store, listed) = (Store { file, tensors, buffers: None }, step.at("config.features"));
+    let mut known: Vec<_> = features(facts.trained_policy()).collect();
+    if known.is_empty() {
+        known.extend(listed.entries());
+    }
+    let mut found = Vec::new();
+    for &used_for in uses {
+        // The action is normalized whether it is listed or not.
+        for (name, feature) in known.iter().filter(|(name, _)| used_for != Use::Input || listed.get(name).is_some()) {
+            let needed = needs(step.at("config.norm_map"), feature["type"].text().unwrap_or_default());
+            found.extend(store.scaling(name, feature, used_for, needed));
         }
     }
     found
@@ -138,6 +189,6 @@ pub fn all(facts: &Facts<'_>) -> Vec<Scaling> {
 
 /// Up to 0.3, and until such a checkpoint is migrated.
 pub fn keeps_buffers(facts: &Facts<'_>, model: &Model) -> bool {
-    let is_old = facts.release() == Some(Release::V0_3_3) || model.tensors.keys().any(|name| is_buffer(name));
+    let is_old = facts.release() == Some(Release::V0_3_3) || has_buffers(model);
     is_old && !facts.in_model(PREPROCESSOR).exists()
 }

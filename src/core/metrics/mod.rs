@@ -2,6 +2,7 @@
 
 mod console;
 mod copies;
+mod divergence;
 mod events;
 pub mod log_lines;
 mod merge;
@@ -26,6 +27,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use divergence::{Expectation, Leap, LossAtSave, LossHistory};
 pub use reduce::Reduced;
 pub use series::{Point, Series};
 use tail::Tail;
@@ -219,6 +221,11 @@ impl Metrics {
     /// The training loss, under whichever name its trainer uses.
     pub fn loss(&self) -> Option<(&String, &Series)> {
         self.series.iter().filter(|(name, _)| name.contains("loss")).min_by_key(|(name, _)| order(name))
+    }
+
+    /// The same, but never a held-out loss or a part of the loss in its place.
+    pub fn training_loss(&self) -> Option<&Series> {
+        self.loss().filter(|(name, _)| order(name).0 == 0).map(|(_, loss)| loss)
     }
 
     pub fn step(&self) -> Option<u64> {

@@ -30,7 +30,7 @@ pub fn diff<'a>(configs: &[&'a Json]) -> Vec<Change<'a>> {
 fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Change<'a>>) {
     if values
         .windows(2)
-        .all(|pair| pair[0].zip(pair[1]).map_or(pair[0].is_none() && pair[1].is_none(), |(a, b)| same(a, b)))
+        .all(|pair| pair[0].zip(pair[1]).map_or(pair[0].is_none() && pair[1].is_none(), |(a, b)| a.same(b)))
     {
         return;
     }
@@ -55,22 +55,6 @@ fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Cha
     }
     for (name, values) in children {
         compare(if key.is_empty() { name.to_owned() } else { format!("{key}.{name}") }, values, changes);
-    }
-}
-
-/// Numbers are compared by value, so 1 equals 1.0.
-pub fn same(a: &Json, b: &Json) -> bool {
-    match (a, b) {
-        _ if a == b => true,
-        (Json::Number(x), Json::Number(y)) => {
-            x.parse::<i128>().ok().zip(y.parse().ok()).map_or(a.real() == b.real(), |(x, y)| x == y)
-        }
-        (Json::Array(x), Json::Array(y)) => x.len() == y.len() && x.iter().zip(y).all(|(x, y)| same(x, y)),
-        (Json::Object(x), Json::Object(y)) => {
-            let others: HashMap<_, _> = y.iter().map(|(key, value)| (key, value)).collect();
-            x.len() == y.len() && x.iter().all(|(key, own)| others.get(key).is_some_and(|other| same(own, other)))
-        }
-        _ => false,
     }
 }
 

@@ -81,6 +81,13 @@ impl Model {
             .is_ok_and(|values| super::Moments::of(&values).norm() > 0.0)
     }
 
+    /// The root mean square of up to `most` of a tensor's first values. Nothing unless it is finite.
+    pub fn sampled_size(&self, tensor: &Tensor, most: u64) -> Option<f64> {
+        let count = tensor.elements().min(most);
+        let norm = super::Moments::of(&Reader::new(self).read(tensor, 0..count).ok()?).norm();
+        Some(norm / (count as f64).sqrt()).filter(|size| size.is_finite())
+    }
+
     /// The values of a small tensor, such as a statistic or a counter.
     pub fn values(&self, tensor: &Tensor) -> Result<Vec<f64>> {
         if tensor.elements() > SHARE {

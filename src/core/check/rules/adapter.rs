@@ -10,7 +10,6 @@ use crate::core::check::facts::{Facts, Subject};
 use crate::core::check::{Finding, Issue};
 use crate::core::json::Json;
 use crate::core::release::Release;
-use crate::core::run::diff::same;
 use crate::core::run::{POLICY_CONFIG, TRAIN_CONFIG};
 use crate::core::weights::{ADAPTER_CONFIG, Model};
 
@@ -125,7 +124,7 @@ impl Lora<'_> {
                 votes.extend(self.asked_alpha());
             }
             let Some(own) = self.config.get(key) else { continue };
-            let against: Vec<_> = votes.iter().filter(|vote| !same(vote, own)).collect();
+            let against: Vec<_> = votes.iter().filter(|vote| !Json::same(vote, own)).collect();
             // One twin alone may be the edited one, but the training config says what was asked for.
             let is_outvoted = 2 * against.len() > votes.len() + 1
                 || (key == "lora_alpha" && against.len() == votes.len() && self.asked_alpha().is_some());

@@ -1,5 +1,6 @@
 //! One rule for each kind of fault. A new one is a file here and a line in a table below.
 
+mod accepted;
 mod adapter;
 mod base_model;
 mod configs;
@@ -10,9 +11,12 @@ mod degraded;
 mod files;
 mod last;
 mod launch;
+mod modes;
 pub(super) mod non_finite;
 mod processor_settings;
 mod processors;
+pub(super) mod references;
+mod runaway;
 mod state_keys;
 mod statistics;
 mod statistics_agree;
@@ -27,14 +31,24 @@ use crate::core::run::Layout;
 
 type Rule = fn(&Subject<'_>) -> Vec<Finding>;
 
-const FOR_ANY_TRAINER: [Rule; 6] =
-    [files::check, tensors::check, non_finite::check, degraded::check, base_model::check, tokenizer::check];
-const FOR_LEROBOT: [Rule; 13] = [
+const FOR_ANY_TRAINER: &[Rule] = &[
+    files::check,
+    tensors::check,
+    non_finite::check,
+    degraded::check,
+    base_model::check,
+    tokenizer::check,
+    runaway::check,
+];
+const FOR_LEROBOT: &[Rule] = &[
     files::check_marks,
+    accepted::check,
     configs::check,
     launch::check,
     processors::check,
     processor_settings::check,
+    modes::check,
+    references::check,
     statistics::check,
     statistics_agree::check,
     dataset::check,
@@ -49,7 +63,7 @@ pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
     let particular: &[Rule] = match subject.run.layout {
         Layout::Trainer => &[training_state::check_trainer],
         Layout::Weights => &[],
-        _ => &FOR_LEROBOT,
+        _ => FOR_LEROBOT,
     };
     FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect()
 }

@@ -1,68 +1,110 @@
-//! A processor step's settings do not change during training, so one that differs from the neighbours' was edited.
+//! A processor step's settings: keys that the step refuses, and values other than training had.
 
+use super::processors::NORMALIZED;
 use crate::core::check::Verdict::{Error, Wrong};
-use crate::core::check::facts::{Facts, Subject};
-use crate::core::check::scaling::{self, PIPELINES};
-use crate::core::check::{Finding, Issue};
+use crate::core::check::facts::{Facts, Side, Subject, step_name};
+use crate::core::check::{Finding, Issue, scaling};
 use crate::core::json::Json;
-use crate::core::run::diff::same;
 
 const ONLY_THESE: &str = "normalize_observation_keys";
 /// Set again at loading, changed on purpose, or judged by another rule.
-const FREE: [&str; 9] =
-    ["device", "dtype", "features", "norm_map", "rename_map", "tokenizer_name", "max_length", "task_key", ONLY_THESE];
+const FREE: [&str; 10] = [
+    "device",
+    "dtype",
+    "features",
+    "norm_map",
+    "rename_map",
+    "tokenizer_name",
+    "max_length",
+    "task_key",
+    "enabled",
+    ONLY_THESE,
+];
+/// Larger than this, the normalizer's `eps` changes what the policy gets. LeRobot's own is 1e-8.
+const HARMLESS_EPSILON: f64 = 1e-6;
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    (0..PIPELINES.len()).flat_map(|side| edited(subject, side)).chain(left_unscaled(subject)).collect()
-}
-
-fn settings_of<'a>(facts: &'a Facts<'_>, side: usize, name: &Json) -> Option<&'a Json> {
-    let step = facts.pipelines()[side]["steps"].items().iter().find(|step| step["registry_name"] == *name)?;
-    Some(&step["config"])
-}
-
-fn edited(subject: &Subject<'_>, side: usize) -> Vec<Finding> {
-    let (file, mut findings) = (subject.in_model(PIPELINES[side]), Vec::new());
-    for name in subject.pipelines()[side]["steps"].items().iter().map(|step| &step["registry_name"]) {
-        let twins: Vec<_> = subject.twins().filter_map(|twin| settings_of(twin, side, name)).collect();
-        // One twin alone may be the one that was edited.
-        let ([first, _, ..], Some(own)) = (twins.as_slice(), settings_of(subject, side, name)) else { continue };
-        for (key, value) in own.entries().iter().filter(|(key, _)| !FREE.contains(&key.as_str())) {
-            if twins.iter().any(|twin| twin.get(key) != first.get(key)) {
-                continue;
+    let mut findings = Vec::new();
+    for side in Side::BOTH {
+        for step in subject.steps(side) {
+            let Some(name) = step_name(step) else { continue };
+            for (key, value) in step["config"].entries() {
+                findings.extend(of_setting(subject, side, name, key, value));
             }
-            let named = format!("{}.{key}", name.text().unwrap_or_default());
-            let Some(expected) = first.get(key) else {
-                findings.push(Issue::ConfigUnknownKey { key: named }.judged(&file, Error, Error));
-                continue;
-            };
-            let verdict = match key.as_str() {
-                _ if same(value, expected) => continue,
-                // The inputs are float32 already, and the weights take no other type.
-                "float_dtype" if side == 1 || value.is_null() || value.text() == Some("float32") => continue,
-                "float_dtype" => Error,
-                _ => Wrong,
-            };
-            let issue = Issue::ConfigChanged { key: named, value: value.to_string(), expected: expected.to_string() };
-            findings.push(issue.judged(&file, verdict, verdict.when(side == 0)));
         }
     }
+    findings.extend(left_unscaled(subject));
     findings
 }
 
-/// A list of the observations to normalize that the neighbours lack, and that leaves out an input.
+fn of_setting(subject: &Subject<'_>, side: Side, step: &str, key: &str, value: &Json) -> Option<Finding> {
+    let (file, named) = (subject.in_model(side.file()), format!("{step}.{key}"));
+    if let Some(origin) = subject.origin().filter(|origin| !origin.looks_newer)
+        && origin.newest.step_refuses(step, key)
+        && origin.oldest.step_refuses(step, key)
+    {
+        let issue = Issue::ConfigUnknownKey { key: named, release: origin.newest.to_string(), similar: "none".into() };
+        return Some(issue.judged(file, Error, Error));
+    }
+    let expected = in_training(subject, side, step, key).filter(|expected| !expected.same(value))?;
+    let verdict = match key {
+        _ if FREE.contains(&key) => return None,
+        "eps" if side == Side::Post || value.real().is_some_and(|eps| eps > 0.0 && eps <= HARMLESS_EPSILON) => {
+            return None;
+        }
+        // The inputs are float32 already, and the weights take no other type.
+        "float_dtype" if side == Side::Post || value.is_null() || value.text() == Some("float32") => return None,
+        "float_dtype" => Error,
+        _ => Wrong,
+    };
+    let issue = Issue::ConfigChanged { key: named, value: value.to_string(), expected: expected.to_string() };
+    Some(issue.judged(file, verdict, side.if_trained_with(verdict)))
+}
+
+fn has_usual_processors(facts: &Facts<'_>) -> bool {
+    facts.trained_policy()["type"].text().is_some_and(|kind| NORMALIZED.contains(&kind))
+}
+
+/// What the other saves agree on, or else what LeRobot always gives the step. One other save may be the edited one.
+fn in_training(subject: &Subject<'_>, side: Side, step: &str, key: &str) -> Option<Json> {
+    let twins: Vec<_> = subject.twins().filter_map(|twin| twin.step(side, step)?["config"].get(key)).collect();
+    if let [first, others @ ..] = twins.as_slice()
+        && !others.is_empty()
+    {
+        return others.iter().all(|other| other == first).then(|| (*first).clone());
+    }
+    let is_float32 = matches!(subject.trained_policy()["type"].text()?, "act" | "diffusion" | "vqbet" | "tdmpc");
+    match key {
+        "eps" if step == side.normalizer() && has_usual_processors(subject) => Some(Json::Number("1e-08".into())),
+        "float_dtype" if is_float32 && subject.policy()["dtype"].text().is_none_or(|dtype| dtype == "float32") => {
+            Some(Json::Null)
+        }
+        _ => None,
+    }
+}
+
+/// A list of the observations to normalize that training did not have, and that leaves out an input.
 fn left_unscaled(subject: &Subject<'_>) -> Option<Finding> {
-    let listed =
-        |facts| scaling::step(facts, 0).and_then(|step| step["config"].get(ONLY_THESE)).filter(|keys| !keys.is_null());
-    let (keys, policy) = (listed(subject.own)?, subject.trained_policy());
+    fn listed<'a>(facts: &'a Facts<'_>) -> Option<&'a Json> {
+        facts.step(Side::Pre, Side::Pre.normalizer())?["config"].get(ONLY_THESE).filter(|keys| !keys.is_null())
+    }
+    let (keys, policy) = (listed(subject)?, subject.trained_policy());
     let is_left_out = |(name, feature): &&(String, Json)| {
         let is_scaled =
             feature["type"].text().and_then(|kind| scaling::needs(&policy["normalization_mapping"], kind)).is_some();
         is_scaled && keys.items().iter().all(|key| key.text() != Some(name))
     };
     let (feature, _) = policy["input_features"].entries().iter().find(is_left_out)?;
-    let is_edit = subject.twins().any(|twin| listed(twin).is_none());
+    let is_edit = match subject.twins().next() {
+        Some(_) => subject.twins().any(|twin| listed(twin).is_none()),
+        None => has_usual_processors(subject),
+    };
+
     is_edit.then(|| {
-        Issue::FeatureNotNormalized { feature: feature.clone() }.judged(subject.in_model(PIPELINES[0]), Wrong, Wrong)
+        Issue::FeatureNotNormalized { feature: feature.clone() }.judged(
+            subject.in_model(Side::Pre.file()),
+            Wrong,
+            Wrong,
+        )
     })
 }

@@ -1,84 +1,175 @@
-//! Processors that lack a step, or that disagree with the policy about what is normalized and how.
+//! Processors with a step that the release lacks, or without one that the policy needs.
 
-use crate::core::check::Verdict::{Error, Ok, Wrong};
-use crate::core::check::facts::{Facts, Subject};
-use crate::core::check::scaling::{self, PIPELINES, STEPS};
+use crate::core::check::Verdict::{self, Error, Unknown, Wrong};
+use crate::core::check::facts::{Side, Subject, step_name};
 use crate::core::check::{Finding, Issue};
 use crate::core::error::Cause;
 use crate::core::json::Json;
+use crate::core::release::Release;
 
 /// Policies that leave normalizing to the usual steps.
-const NORMALIZED: [&str; 9] =
+pub const NORMALIZED: [&str; 9] =
     ["act", "diffusion", "vqbet", "tdmpc", "smolvla", "pi0", "pi05", "pi0_fast", "multi_task_dit"];
-/// Steps whose loss changes no number.
-const PLUMBING: [&str; 2] = ["rename_observations_processor", "device_processor"];
+/// Policies that raise without the task's tokens.
+const TOKENIZING: [&str; 6] = ["smolvla", "pi0", "pi05", "pi0_fast", "xvla", "multi_task_dit"];
+const RENAME: &str = "rename_observations_processor";
+const DEVICE: &str = "device_processor";
+const RELATIVE: [&str; 2] = ["relative_actions_processor", "delta_actions_processor"];
+const ABSOLUTE: &str = "absolute_actions_processor";
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    (0..PIPELINES.len())
-        .filter(|&side| !subject.pipelines()[side].is_null())
-        .flat_map(|side| of_pipeline(subject, side))
-        .collect()
-}
-
-fn names<'a>(facts: &'a Facts<'_>, side: usize) -> Vec<&'a str> {
-    facts.pipelines()[side]["steps"]
-        .items()
-        .iter()
-        .filter_map(|step| step["registry_name"].text().or(step["class"].text()))
-        .collect()
-}
-
-fn of_pipeline(subject: &Subject<'_>, side: usize) -> Vec<Finding> {
-    let (file, policy, own) = (subject.in_model(PIPELINES[side]), subject.trained_policy(), names(subject, side));
-    if !matches!(subject.pipelines()[side]["steps"], Json::Array(_)) {
-        return vec![
-            Issue::ProcessorUnusable { cause: Cause::MissingKey { key: "steps".into() } }.judged(file, Error, Error),
-        ];
-    }
-    let twins: Vec<_> = subject.twins().map(|twin| names(twin, side)).filter(|names| !names.is_empty()).collect();
-    let is_foreign =
-        |name: &&&str| twins.len() > 1 && !PLUMBING.contains(name) && twins.iter().all(|twin| !twin.contains(name));
-    if let Some(step) = own.iter().find(is_foreign) {
-        return vec![Issue::ProcessorStepForeign { step: (*step).to_owned() }.judged(file, Error, Error)];
-    }
-    let mut due: Vec<_> = twins
-        .iter()
-        .flatten()
-        .copied()
-        .filter(|name| twins.len() > 1 && twins.iter().all(|twin| twin.contains(name)))
-        .collect();
-    due.extend(policy["type"].text().filter(|kind| NORMALIZED.contains(kind)).map(|_| STEPS[side]));
-    if let Some(step) = due.into_iter().find(|name| !own.contains(name) && !PLUMBING.contains(name)) {
-        // A resume overrides the settings of the normalizing steps, and raises if they are not there.
-        let resume = if step == STEPS[side] { Error } else { Wrong.when(side == 0) };
-        return vec![Issue::ProcessorStepMissing { step: step.to_owned() }.judged(file, Wrong, resume)];
-    }
-    let renamed =
-        subject.pipelines()[side]["steps"].items().iter().flat_map(|step| step.at("config.rename_map").entries());
-    let is_lost = |name: &&String| {
-        policy["input_features"].get(name).is_some() && renamed.clone().all(|(_, to)| to.text() != Some(name))
-    };
-    if let Some(feature) = renamed.clone().map(|(from, _)| from).find(is_lost) {
-        // The language policies mask a camera that they do not get. A resume sets the map again.
-        let is_masked = subject.padded_width("STATE").is_some() && feature.contains("image");
-        let finding = Issue::FeatureRenamedAway { feature: feature.clone() };
-        return vec![if is_masked { finding.warning(file) } else { finding.judged(file, Error, Ok) }];
-    }
-    let Some(settings) = scaling::step(subject, side).map(|step| &step["config"]) else { return Vec::new() };
-    let (modes, mut issues) = (&policy["normalization_mapping"], Vec::new());
-    for (name, feature) in policy[["input_features", "output_features"][side]].entries() {
-        let Some(kind) = feature["type"].text().filter(|_| modes.is_object() && !name.contains("empty_camera")) else {
+    let mut findings = Vec::new();
+    for side in Side::BOTH.into_iter().filter(|&side| !subject.pipeline(side).is_null()) {
+        let file = subject.in_model(side.file());
+        let is_list = matches!(subject.pipeline(side)["steps"], Json::Array(_));
+        if !is_list || subject.steps(side).iter().any(|step| step_name(step).is_none()) {
+            let key = if is_list { "registry_name" } else { "steps" };
+            let cause = Cause::MissingKey { key: key.into() };
+            findings.push(Issue::ProcessorUnusable { cause }.judged(file, Error, Error));
             continue;
-        };
-        let mode_in = |modes: &Json| modes[kind].text().unwrap_or("IDENTITY").to_owned();
-        let (mode, expected) = (mode_in(&settings["norm_map"]), mode_in(modes));
-        if mode != expected {
-            issues.push(Issue::ModeDiffers { kind: kind.to_owned(), mode, expected });
-        } else if side == 0 && scaling::needs(modes, kind).is_some() && settings["features"].get(name).is_none() {
-            issues.push(Issue::FeatureNotNormalized { feature: name.clone() });
+        }
+        for (issue, verdict) in strangers(subject, side) {
+            findings.push(issue.judged(&file, verdict, verdict));
+        }
+        for Missing { step, inference, resume } in missing(subject, side) {
+            findings.push(Issue::ProcessorStepMissing { step }.judged(&file, inference, resume));
+        }
+        findings
+            .extend(out_of_order(subject, side).map(|issue| issue.judged(&file, Wrong, side.if_trained_with(Wrong))));
+        findings.extend(relative_actions(subject, side));
+    }
+    findings.extend(renamed_away(subject));
+    findings
+}
+
+fn of_twins<'a>(subject: &Subject<'a>, side: Side) -> Vec<Vec<&'a str>> {
+    subject.twins().map(|twin| twin.step_names(side)).filter(|names| !names.is_empty()).collect()
+}
+
+/// Steps that the release does not register, or that only this checkpoint has.
+fn strangers(subject: &Subject<'_>, side: Side) -> Vec<(Issue, Verdict)> {
+    let twins = of_twins(subject, side);
+    let is_newer = subject.origin().is_some_and(|origin| origin.looks_newer);
+    let mut strangers = Vec::new();
+    for name in subject.step_names(side) {
+        let step = name.to_owned();
+        let twins_lack_it = !twins.is_empty() && twins.iter().all(|twin| !twin.contains(&name));
+        // Such a step is imported by its path.
+        let is_lerobots_class = name.starts_with("lerobot.");
+        match subject.release() {
+            Some(release) if release.has_step(name) || is_lerobots_class => {
+                if twins_lack_it && twins.len() > 1 && ![RENAME, DEVICE].contains(&name) {
+                    strangers.push((Issue::ProcessorStepAdded { step }, Wrong));
+                }
+            }
+            Some(release) if Release::with_step(name).is_some() => {
+                strangers.push((Issue::ProcessorStepNotInRelease { step, release: release.to_string() }, Error));
+            }
+            _ if twins_lack_it => strangers.push((Issue::ProcessorStepForeign { step }, Error)),
+            Some(_) => strangers.push((Issue::ProcessorStepOfPlugin { step }, Unknown.when(!is_newer))),
+            None => {}
         }
     }
-    issues.dedup();
-    // A resume sets both from the policy again.
-    issues.into_iter().map(|issue| issue.judged(&file, Wrong, Ok)).collect()
+    strangers
+}
+
+struct Missing {
+    step: String,
+    inference: Verdict,
+    resume: Verdict,
+}
+
+fn missing(subject: &Subject<'_>, side: Side) -> Vec<Missing> {
+    let (own, kind) = (subject.step_names(side), subject.trained_policy()["type"].text().unwrap_or_default());
+    let mut missing = Vec::<Missing>::new();
+    let mut require = |step: &str, inference, resume| {
+        if !own.contains(&step) && missing.iter().all(|known| known.step != step) {
+            missing.push(Missing { step: step.to_owned(), inference, resume });
+        }
+    };
+    let twins = of_twins(subject, side);
+    let is_usual = NORMALIZED.contains(&kind);
+    // The robot and a resume override these steps' settings, and an override for an absent step raises.
+    for step in [RENAME, DEVICE].into_iter().filter(|_| side == Side::Pre) {
+        if is_usual || twins.iter().any(|twin| twin.contains(&step)) {
+            require(step, Error, Error);
+        }
+    }
+    if is_usual || twins.iter().any(|twin| twin.contains(&side.normalizer())) {
+        require(side.normalizer(), Wrong, Error);
+    }
+    if side == Side::Pre && TOKENIZING.contains(&kind) {
+        require("tokenizer_processor", Error, Error);
+    }
+    if side == Side::Pre && kind == "pi05" && !own.iter().any(|name| prepares_state(name)) {
+        require("pi05_prepare_state_tokenizer_processor_step", Wrong, Wrong);
+    }
+    let ends_the_line = |name: &&str| name.contains("new_line") || name.contains("NewLine");
+    if side == Side::Pre && matches!(kind, "smolvla" | "pi0") && !own.iter().any(ends_the_line) {
+        require(&format!("{kind}_new_line_processor"), Wrong, Wrong);
+    }
+    if let [first, others @ ..] = twins.as_slice()
+        && !others.is_empty()
+    {
+        // The robot adds the batch's dimension itself, and moves the action to the processor.
+        let changes_nothing = |name: &str| name == DEVICE || name == "to_batch_processor";
+        for name in first.iter().filter(|name| !changes_nothing(name) && others.iter().all(|twin| twin.contains(name)))
+        {
+            require(name, Wrong, side.if_trained_with(Wrong));
+        }
+    }
+    missing
+}
+
+fn prepares_state(step: &str) -> bool {
+    step.contains("prepare_state_tokenizer")
+}
+
+/// A step that scales twice, or one that comes before the step whose result it needs.
+fn out_of_order(subject: &Subject<'_>, side: Side) -> Option<Issue> {
+    let own = subject.step_names(side);
+    let normalizer = own.iter().position(|name| *name == side.normalizer())?;
+    let (before, after) = (&own[..normalizer], &own[normalizer + 1..]);
+    let step = after.iter().find(|name| **name == side.normalizer()).or_else(|| match side {
+        Side::Pre => before.iter().find(|name| prepares_state(name)),
+        Side::Post => None,
+    })?;
+    Some(Issue::ProcessorStepMisplaced { step: (*step).to_owned() })
+}
+
+/// A policy that learnt offsets from the state must have them added back, and one that did not must not.
+fn relative_actions(subject: &Subject<'_>, side: Side) -> Option<Finding> {
+    let is_trained_so = subject.trained_policy()["use_relative_actions"].flag()?;
+    if !matches!(subject.trained_policy()["type"].text()?, "pi0" | "pi05" | "pi0_fast") {
+        return None;
+    }
+    let names = if side == Side::Pre { &RELATIVE[..] } else { &[ABSOLUTE] };
+    let step = names.iter().find_map(|name| subject.step(side, name));
+    let is_enabled = step.is_some_and(|step| step.at("config.enabled").flag() == Some(true));
+    if is_enabled == is_trained_so {
+        return None;
+    }
+    // From 0.6.0 a resume turns both steps on.
+    let resume = match step {
+        _ if !is_trained_so || subject.release() < Some(Release::V0_6_0) => side.if_trained_with(Wrong),
+        Some(_) => Verdict::Ok,
+        None => Error,
+    };
+    let key = format!("{}.enabled", step.and_then(step_name).unwrap_or(names[0]));
+    let issue = Issue::ConfigChanged { key, value: is_enabled.to_string(), expected: is_trained_so.to_string() };
+    Some(issue.judged(subject.in_model(side.file()), Wrong, resume))
+}
+
+/// A map that was written the wrong way round takes away an input of the policy.
+fn renamed_away(subject: &Subject<'_>) -> Option<Finding> {
+    let map = subject.step(Side::Pre, RENAME)?.at("config.rename_map").entries();
+    let inputs = &subject.trained_policy()["input_features"];
+    let is_lost = |name: &str| inputs.get(name).is_some() && map.iter().all(|(_, to)| to.text() != Some(name));
+    let (feature, _) = map.iter().find(|(from, _)| is_lost(from))?;
+    let (issue, file) = (Issue::FeatureRenamedAway { feature: feature.clone() }, subject.in_model(Side::Pre.file()));
+    // The robot and a resume put a map of their own in its place, so it harms only a script that loads the processor.
+    let is_replaced = subject.train["rename_map"].is_object() && subject.train["rename_map"].get(feature).is_none();
+    // The language policies mask a camera that they do not get.
+    let is_masked = subject.padded_width("STATE").is_some() && feature.contains("image");
+    Some(if is_masked || is_replaced { issue.warning(file) } else { issue.judged(file, Error, Verdict::Ok) })
 }

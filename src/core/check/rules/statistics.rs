@@ -1,9 +1,10 @@
 //! Statistics that are absent, misnamed, of the wrong width or not finite.
 
 use crate::core::check::Verdict::{self, Error, Wrong};
-use crate::core::check::facts::Subject;
+use crate::core::check::facts::{Side, Subject};
 use crate::core::check::scaling::{Scaling, Use};
 use crate::core::check::{Finding, Issue, Severity};
+use crate::core::release::Release;
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let is_fed = |scaling: &&Scaling| {
@@ -26,6 +27,9 @@ pub fn reaching(subject: &Subject<'_>, scaling: &Scaling, issue: Issue, verdict:
 
 pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
     let found = |issue, verdict| Some(reaching(subject, scaling, issue, verdict));
+    if let Some(finding) = of_renamed_input(subject, scaling) {
+        return Some(finding);
+    }
     if !scaling.is_in_weights && !scaling.stored().any(|feature| feature == scaling.prefix) {
         let (feature, tail) = (scaling.feature.clone(), scaling.feature.rsplit('.').next().unwrap_or_default());
         let is_stray = |other: &&str| {
@@ -38,7 +42,7 @@ pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
             None => found(Issue::StatisticsAbsent { feature }, Wrong),
         };
     }
-    scaling.statistics.iter().find_map(|(statistic, values)| {
+    let of_one_statistic = scaling.statistics.iter().find_map(|(statistic, values)| {
         let key = scaling.key(statistic);
         let Some(values) = values else {
             // A resume fills a missing buffer from the dataset.
@@ -65,7 +69,36 @@ pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
             Issue::StatisticNonFinite { key, value },
             if scaling.is_in_weights && value.is_infinite() { Error } else { Wrong },
         )
-    })
+    });
+    of_one_statistic.or_else(|| found(without_spread(scaling)?, Wrong))
+}
+
+/// One joint may never have moved. A negative spread, or none in any dimension, is damage.
+fn without_spread(scaling: &Scaling) -> Option<Issue> {
+    let spreads = scaling.spreads()?;
+    let is_negative = spreads.iter().any(|spread| spread.width < 0.0 && !spread.is_none());
+    let is_zeroed = spreads.len() > 1 && spreads.iter().all(|spread| spread.width == 0.0);
+    (is_negative || is_zeroed).then(|| Issue::StatisticImpossible { key: scaling.key(scaling.statistics[1].0) })
+}
+
+/// Up to 0.6.1 `rename_map` renames an input and not its statistics, so the policy learns on it unscaled.
+fn of_renamed_input(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
+    if scaling.is_in_weights || subject.release()? > Release::V0_6_1 {
+        return None;
+    }
+    let saved_map = || Some(subject.step(Side::Pre, "rename_observations_processor")?.at("config.rename_map"));
+    let map = subject.train.get("rename_map").or_else(saved_map)?;
+    let (column, _) = map.entries().iter().find(|(_, to)| to.text() == Some(&scaling.feature))?;
+    let is_stored = |name: &str| scaling.stored().any(|stored| stored == name);
+    let feature = scaling.feature.clone();
+    match (is_stored(column), is_stored(&feature)) {
+        (true, false) => Some(Issue::RenamedInputUnscaled { feature, column: column.clone() }.warning(&scaling.file)),
+        // A resume may have brought the map, for a dataset that was renamed meanwhile.
+        (false, true) if subject.train["resume"].flag() == Some(false) => {
+            Some(reaching(subject, scaling, Issue::StatisticsRenamed { feature, column: column.clone() }, Wrong))
+        }
+        _ => None,
+    }
 }
 
 /// The width that statistics should have, if `width` will not do.

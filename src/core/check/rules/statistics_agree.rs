@@ -51,7 +51,13 @@ fn outvoted(subject: &Subject<'_>, scaling: &Scaling) -> Option<Issue> {
         let in_dataset =
             subject.fed(&scaling.feature).map(|feature| &subject.surroundings.statistics()[&feature.name][statistic]);
         let in_dataset: Vec<_> = in_dataset.iter().flat_map(|list| list.items()).filter_map(Json::real).collect();
-        let all = subject.twins().chain([subject.own]).flat_map(|facts| copies(facts, scaling, statistic));
+        // Such a resume takes the dataset's statistics of its day, and two of them cannot be told apart.
+        let may_differ = subject.train["resume"].flag() == Some(true) && !subject.resume_keeps_statistics();
+        let all = subject
+            .twins()
+            .filter(|_| !may_differ)
+            .chain([subject.own])
+            .flat_map(|facts| copies(facts, scaling, statistic));
         let votes: Vec<_> =
             all.filter(|vote| vote.len() == own.len() && vote.iter().all(|value| value.is_finite())).collect();
         let is_alike = |one: &[f64], other: &[f64]| one.len() == other.len() && first_difference(one, other).is_none();

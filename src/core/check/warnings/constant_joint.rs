@@ -1,4 +1,4 @@
-//! A joint that never moved has no deviation, and mean/std then multiplies any movement by 1e8.
+//! A joint that never moved has no spread, and normalizing then multiplies any movement by 1e8.
 
 use crate::core::check::facts::Subject;
 use crate::core::check::scaling::Use;
@@ -6,33 +6,23 @@ use crate::core::check::{Finding, Issue};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for scaling in
-        subject.scalings().iter().filter(|scaling| scaling.used_for != Use::Output && scaling.kind != "VISUAL")
-    {
-        let [("mean", Some(means)), (_, Some(deviations))] = &scaling.statistics else { continue };
+    for scaling in subject.scalings() {
+        if scaling.used_for == Use::Output || scaling.kind == "VISUAL" {
+            continue;
+        }
+        let Some(spreads) = scaling.spreads() else { continue };
         let fed = subject.fed(&scaling.feature);
         // Beyond the dataset's width there is only padding.
         let width = fed.and_then(|feature| feature.shape.last()).map_or(usize::MAX, |&width| width as usize);
-        let constant = means
-            .iter()
-            .zip(deviations)
-            .enumerate()
-            .take(width)
-            .filter(|(_, (mean, deviation))| deviation.abs() <= 1e-6 * mean.abs().max(1e-2));
-        let named: Vec<_> = constant
-            .map(|(at, (mean, _))| {
-                (
-                    fed.and_then(|feature| feature.names.get(at))
-                        .cloned()
-                        .unwrap_or_else(|| format!("{}[{at}]", scaling.feature)),
-                    *mean,
-                )
-            })
-            .collect();
-        if let Some(&(_, value)) = named.first() {
-            let joint = named.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
-            findings
-                .push(Issue::ConstantJoint { feature: scaling.feature.clone(), joint, value }.warning(&scaling.file));
+        let (mut joints, mut first_value) = (Vec::new(), None);
+        for (at, spread) in spreads.iter().enumerate().take(width).filter(|(_, spread)| spread.is_none()) {
+            let name = fed.and_then(|feature| feature.names.get(at));
+            joints.push(name.cloned().unwrap_or_else(|| format!("{}[{at}]", scaling.feature)));
+            first_value.get_or_insert(spread.around);
+        }
+        if let Some(value) = first_value {
+            let issue = Issue::ConstantJoint { feature: scaling.feature.clone(), joint: joints.join(", "), value };
+            findings.push(issue.warning(&scaling.file));
         }
     }
     findings

@@ -1,42 +1,46 @@
-//! What the metrics show: a loss that is no longer a number, and time lost waiting for data.
+//! What the metrics show: a loss that ran away, and time lost waiting for data.
 
-use crate::core::check::{Finding, Issue, Report};
-use crate::core::metrics::Metrics;
+use crate::core::check::{Finding, Issue, Report, Verdict};
+use crate::core::metrics::{Expectation, LossHistory, Metrics};
 use crate::core::run::Run;
 
 /// The share of a step from which loading is worth mending.
 const NOTABLE_WAIT: f64 = 0.3;
+/// Their losses grow with the rewards.
+const REINFORCED: [&str; 3] = ["sac", "gaussian_actor", "tdmpc"];
+
+/// What the training loss says of a run, given what its policy's loss may rightly do.
+pub fn loss_history(run: &Run, metrics: &Metrics) -> Option<LossHistory> {
+    let expected = Expectation {
+        // VQ-BeT first trains its quantizer, and then the policy.
+        changes_at: run.settings().at("policy.n_vqvae_training_steps").count(),
+        may_rise: run.policy().is_some_and(|policy| REINFORCED.contains(&policy)),
+    };
+    LossHistory::of(metrics.training_loss()?, expected)
+}
 
 /// Apart from the other warnings, because metrics change far more often than checkpoints do.
 pub fn of_metrics(run: &Run, metrics: &Metrics, report: &Report) -> Vec<Finding> {
     let file = metrics.sources.first().map_or(&run.path, |source| &source.path);
-    [non_finite_loss(run, metrics, report), waiting(metrics)]
+    [divergence(run, metrics, report), waiting(metrics)]
         .into_iter()
         .flatten()
         .map(|issue| issue.warning(file))
         .collect()
 }
 
-fn non_finite_loss(run: &Run, metrics: &Metrics, report: &Report) -> Option<Issue> {
-    let loss = metrics.loss()?.1;
-    // A lone overflow that training recovered from is no fault.
-    let step = loss.iter().rev().take_while(|point| !point.value.is_finite()).last()?.step;
-    let is_clean = |path| {
-        report.of(path).is_none_or(|checked| {
-            !checked.findings.iter().any(|finding| matches!(finding.issue, Issue::TensorNonFinite { .. }))
-        })
-    };
-    let earlier = run
-        .checkpoints
-        .iter()
-        .filter(|saved| saved.weights_are_usable() && is_clean(&saved.path))
-        .filter_map(|saved| saved.step);
-    Some(
-        earlier
-            .filter(|&saved| saved < step)
-            .max()
-            .map_or(Issue::LossNonFiniteEarly { step }, |clean| Issue::LossNonFinite { step, clean }),
-    )
+fn divergence(run: &Run, metrics: &Metrics, report: &Report) -> Option<Issue> {
+    let step = loss_history(run, metrics)?.divergence()?.step;
+    let is_sound = |path| report.of(path).is_none_or(|checked| checked.inference < Verdict::Wrong);
+    let sound = run.checkpoints.iter().filter(|saved| saved.weights_are_usable() && is_sound(&saved.path));
+    let clean = sound.filter_map(|saved| saved.step).filter(|&saved| saved < step).max();
+    let ends_finite = metrics.training_loss()?.last()?.value.is_finite();
+    Some(match (clean, ends_finite) {
+        (Some(clean), true) => Issue::LossRanAway { step, clean },
+        (None, true) => Issue::LossRanAwayEarly { step },
+        (Some(clean), false) => Issue::LossNonFinite { step, clean },
+        (None, false) => Issue::LossNonFiniteEarly { step },
+    })
 }
 
 fn waiting(metrics: &Metrics) -> Option<Issue> {
@@ -47,6 +51,7 @@ fn waiting(metrics: &Metrics) -> Option<Issue> {
         Some((all.sum - series.first()?.value) / f64::from(all.finite - 1))
     };
     let (loading, updating) = (mean("train/dataloading_s")?, mean("train/update_s")?);
-    let share = loading / (loading + updating);
+    // From 0.7 preprocessing is timed by itself.
+    let share = loading / (loading + mean("train/preprocessing_s").unwrap_or(0.0) + updating);
     (share >= NOTABLE_WAIT).then(|| Issue::WaitingForData { percent: (share * 100.0).round() as u64 })
 }

@@ -74,7 +74,27 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         {
             verdicts_ui(ui, cx, checked, saved);
         }
+        if let Some(sound) = findings::last_sound(cx.lang, report) {
+            ui.label(toned(ui, sound, Tone::Strong));
+        }
         list_ui(ui, cx, run, &groups);
+    });
+}
+
+fn evidence_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked) {
+    widgets::grid(ui, 2, 320.0, 2, |ui, column| {
+        let (title, icon, lines): (_, _, Vec<_>) = match column {
+            0 => ("evidence_title", icons::CHECK, checked.evidence.iter().map(|one| cx.lang.tell(one)).collect()),
+            _ => ("unchecked_title", icons::QUESTION, checked.unchecked.iter().map(|one| cx.lang.tell(one)).collect()),
+        };
+        widgets::titled_card(ui, &cx.say(title), |ui| {
+            for line in lines {
+                ui.horizontal_top(|ui| {
+                    ui.label(toned(ui, icon, Tone::Weak));
+                    ui.add(Label::new(line).wrap());
+                });
+            }
+        });
     });
 }
 
@@ -113,6 +133,7 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
             }
         });
     }
+    evidence_ui(ui, cx, checked);
 }
 
 fn list_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, groups: &[Group<'_>]) {
@@ -170,6 +191,11 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
         (Issue::TaskCut { .. }, _) => ("findings_to_prompts", vec![show(Tab::Prompts)]),
         (
             Issue::LossNonFinite { .. }
+            | Issue::LossRanAway { .. }
+            | Issue::LossRanAwayEarly { .. }
+            | Issue::SavedAfterLeap { .. }
+            | Issue::SavedAfterNonFinite { .. }
+            | Issue::LossLeaptAtSave { .. }
             | Issue::LossNonFiniteEarly { .. }
             | Issue::RateAtFloor { .. }
             | Issue::WaitingForData { .. },
