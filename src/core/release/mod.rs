@@ -25,7 +25,6 @@ impl Release {
     pub const V0_4_0: Self = Self(0, 4, 0);
     pub const V0_4_3: Self = Self(0, 4, 3);
     pub const V0_4_4: Self = Self(0, 4, 4);
-    pub const V0_5_0: Self = Self(0, 5, 0);
     pub const V0_5_1: Self = Self(0, 5, 1);
     pub const V0_6_0: Self = Self(0, 6, 0);
     pub const V0_6_1: Self = Self(0, 6, 1);

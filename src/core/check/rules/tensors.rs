@@ -62,7 +62,10 @@ fn unheld(subject: &Subject<'_>, weights: &Model) -> Option<Finding> {
         let finding = Issue::TensorsUnverified { policy }.judged(&weights.path, Unknown, Unknown);
         return (!tensor_witnesses::exist(subject)).then_some(finding);
     }
-    // The files cannot tell another model's weights from those of a fork that builds this policy its own way.
+    // These two have had the same names in every release. A language policy's follow its backbone's library too.
+    if matches!(policy.as_str(), "act" | "diffusion") {
+        return Some(Issue::TensorsForeign { policy }.judged(&weights.path, Wrong, Wrong));
+    }
     Some(Issue::TensorsForeign { policy }.judged(&weights.path, Unknown, Unknown).with_severity(Severity::Warning))
 }
 
