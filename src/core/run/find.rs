@@ -125,5 +125,6 @@ fn is_model(folder: &Path) -> bool {
     };
     (train_config.exists() && Json::read(&train_config).map_or(true, trains_a_policy))
         || Json::read(&folder.join(POLICY_CONFIG)).is_ok_and(is_policy)
-        || (folder.join(PREPROCESSOR).is_file() && folder.join("model.safetensors").exists())
+        || (folder.join(PREPROCESSOR).is_file()
+            && ["model.safetensors", POLICY_CONFIG].iter().any(|name| folder.join(name).exists()))
 }

@@ -57,7 +57,8 @@ impl Run {
         }
         // A Hub repository can hold the final model beside its `checkpoints`.
         let top = list_files(path, 0);
-        if matches!(layout, Layout::Steps | Layout::Flat) && top.iter().any(is_weights) {
+        if matches!(layout, Layout::Steps | Layout::Flat) && (top.iter().any(is_weights) || has_lost_its_weights(&top))
+        {
             run.checkpoints.push(scan.checkpoint(path, None, Kind::Flat));
         } else if top.iter().any(|file| file.name == TRAIN_CONFIG) {
             let path = path.join(TRAIN_CONFIG);
@@ -220,6 +221,14 @@ impl Scan<'_> {
             resumable,
         }
     }
+}
+
+/// A model that a migration or a copy left without weights. With a training config and a whole `config.json`, the
+/// folder may be a plan that has not been trained yet.
+fn has_lost_its_weights(top: &[File]) -> bool {
+    let size_of = |name: &str| top.iter().find(|file| file.name == name).map(|file| file.stamp.size);
+    let is_plan = size_of(TRAIN_CONFIG).is_some() && size_of(POLICY_CONFIG) != Some(0);
+    size_of(POLICY_CONFIG).is_some() && size_of(super::PREPROCESSOR).is_some() && !is_plan
 }
 
 fn is_weights(file: &File) -> bool {

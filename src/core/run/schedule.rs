@@ -3,7 +3,6 @@
 use std::f64::consts::PI;
 
 use crate::core::json::Json;
-use crate::core::release::Release;
 
 pub struct Schedule {
     pub steps: u64,
@@ -37,8 +36,8 @@ impl Schedule {
                     scheduler["num_decay_steps"].real()?,
                     scheduler["decay_lr"].real()? / scheduler["peak_lr"].real()?,
                 );
-                // From 0.4 a schedule longer than the run is squeezed into it.
-                let (warmup, decay) = if total < decay && Release::of(config) >= Some(Release::V0_4_0) {
+                // From 0.4, which brought `rename_map`, a schedule longer than the run is squeezed into it.
+                let (warmup, decay) = if total < decay && config.get("rename_map").is_some() {
                     ((warmup * total / decay).floor(), total)
                 } else {
                     (warmup, decay)
