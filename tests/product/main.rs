@@ -5,6 +5,7 @@ mod checking;
 mod corpora;
 mod datasets;
 mod diverging;
+mod downloading;
 mod every_control;
 mod hard_days;
 mod metrics;

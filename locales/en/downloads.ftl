@@ -1,0 +1,10 @@
+error_hub_bad_endpoint = HF_ENDPOINT is not a web address
+    .fix = Write it in full, beginning with https://.
+error_hub_bad_token = the Hub token holds a line break or another control character
+    .fix = Set HF_TOKEN again, or run hf auth login.
+error_hub_certificate = no secure connection to the Hub could be made ({ $detail })
+    .fix = If your network has a certificate of its own, install it in the system, or name its file in SSL_CERT_FILE.
+error_hub_interrupted = the download broke off
+    .fix = Check the network and try again.
+error_hub_strange_answer = the server does not answer as the Hub does
+    .fix = Check HF_ENDPOINT and your proxy, and whether the network asks you to sign in.

@@ -1,0 +1,10 @@
+error_hub_bad_endpoint = HF_ENDPOINT 不是有效的网址
+    .fix = 请填写以 https:// 开头的完整地址。
+error_hub_bad_token = Hub 令牌中含有换行符或其他控制字符
+    .fix = 请重新设置 HF_TOKEN，或运行 hf auth login。
+error_hub_certificate = 无法与 Hub 建立安全连接（{ $detail }）
+    .fix = 如果所在网络使用自己的证书，请将其安装到系统中，或用 SSL_CERT_FILE 指定证书文件。
+error_hub_interrupted = 下载中断
+    .fix = 请检查网络后重试。
+error_hub_strange_answer = 服务器的响应与 Hub 不符
+    .fix = 请检查 HF_ENDPOINT 和代理设置，并确认网络是否需要先登录。

@@ -1,0 +1,8 @@
+//! The Hugging Face Hub: its cache on disk, and downloads on request.
+
+mod cache;
+mod client;
+mod download;
+
+pub use cache::*;
+pub use download::download_vocabulary;
