@@ -10,7 +10,7 @@ use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use measure::timed;
-use trainscope::internals::{Catalog, Change, Hints, Job, Places, follow, locate};
+use trainscope::internals::{Change, FolderToFollow, Following, Job, Places, Watching, Workspace};
 
 fn link_all(from: &Path, to: &Path) {
     for entry in walkdir::WalkDir::new(from).into_iter().flatten() {
@@ -30,11 +30,16 @@ fn main() {
     })
     .1;
 
-    let (catalog, (sender, changes), started) =
-        (Catalog::new(&locate(root.path()), Places::under(root.path())), channel(), Instant::now());
-    std::thread::spawn(move || {
-        follow(catalog, Hints::from_events(), &Job::default(), &Job::default(), &|change| drop(sender.send(change)))
-    });
+    let (workspace, (sender, changes), started) =
+        (Workspace::new(Places::under(root.path())), channel(), Instant::now());
+    let following = Following {
+        root: workspace.ask(&FolderToFollow(root.path().to_owned()), &Job::default()).unwrap(),
+        watching: Watching::EventsAndPolling,
+        places: None,
+        search: Job::default(),
+        lifetime: Job::default(),
+    };
+    std::thread::spawn(move || workspace.follow(following, &|change| drop(sender.send(change))));
     changes.recv().unwrap();
     let first = started.elapsed();
     let runs = 1 + changes.iter().take_while(|change| !matches!(change, Change::Searched)).count();

@@ -5,6 +5,7 @@ mod cli;
 mod core;
 mod ui;
 mod words;
+mod workspace;
 
 /// What the binary, `tests/` and `benches/` need. This is no interface: it changes without notice.
 #[doc(hidden)]
@@ -12,19 +13,19 @@ pub mod internals {
     use std::process::ExitCode;
 
     pub use crate::app::{Environment, Launch};
+    pub use crate::core::catalog::Change;
     pub use crate::core::catalog::sources::named as source_named;
-    pub use crate::core::catalog::{Catalog, Change, follow};
     pub use crate::core::corpus::{Corpus, Reading, measure as measure_corpus};
     pub use crate::core::determinism::{Analysis, Input, Study};
     pub use crate::core::job::Job;
     pub use crate::core::metrics::Reader;
     pub use crate::core::places::Places;
-    pub use crate::core::run::locate;
     pub use crate::core::tokenizer::{Options, Tokenizer};
-    pub use crate::core::watch::Hints;
     pub use crate::core::weights::{Drift, Model, Statistics};
     pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
+    pub use crate::workspace::resolve::FolderToFollow;
+    pub use crate::workspace::{Following, Watching, Workspace};
 
     pub fn main() -> ExitCode {
         crate::core::error::silence_guarded_panics();

@@ -1,6 +1,6 @@
 tab_curves = Curves
 tab_table = All runs
-job_metrics = Reading metrics
+job_metrics = Reading the metrics of { $name }
 runs_tick = Compare with { $name }
 checkpoint_tokenizer = Open its tokenizer
 activity_training = Training

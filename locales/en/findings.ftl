@@ -140,7 +140,6 @@ runs_verdicts =
 job_checking = Checking { $name }
 job_scanning = Scanning the weights of { $name }
 findings_title = Findings
-findings_again = Check again
 findings_more = Show { $count } more
 findings_to_prompts = Show the prompts
 findings_to_curves = Show the curves

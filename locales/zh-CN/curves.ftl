@@ -1,6 +1,6 @@
 tab_curves = 曲线
 tab_table = 全部训练
-job_metrics = 正在读取指标
+job_metrics = 正在读取 { $name } 的指标
 runs_tick = 加入对比：{ $name }
 checkpoint_tokenizer = 打开它的分词器
 activity_training = 训练中

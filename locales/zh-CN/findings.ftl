@@ -128,7 +128,6 @@ runs_verdicts =
 job_checking = 正在检查 { $name }
 job_scanning = 正在扫描 { $name } 的权重
 findings_title = 检查结果
-findings_again = 重新检查
 findings_more = 显示其余 { $count } 条
 findings_to_prompts = 查看提示词
 findings_to_curves = 查看曲线

@@ -121,7 +121,7 @@ impl State {
         }
         if let Some(root) = episodes.value().map(|dataset| &dataset.root).filter(|_| *kind == Kind::Episodes) {
             problems.keep(&self.jobs, root.clone(), (), || {
-                let (root, audits) = (root.clone(), self.checks.checker.audits.clone());
+                let (root, audits) = (root.clone(), self.jobs.workspace.checker().audits.clone());
                 (Label("job_checking", files::name(&root)), move |job: &Job| {
                     Ok(audits.of(&Dataset::outline(&root)?, episodes::TOLERANCE, job)?.problems())
                 })

@@ -1,11 +1,14 @@
 //! The window's state. Views read it and send commands; `apply` is the one place that changes it.
 
+pub mod asked;
 pub mod checks;
 pub mod comparison;
 mod curves;
 pub mod datasets;
 mod demo;
 pub mod determinism;
+mod differences;
+mod each_run;
 mod opening;
 pub mod playground;
 pub mod prompts;
@@ -17,7 +20,7 @@ pub mod tasks;
 pub mod vocabularies;
 pub mod weights;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
@@ -44,6 +47,8 @@ use crate::core::open::Opened;
 use crate::core::places::Places;
 use crate::core::save::{self, Existing};
 use crate::words::Lang;
+use crate::workspace::resolve::Absolute;
+use crate::workspace::{Query, Watching, Workspace};
 
 /// What the command line asks of the window.
 #[derive(Default)]
@@ -52,6 +57,7 @@ pub struct Launch {
     pub demo: bool,
     pub page: Option<String>,
     pub lang: Option<Lang>,
+    pub watching: Watching,
 }
 
 /// What the window takes from the machine.
@@ -113,6 +119,12 @@ pub enum Command {
         run: PathBuf,
         dataset: Option<PathBuf>,
     },
+    /// Reads the weights of all checkpoints of a run.
+    CheckAll(PathBuf),
+    /// Another checkpoint of the selected run to compare its config with.
+    CompareConfigWith(Option<PathBuf>),
+    /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
+    ChangeSettings(Box<dyn FnOnce(&mut Settings) + Send>),
     ShowOverlap((Serial, Serial)),
     /// Follows `Open` once the path has been looked at.
     Present(PathBuf, Opened),
@@ -189,7 +201,8 @@ pub struct State {
     pub notice: Option<Notice>,
     pub question: Option<Question>,
     pub runs: Runs,
-    pub curves: curves::Curves,
+    pub curves: curves::RunCurves,
+    pub differences: differences::ConfigDifferences,
     pub checks: Checks,
     pub weights: Weights,
     pub prompts: Prompts,
@@ -210,14 +223,15 @@ impl State {
     pub fn new(launch: Launch, environment: Environment, wake: Wake) -> Self {
         let (store, settings) = Store::open(&environment.home);
         let remembered = settings.language.as_deref().and_then(Lang::from_tag);
-        let runs = Runs::new(environment.places.clone(), demo::folder(&environment.home));
+        let runs = Runs::new(launch.watching, demo::folder(&environment.home));
         let mut state = Self {
             lang: launch.lang.or(remembered).unwrap_or(environment.system_language),
-            curves: curves::Curves::new(environment.places.clone(), wake.clone()),
+            curves: curves::RunCurves::default(),
+            jobs: Jobs::new(Workspace::new(environment.places.clone()), wake),
             environment,
             settings,
             page: Page::Runs,
-            jobs: Jobs::new(wake),
+            differences: differences::ConfigDifferences::default(),
             notice: None,
             question: None,
             runs,
@@ -274,20 +288,22 @@ impl State {
             Command::Determinism(command) => self.determinism.apply(command),
             Command::OpenDataset(path) => self.open_dataset(path),
             Command::PointToDataset { run, dataset: None } => {
-                drop(self.settings.run_datasets.remove(&settings::spelled(&run)))
+                self.settings.run_datasets.remove(&settings::spelled(&run));
             }
-            Command::PointToDataset { run, dataset: Some(dataset) } => drop(
-                self.settings
-                    .run_datasets
-                    .insert(settings::spelled(&run), settings::spelled(&files::absolute(&dataset))),
-            ),
-            Command::AttachLog { run, log: Some(log) } => self
-                .settings
-                .run_logs
-                .entry(settings::spelled(&run))
-                .or_default()
-                .push(settings::spelled(&files::absolute(&log))),
-            Command::AttachLog { run, log: None } => drop(self.settings.run_logs.remove(&settings::spelled(&run))),
+            Command::PointToDataset { run, dataset: Some(dataset) } => {
+                self.point(&run, dataset, |settings, run, dataset| {
+                    settings.run_datasets.insert(run, dataset);
+                });
+            }
+            Command::AttachLog { run, log: Some(log) } => {
+                self.point(&run, log, |settings, run, log| settings.run_logs.entry(run).or_default().push(log));
+            }
+            Command::AttachLog { run, log: None } => {
+                self.settings.run_logs.remove(&settings::spelled(&run));
+            }
+            Command::ChangeSettings(change) => change(&mut self.settings),
+            Command::CheckAll(run) => self.check_all(run),
+            Command::CompareConfigWith(checkpoint) => self.differences.against = checkpoint,
             Command::ShowOverlap(pair) => self.comparison.pair = Some(pair),
         }
     }
@@ -315,6 +331,7 @@ impl State {
             Page::Runs => {
                 self.find_run_dataset();
                 match self.runs.shown_tab() {
+                    Tab::Parameters | Tab::Table => self.compare_configs(),
                     Tab::Weights => self.weigh(),
                     Tab::Prompts => self.prepare_prompts(),
                     _ => {}
@@ -336,6 +353,20 @@ impl State {
 
     fn errand(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {
         self.errands.push(Task::start(&self.jobs, label, work));
+    }
+
+    /// Asks once, and turns the answer into a command.
+    fn ask<Q: Query>(&mut self, label: Label, query: Q, then: impl FnOnce(Q::Answer) -> Command + Send + 'static) {
+        let workspace = self.jobs.workspace.clone();
+        self.errand(label, move |job| workspace.ask(&query, job).map(then));
+    }
+
+    /// Remembers a path for a run, in full.
+    fn point(&mut self, run: &Path, path: PathBuf, store: fn(&mut Settings, String, String)) {
+        let run = settings::spelled(run);
+        self.ask(Label("job_opening", files::name(&path)), Absolute(path), move |path| {
+            Command::ChangeSettings(Box::new(move |settings| store(settings, run, settings::spelled(&path))))
+        });
     }
 
     fn browse(&mut self, question: Question, wanted: Wanted) {

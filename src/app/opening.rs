@@ -11,9 +11,12 @@ use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
 use crate::core::determinism::Input;
 use crate::core::error::{Cause, Error};
-use crate::core::open::{self, Opened};
-use crate::core::run::{self, Place};
+use crate::core::job::Job;
+use crate::core::open::Opened;
+use crate::core::run::SearchRoot;
 use crate::core::{episodes, files};
+use crate::workspace::Workspace;
+use crate::workspace::resolve::{FolderToFollow, Identified, Identify};
 
 impl State {
     pub(super) fn launch(&mut self, launch: Launch) {
@@ -21,15 +24,17 @@ impl State {
         if paths.is_empty() && !demo {
             self.restore();
         }
-        let home = self.environment.home.clone();
+        let (home, workspace) = (self.environment.home.clone(), self.jobs.workspace.clone());
         page_commands(page.as_deref()).into_iter().for_each(|command| self.apply(command));
         // One errand, so that the paths open in their order and `--page` has the last word.
-        self.errand(Label("job_opening", String::new()), move |_| {
+        self.errand(Label("job_opening", String::new()), move |job| {
             let mut commands = Vec::new();
             if demo {
                 commands.push(Command::PresentDemo(demo::unpack(&home)?));
             }
-            commands.extend(paths.into_iter().map(look_at).chain(page_commands(page.as_deref())));
+            commands.extend(
+                paths.into_iter().map(|path| look_at(&workspace, path, job)).chain(page_commands(page.as_deref())),
+            );
             Ok(Command::Several(commands))
         });
     }
@@ -37,7 +42,7 @@ impl State {
     fn restore(&mut self) {
         let stored = self.settings.clone();
         for root in stored.run_folders {
-            self.runs.watch(&Place { root, checkpoint: None, layout: None }, &self.jobs);
+            self.runs.watch(&SearchRoot { folder: root, checkpoint: None, layout: None }, &self.jobs);
         }
         self.open_vocabularies(stored.vocabularies);
         stored.dataset.into_iter().for_each(|path| self.open_dataset(path.into()));
@@ -82,13 +87,13 @@ impl State {
 
     pub(super) fn open(&mut self, path: PathBuf) {
         self.notice = None;
-        self.errand(Label("job_opening", files::name(&path)), move |_| Ok(look_at(path)));
+        self.ask(Label("job_opening", files::name(&path)), Identify(path), presentation);
     }
 
     pub(super) fn await_folder(&mut self, path: PathBuf) {
         self.notice = None;
-        self.errand(Label("job_opening", files::name(&path)), move |_| {
-            Ok(Command::Present(path.clone(), Opened::Runs(run::locate(&path))))
+        self.ask(Label("job_opening", files::name(&path)), FolderToFollow(path.clone()), |root| {
+            Command::Present(path, Opened::Runs(root))
         });
     }
 
@@ -130,7 +135,7 @@ impl State {
     }
 
     pub(super) fn present_demo(&mut self, folder: &Path) {
-        self.runs.watch(&Place { root: folder.join(demo::RUNS), checkpoint: None, layout: None }, &self.jobs);
+        self.runs.watch(&SearchRoot { folder: folder.join(demo::RUNS), checkpoint: None, layout: None }, &self.jobs);
         self.runs.apply(RunsCommand::Select(folder.join(demo::FIRST_RUN)), &self.jobs);
         self.open_vocabularies(demo::VOCABULARIES.map(|name| folder.join(name)).to_vec());
         self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
@@ -140,9 +145,12 @@ impl State {
     }
 }
 
-fn look_at(path: PathBuf) -> Command {
-    let path = files::absolute(&path);
-    match open::identify(&path) {
+fn look_at(workspace: &Workspace, path: PathBuf, job: &Job) -> Command {
+    workspace.ask(&Identify(path), job).map_or_else(Command::failed, presentation)
+}
+
+fn presentation(Identified { path, what }: Identified) -> Command {
+    match what {
         Ok(opened) => Command::Present(path, opened),
         // LeRobot creates `outputs/train` at the first save, so this is early rather than mistyped.
         Err(Error { cause: Cause::NotFound, .. }) if path.ends_with("outputs") || path.ends_with("outputs/train") => {

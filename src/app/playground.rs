@@ -112,7 +112,7 @@ fn analyse(
     job: &Job,
 ) -> Result<Analysis> {
     let lane = |vocabulary: Arc<Vocabulary>| {
-        job.proceed()?;
+        job.check_cancelled()?;
         let view = vocabulary.ready().and_then(|()| View::new(&vocabulary, &text, options));
         let parts = view
             .iter()

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use super::tasks::{Jobs, Label, Listed};
-use crate::core::catalog::{self, Catalog, Change};
+use crate::core::catalog::Change;
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::files;
 use crate::core::job::Job;
 use crate::core::places::Places;
-use crate::core::run::{Checkpoint, Layout, Place, Run};
-use crate::core::watch::Hints;
+use crate::core::run::{Checkpoint, Layout, Run, SearchRoot};
+use crate::workspace::{Following, Selection, Watching};
 
 /// How many runs can have a colour of their own; more get dashes.
 pub const COLOURS: usize = 10;
@@ -47,7 +47,7 @@ impl Tab {
 }
 
 pub enum RunsCommand {
-    Watch(Place),
+    Watch(SearchRoot),
     Close(PathBuf),
     Select(PathBuf),
     Tick(PathBuf),
@@ -66,20 +66,25 @@ pub struct Folder {
 }
 
 impl Folder {
-    fn open(place: &Place, places: Places, jobs: &Jobs) -> Self {
-        let (search, lifetime) = (jobs.list(Label("job_searching", files::name(&place.root))), Job::default());
+    fn open(root: &SearchRoot, watching: Watching, places: Option<Places>, jobs: &Jobs) -> Self {
+        let (search, lifetime) = (jobs.list(Label("job_searching", files::name(&root.folder))), Job::default());
         let (sender, changes) = channel();
-        let (catalog, job, alive, wake) =
-            (Catalog::new(place, places), search.job.clone(), lifetime.clone(), jobs.wake.clone());
+        let following =
+            Following { root: root.clone(), watching, places, search: search.job.clone(), lifetime: lifetime.clone() };
+        let (workspace, wake) = (jobs.workspace.clone(), jobs.wake.clone());
         std::thread::spawn(move || {
-            let report = |change| sender.send(change).map_or((), |()| wake());
-            let ended =
-                guard(|| catalog::follow(catalog, Hints::from_events(), &job, &alive, &|change| report(Ok(change))));
-            if let Err(error) = ended.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())) {
-                report(Err(error));
+            let report = |change| {
+                if sender.send(change).is_ok() {
+                    wake();
+                }
+            };
+            match guard(|| workspace.follow(following, &|change| report(Ok(change)))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => report(Err(error)),
+                Err(detail) => report(Err(Cause::Internal { detail }.into())),
             }
         });
-        Self { root: place.root.clone(), fault: None, holds: BTreeSet::new(), search: Some(search), lifetime, changes }
+        Self { root: root.folder.clone(), fault: None, holds: BTreeSet::new(), search: Some(search), lifetime, changes }
     }
 
     pub fn is_searching(&self) -> bool {
@@ -100,8 +105,9 @@ pub struct Entry {
     pub revision: u64,
 }
 
+#[derive(Default)]
 pub struct Runs {
-    places: Places,
+    watching: Watching,
     /// The user's own trackers have no part in the demo.
     demo: PathBuf,
     pub ticked: BTreeSet<PathBuf>,
@@ -117,18 +123,22 @@ pub struct Runs {
 }
 
 impl Runs {
-    pub fn new(places: Places, demo: PathBuf) -> Self {
-        let (ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given) = Default::default();
-        Self { places, demo, ticked, folders, all, tab, selected, checkpoint, awaited, revisions, colours_given }
+    pub fn new(watching: Watching, demo: PathBuf) -> Self {
+        Self { watching, demo, ..Self::default() }
+    }
+
+    /// Whether a run is selected or ticked.
+    pub fn is_shown(&self, run: &Path) -> bool {
+        self.ticked.contains(run) || self.selected.as_deref() == Some(run)
+    }
+
+    pub fn selection(&self) -> Option<Selection> {
+        Some(Selection::of(&self.selected()?.run, self.chosen_checkpoint().map(|chosen| &**chosen)))
     }
 
     /// The ticked runs and the selected one.
     pub fn compared(&self) -> Vec<&Entry> {
-        self.all
-            .iter()
-            .filter(|(path, _)| self.ticked.contains(*path) || self.selected.as_ref() == Some(path))
-            .map(|(_, entry)| entry)
-            .collect()
+        self.all.iter().filter(|(path, _)| self.is_shown(path)).map(|(_, entry)| entry).collect()
     }
 
     /// A run keeps its colour, unless another that it is now compared with has the same.
@@ -182,7 +192,7 @@ impl Runs {
         match command {
             RunsCommand::Watch(place) => {
                 self.watch(&place, jobs);
-                (self.awaited, self.checkpoint) = (Some(place.root), place.checkpoint);
+                (self.awaited, self.checkpoint) = (Some(place.folder), place.checkpoint);
             }
             RunsCommand::Close(root) => {
                 self.folders.retain(|folder| folder.root != root);
@@ -196,18 +206,13 @@ impl Runs {
     }
 
     /// Starts following a folder, unless it is followed already.
-    pub(super) fn watch(&mut self, place: &Place, jobs: &Jobs) {
-        self.folders.retain(|folder| folder.root != place.root || folder.fault.is_none());
-        if !self
-            .folders
-            .iter()
-            .any(|folder| folder.root == place.root || (place.layout.is_some() && folder.holds.contains(&place.root)))
-        {
-            self.folders.push(Folder::open(
-                place,
-                if place.root.starts_with(&self.demo) { Places::under(&self.demo) } else { self.places.clone() },
-                jobs,
-            ));
+    pub(super) fn watch(&mut self, place: &SearchRoot, jobs: &Jobs) {
+        self.folders.retain(|folder| folder.root != place.folder || folder.fault.is_none());
+        if !self.folders.iter().any(|folder| {
+            folder.root == place.folder || (place.layout.is_some() && folder.holds.contains(&place.folder))
+        }) {
+            let places = place.folder.starts_with(&self.demo).then(|| Places::under(&self.demo));
+            self.folders.push(Folder::open(place, self.watching, places, jobs));
         }
     }
 
@@ -228,8 +233,7 @@ impl Runs {
             }
         }
         for (path, run) in found {
-            // A growing log changes only the size.
-            let same = self.all.get(&path).filter(|known| Run { size: run.size, ..(*known.run).clone() } == *run);
+            let same = self.all.get(&path).filter(|known| known.run.is_same_but_for_size(&run));
             self.revisions += 1;
             let revision = same.map_or(self.revisions, |known| known.revision);
             let colour = self.all.get(&path).map(|known| known.colour).unwrap_or_else(|| {

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use crate::core::error::{Cause, Error, Result};
 use crate::core::save::{self, Existing};
 use crate::core::{files, json};
+use crate::workspace::verdicts::Pointers;
 
 const VERSION: u64 = 1;
 const MOST_RECENT: usize = 8;
@@ -62,6 +63,16 @@ pub fn spelled(path: &Path) -> String {
 }
 
 impl Settings {
+    /// Where the user said that a run's other files are.
+    pub fn pointers(&self, run: &Path) -> Pointers {
+        let key = spelled(run);
+        Pointers {
+            dataset: self.run_datasets.get(&key).map(PathBuf::from),
+            tokenizer: self.run_tokenizers.get(&key).map(PathBuf::from),
+            logs: self.run_logs.get(&key).into_iter().flatten().map(PathBuf::from).collect(),
+        }
+    }
+
     pub fn note_recent(&mut self, path: &Path) {
         self.recent.retain(|known| known != path);
         self.recent.insert(0, path.to_owned());

@@ -8,9 +8,8 @@ use std::time::Instant;
 
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::job::Job;
-
-/// Asks the window for a frame, from any thread.
-pub type Wake = Arc<dyn Fn() + Send + Sync>;
+pub use crate::workspace::Wake;
+use crate::workspace::Workspace;
 
 /// What the status bar says of a job: a message's key, and the `name` in it.
 #[derive(Clone)]
@@ -25,6 +24,8 @@ pub struct Running {
 }
 
 pub struct Jobs {
+    pub workspace: Workspace,
+    /// Asks the window for a frame, from any thread.
     pub wake: Wake,
     running: RefCell<Vec<Running>>,
     /// Rises when the user asks to try again.
@@ -44,8 +45,8 @@ impl Drop for Listed {
 }
 
 impl Jobs {
-    pub fn new(wake: Wake) -> Self {
-        Self { wake, running: RefCell::default(), attempt: Cell::new(0) }
+    pub fn new(workspace: Workspace, wake: Wake) -> Self {
+        Self { workspace, wake, running: RefCell::default(), attempt: Cell::new(0) }
     }
 
     pub fn list(&self, label: Label) -> Listed {
@@ -112,7 +113,7 @@ pub fn finished<T: Send + 'static>(tasks: &mut Vec<Task<T>>) -> Vec<Result<T>> {
     results
 }
 
-/// A value that is worked out in the background from inputs that may change.
+/// A value that is worked out in the background from what is in memory. What comes from files is `Asked` instead.
 pub struct Derived<T> {
     subject: Option<u64>,
     version: Option<u64>,
@@ -187,7 +188,9 @@ mod tests {
 
     #[test]
     fn a_stale_result_is_dropped_and_a_panic_becomes_an_error() {
-        let (jobs, mut derived) = (Jobs::new(Arc::new(|| {})), Derived::default());
+        let folder = tempfile::tempdir().unwrap();
+        let workspace = Workspace::new(crate::core::places::Places::under(folder.path()));
+        let (jobs, mut derived) = (Jobs::new(workspace, Arc::new(|| {})), Derived::default());
         derived.keep(&jobs, 1, (), || (Label("", String::new()), |_: &Job| Ok(1)));
         settle(&mut derived, &jobs, 2, |subject| subject * 10);
         assert_eq!(derived.value(), Some(&20));

@@ -82,7 +82,7 @@ fn folder_of(checkpoint: &Checkpoint, averaged: bool) -> PathBuf {
 impl State {
     pub(super) fn weigh(&mut self) {
         let (Some(entry), Some(checkpoint)) = (self.runs.selected(), self.runs.weighed_checkpoint()) else { return };
-        let (weights, jobs, scans) = (&mut self.weights, &self.jobs, || self.checks.checker.scans.clone());
+        let (weights, jobs, scans) = (&mut self.weights, &self.jobs, || self.jobs.workspace.checker().scans.clone());
         let (averaged, label) = (weights.averaged, || Label("job_scanning", entry.run.name.clone()));
         if weights.view == View::History {
             return weights.history.keep(jobs, (&entry.run.path, averaged), entry.revision, || {
@@ -101,7 +101,7 @@ impl State {
             let (folder, scans) = (folder.clone(), scans());
             (label(), move |job: &Job| {
                 let model = Model::in_folder(&folder)?;
-                job.expect(model.elements());
+                job.add_to_total(model.elements());
                 scans.statistics(&model, job).map(|statistics| (statistics.clone(), Tree::of(&statistics)))
             })
         });
@@ -111,7 +111,7 @@ impl State {
                 let (model, base, scans) = (statistics.model.clone(), base.clone(), scans());
                 (Label("job_comparing", String::new()), move |job: &Job| {
                     let base = Model::in_folder(&base)?;
-                    job.expect(base.elements());
+                    job.add_to_total(base.elements());
                     scans.drift(&model, &base, job)
                 })
             });

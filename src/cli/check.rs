@@ -1,28 +1,30 @@
 //! `check`: whether checkpoints will run and resume, as a report and as a gate.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::output::{Output, Printed, judged, path_value, with_progress};
-use crate::core::catalog::{self, Logs, sources};
-use crate::core::check::{self, Checked, Checker, Finding, Report, Request, Severity, Verdict};
+use super::output::{Output, Printed, judged, path_value};
+use crate::core::check::{self, Checked, Depth, Finding, Report, Severity, Verdict};
 use crate::core::coded::Coded;
-use crate::core::episodes;
-use crate::core::error::{At, Cause, Result};
-use crate::core::files;
-use crate::core::job::Job;
-use crate::core::metrics::Reader;
-use crate::core::places::Places;
-use crate::core::run::Run;
+use crate::core::error::Cause;
+use crate::core::run::{LAST, Run};
 use crate::words::text::Side;
 use crate::words::{commands, findings, numbers};
+use crate::workspace::RunId;
+use crate::workspace::resolve::Resolve;
+use crate::workspace::verdicts::{Pointers, Verdicts, Which};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     run: PathBuf,
     #[arg(long, value_name = "DIR")]
     dataset: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    log: Vec<PathBuf>,
+    #[arg(long)]
+    vocab: Option<PathBuf>,
     #[arg(long = "for", value_name = "USE", ignore_case = true)]
     purpose: Option<Purpose>,
 }
@@ -34,7 +36,22 @@ enum Purpose {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (run, report) = with_progress(|job| examine(arguments, job))?;
+    let resolved = out.ask(&Resolve::run(&arguments.run))?;
+    // A gate must not pass on the other checkpoints when `last` leads nowhere.
+    if arguments.purpose.is_some() && resolved.is_dangling {
+        return Err(Cause::NotFound.at(&arguments.run).into());
+    }
+    let run = resolved.only_run()?;
+    let report = out.ask(&Verdicts {
+        run: RunId::of(run),
+        which: resolved.checkpoint.clone().map_or(Which::All, Which::One),
+        depth: Depth::Values,
+        pointers: Pointers {
+            dataset: arguments.dataset.clone(),
+            tokenizer: arguments.vocab.clone(),
+            logs: arguments.log.clone(),
+        },
+    })?;
     let fails = |checked: &Checked| match arguments.purpose {
         Some(Purpose::Inference) => checked.inference != Verdict::Ok,
         Some(Purpose::Resume) => checked.resume != Verdict::Ok,
@@ -47,39 +64,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             None => out.warn(&out.lang.error(&none)),
         }
     }
-    let printed = if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(&run, &report, out) };
-    judged(printed, report.checkpoints.iter().any(fails))
-}
-
-fn examine(arguments: &Arguments, job: &Job) -> Result<(Run, Report)> {
-    // A gate must not pass on the other checkpoints when `last` leads nowhere.
-    if arguments.purpose.is_some() {
-        std::fs::metadata(&arguments.run).at(&arguments.run)?;
-    }
-    let (found, places) = (catalog::find_named(&arguments.run, job)?, Places::from_environment());
-    let run = found.only(&arguments.run)?;
-    let dataset = arguments
-        .dataset
-        .as_deref()
-        .map(|path| episodes::root_of(&files::absolute(path)).ok_or_else(|| Cause::NotADataset.at(path)))
-        .transpose()?;
-    let mut reader = Reader::default();
-    reader.poll(&sources::find(run, &[], &places, &mut Logs::default()), &Job::default());
-    let metrics = reader.metrics();
-    let loss = check::loss_history(run, &metrics);
-    let request = Request {
-        loss: loss.as_ref(),
-        run,
-        only: found.selected.as_deref(),
-        dataset: dataset.as_deref(),
-        tokenizer: None,
-        places: &places,
-        scans: true,
-    };
-    let mut report = Checker::default().check(&request, job)?;
-    let of_metrics = check::of_metrics(run, &metrics, &report);
-    report.findings.splice(0..0, of_metrics);
-    Ok((Run::clone(run), report))
+    let printed = if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(run, &report, out) };
+    // People take `last` for the newest step, so a copy of it must pass too.
+    let copied_last = report.copies.iter().filter(|copy| copy.path.ends_with(LAST));
+    judged(printed, report.checkpoints.iter().chain(copied_last).any(|checked| fails(checked)))
 }
 
 fn told(subject: &impl Coded, out: &Output) -> Value {
@@ -116,7 +104,7 @@ fn as_json(report: &Report, out: &Output) -> Value {
         })
     };
     let command = |one: &check::commands::Invocation| json!({ "purpose": one.purpose, "command": commands::line(one), "fill_in": one.blanks });
-    let checkpoint = |checked: &Checked| {
+    let checkpoint = |checked: &Arc<Checked>| {
         json!({
             "step": checked.step,
             "path": path_value(&checked.path),
@@ -128,15 +116,17 @@ fn as_json(report: &Report, out: &Output) -> Value {
             "commands": checked.commands.iter().map(command).collect::<Value>(),
         })
     };
-    json!({ "last_sound": report.last_sound().map(|sound| sound.step), "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
+    json!({ "copies": report.copies.iter().map(checkpoint).collect::<Value>(), "last_sound": report.last_sound().map(|sound| sound.step), "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
 }
 
 fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
     let lang = out.lang;
     let titles = ["column_step", "verdict_inference", "verdict_resume"].map(|key| lang.say(key)).to_vec();
-    let rows = report.checkpoints.iter().map(|checked| {
+    let rows = run.with_copies().into_iter().filter_map(|saved| {
+        let checked = report.of(&saved.path)?;
         let step = checked.step.map_or(numbers::DASH.to_owned(), numbers::count);
-        vec![step, findings::verdict(lang, checked.inference), findings::verdict(lang, checked.resume)]
+        let [inference, resume] = [checked.inference, checked.resume].map(|verdict| findings::verdict(lang, verdict));
+        Some([step, inference, resume].into_iter().chain(saved.copy_name.clone()).collect())
     });
     out.line(&run.name)?;
     if !report.checkpoints.is_empty() {
@@ -145,7 +135,7 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
     if let Some(sound) = findings::last_sound(lang, report) {
         out.line(&sound)?;
     }
-    for findings::Group { finding, checkpoints } in findings::grouped(report, &[], |_| true) {
+    for findings::Group { finding, checkpoints } in findings::grouped(report) {
         let heading = [
             Some(lang.say(&format!("severity_{}", finding.severity.code()))),
             Some(finding.issue.code().to_owned()),
@@ -157,12 +147,12 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
             .iter()
             .try_for_each(|line| out.line(&format!("  {line}")))?;
     }
-    if let Some(checked) = report.last_sound().or(report.checkpoints.last()) {
+    if let Some(checked) = report.last_sound().or(report.checkpoints.last().map(|newest| &**newest)) {
         print_evidence(checked, out)?;
     }
     // Training goes on from the newest checkpoint that resumes, and the newest that runs is the one to try.
     for trains in [true, false] {
-        let offers = |checked: &&Checked| checked.commands.iter().any(|one| one.trains() == trains);
+        let offers = |checked: &&Arc<Checked>| checked.commands.iter().any(|one| one.trains() == trains);
         let Some(newest) = report.checkpoints.iter().rfind(offers) else { continue };
         for invocation in newest.commands.iter().filter(|one| one.trains() == trains) {
             out.line("")?;

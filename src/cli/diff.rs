@@ -1,17 +1,15 @@
 //! `diff`: the keys in which runs' or checkpoints' configs differ.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use serde_json::json;
 
 use super::output::{Outcome, Output, Printed, json_value};
-use crate::core::catalog;
-use crate::core::error::{Cause, Result};
-use crate::core::job::Job;
 use crate::core::json::Json;
-use crate::core::run::diff::{Change, diff};
-use crate::words::{Lang, runs};
+use crate::core::run::diff::Change;
+use crate::words::runs;
+use crate::workspace::differences::{Comparison, Differences};
+use crate::workspace::resolve::Resolve;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,32 +17,40 @@ pub struct Arguments {
     run: Vec<PathBuf>,
 }
 
-fn named_config(path: &PathBuf, lang: Lang) -> Result<(String, Arc<Json>)> {
-    let found = catalog::find(path, &Job::default())?;
-    let (run, selected) = (found.only(path)?, found.selected.as_deref());
-    let step = selected
-        .and_then(|selected| run.checkpoint(selected))
-        .map(|checkpoint| format!(" ({})", runs::step(lang, checkpoint)));
-    Ok((
-        run.name.clone() + &step.unwrap_or_default(),
-        run.config(selected).ok_or_else(|| Cause::NoConfig.at(path))?.content.clone()?,
-    ))
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let mut selections = Vec::new();
+    for path in &arguments.run {
+        selections.push(out.ask(&Resolve::run(path))?.selection()?);
+    }
+    let comparison = out.ask(&Differences(selections))?;
+    if comparison.readable.len() > 1 {
+        print(&comparison, out)?;
+    }
+    // The others are compared, but a script must not take their values for those of all.
+    match comparison.unreadable.into_iter().next() {
+        Some((_, error)) => Err(error.into()),
+        None => Ok(Outcome::Done),
+    }
 }
 
-pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (names, configs): (Vec<_>, Vec<_>) =
-        arguments.run.iter().map(|path| named_config(path, out.lang)).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    let (lang, changes) = (out.lang, diff(&configs.iter().map(Arc::as_ref).collect::<Vec<_>>()));
+fn print(comparison: &Comparison, out: &mut Output) -> Printed<()> {
+    let (lang, changes) = (out.lang, &comparison.changes);
+    let names: Vec<_> = comparison.readable.iter().map(|compared| runs::compared_name(lang, compared)).collect();
     if out.wants_json {
-        let value = |value: &Option<&Json>| value.map_or(json!({}), |value| json!({ "value": json_value(value) }));
-        let change = |change: &Change<'_>| json!({ "key": change.key, "values": change.values.iter().map(value).collect::<Vec<_>>() });
-        return out.json(&json!({ "runs": names, "changed": changes.iter().map(change).collect::<Vec<_>>() }));
-    } else if changes.is_empty() {
-        return out.line(&lang.say("diff_none")).map(|()| Outcome::Done);
+        let value =
+            |value: &Option<Json>| value.as_ref().map_or(json!({}), |value| json!({ "value": json_value(value) }));
+        let change = |change: &Change| json!({ "key": change.key, "values": change.values.iter().map(value).collect::<Vec<_>>() });
+        return out
+            .json(&json!({ "runs": names, "changed": changes.iter().map(change).collect::<Vec<_>>() }))
+            .map(drop);
     }
-    let rows = changes.iter().map(|change| {
-        [change.key.clone()].into_iter().chain(change.values.iter().map(|value| runs::compared(lang, *value))).collect()
-    });
-    out.table(0, &[[vec![lang.say("column_key")], names].concat()].into_iter().chain(rows).collect::<Vec<_>>(), &[])
-        .map(|()| Outcome::Done)
+    if changes.is_empty() {
+        return out.line(&lang.say("diff_none"));
+    }
+    let mut rows = vec![[vec![lang.say("column_key")], names].concat()];
+    for change in changes {
+        let values = change.values.iter().map(|value| runs::compared(lang, value.as_ref()));
+        rows.push([change.key.clone()].into_iter().chain(values).collect());
+    }
+    out.table(0, &rows, &[])
 }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::output::{Outcome, Output, Printed, path_value, with_progress};
-use crate::core::catalog;
+use super::output::{Outcome, Output, Printed, path_value};
 use crate::core::coded::Coded;
 use crate::core::run::params::{self, Card};
 use crate::core::run::{Checkpoint, Config, Gap, Run};
 use crate::words::text::Side;
 use crate::words::{Lang, numbers, runs, say};
+use crate::workspace::resolve::Resolve;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,8 +18,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let found = with_progress(|job| catalog::find(&arguments.path, job))?;
-    let selected = found.selected.as_deref();
+    let found = out.ask(&Resolve::run(&arguments.path))?;
+    let selected = found.checkpoint.as_ref().map(|checkpoint| checkpoint.path());
     if !out.wants_json {
         return found.runs.iter().try_for_each(|run| print(run, selected, out)).map(|()| Outcome::Done);
     }

@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use serde::ser::{Serialize, Serializer};
 use serde_json::json;
 
-use super::output::{Outcome, Output, Printed, Real, path_value, with_progress};
-use crate::core::catalog::{self, Logs, sources};
-use crate::core::error::{Cause, Result};
-use crate::core::files;
-use crate::core::job::Job;
-use crate::core::metrics::{self, Metrics, Reader, Series};
-use crate::core::places::Places;
+use super::output::{Outcome, Output, Printed, Real, path_value};
+use crate::core::error::{Cause, Error, Result};
+use crate::core::metrics::{self, Metrics, Series};
 use crate::words::text::{self, Side};
 use crate::words::{curves, numbers};
+use crate::workspace::curves::{Curves, Progress};
+use crate::workspace::resolve::{Resolve, Wanted};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,42 +39,28 @@ struct Answer<'a> {
     rest: serde_json::Value,
 }
 
-fn read(arguments: &Arguments, job: &Job) -> Result<Metrics> {
-    arguments.log.iter().try_for_each(|log| files::open(log).map(drop))?;
-    // A file is read alone, also where it lies in a run; a config stands for its run.
-    let is_config = files::extension(&arguments.run) == "json" && metrics::Kind::of(&arguments.run).is_none();
-    let is_alone = arguments.run.is_file()
-        && !is_config
-        && !matches!(files::extension(&arguments.run).as_str(), "db" | "safetensors");
-    let located = match is_alone {
-        true => [&arguments.run].into_iter().chain(&arguments.log).map(|path| sources::named(path)).collect(),
-        false => sources::find(
-            catalog::find(&arguments.run, job)?.only(&arguments.run)?,
-            &arguments.log,
-            &Places::from_environment(),
-            &mut Logs::default(),
-        ),
+/// What to warn of. Without any series, a file that could not be read is a failure; lines that could not be are not.
+fn problems(metrics: &Metrics, arguments: &Arguments) -> Result<Vec<Error>> {
+    let is_fatal = |fault: &&Error| {
+        let is_of_named_log = fault.path.as_ref().is_some_and(|path| arguments.log.contains(path));
+        let is_out_of_reach = matches!(fault.cause, Cause::NotFound | Cause::NotAFile | Cause::Denied);
+        (is_of_named_log && is_out_of_reach)
+            || (metrics.series.is_empty() && !matches!(fault.cause, Cause::UnreadLines { .. }))
     };
-    let mut reader = Reader::default();
-    reader.poll(&located, job);
-    let mut metrics = reader.metrics();
-    if !metrics.series.is_empty() {
-        return Ok(metrics);
-    }
-    // Lines that could not be read are an answer, with their count; a file that could not be read is none.
-    if let Some(fault) = metrics.faults.iter().find(|fault| !matches!(fault.cause, Cause::UnreadLines { .. })) {
+    if let Some(fault) = metrics.faults.iter().find(is_fatal) {
         return Err(fault.clone());
     }
-    if metrics.why_empty.is_empty() {
-        metrics.why_empty.push(Cause::NoMetricSource.at(&arguments.run));
+    let mut problems = [&metrics.faults[..], &metrics.why_empty].concat();
+    if metrics.series.is_empty() && metrics.why_empty.is_empty() {
+        problems.push(Cause::NoMetricSource.at(&arguments.run));
     }
-    metrics.faults.append(&mut metrics.why_empty);
-    Ok(metrics)
+    Ok(problems)
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let metrics = with_progress(|job| read(arguments, job))?;
-    let (lang, problems) = (out.lang, out.warn_of(&metrics.faults));
+    let selection = out.ask(&Resolve { path: arguments.run.clone(), wanted: Wanted::Metrics })?.selection()?;
+    let Progress { metrics, status } = out.ask(&Curves { run: selection.run, logs: arguments.log.clone() })?;
+    let (lang, problems) = (out.lang, out.warn_of(&problems(&metrics, arguments)?));
     if metrics.series.values().any(|series| series.is_estimated) {
         out.warn(&lang.say("curves_estimated"));
     }
@@ -95,6 +79,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             "resumed_at": resumed,
             "unread_lines": metrics.unread_lines,
             "problems": problems,
+            "step": status.step,
+            "steps": status.total,
         });
         return out.json(&Answer {
             series: metrics.series.iter().map(|(name, series)| (name, Points(series))).collect(),

@@ -27,6 +27,7 @@ use output::{Failure, Outcome, Output};
 use crate::app::{Launch, Page};
 use crate::core::error::{Cause, Result, guard};
 use crate::words::Lang;
+use crate::workspace::Watching;
 
 // Help texts come from `locales/`, through `help`.
 #[derive(Parser)]
@@ -38,6 +39,8 @@ struct Arguments {
     paths: Vec<PathBuf>,
     #[arg(long)]
     demo: bool,
+    #[arg(long)]
+    poll: bool,
     #[arg(long, value_name = "NAME", value_parser = clap::builder::PossibleValuesParser::new(Page::names()), ignore_case = true)]
     page: Option<String>,
     #[arg(long, global = true, value_name = "en|zh-CN", value_parser = help::language)]
@@ -95,8 +98,9 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
             out.raw(&script).map(|()| Outcome::Done)
         }
         None => {
-            let Arguments { paths, demo, page, lang, .. } = arguments;
-            window(Launch { paths, demo, page, lang })?;
+            let Arguments { paths, demo, poll, page, lang, .. } = arguments;
+            let watching = if poll { Watching::Polling } else { Watching::EventsAndPolling };
+            window(Launch { paths, demo, page, lang, watching })?;
             Ok(Outcome::Done)
         }
     };

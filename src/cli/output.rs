@@ -12,8 +12,10 @@ use crate::core::coded::Coded;
 use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
 use crate::core::json::Json;
+use crate::core::places::Places;
 use crate::words::Lang;
 use crate::words::text::{self, Side};
+use crate::workspace::{Query, Workspace};
 
 pub enum Outcome {
     Done,
@@ -41,12 +43,23 @@ fn write_failure(error: io::Error) -> Failure {
 pub struct Output {
     pub lang: Lang,
     pub wants_json: bool,
+    pub workspace: Workspace,
     stdout: BufWriter<Stdout>,
 }
 
 impl Output {
     pub fn new(lang: Lang, wants_json: bool) -> Self {
-        Self { lang, wants_json, stdout: BufWriter::new(io::stdout()) }
+        Self {
+            lang,
+            wants_json,
+            workspace: Workspace::new(Places::from_environment()),
+            stdout: BufWriter::new(io::stdout()),
+        }
+    }
+
+    /// Asks the workspace, with a progress bar if that takes a while.
+    pub fn ask<Q: Query>(&self, query: &Q) -> Result<Q::Answer, Error> {
+        with_progress(|job| self.workspace.ask(query, job))
     }
 
     pub fn raw(&mut self, bytes: &[u8]) -> Printed<()> {

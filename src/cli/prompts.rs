@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 
 use super::output::{Outcome, Output, Printed};
 use super::vocabulary;
-use crate::core::catalog::{self, dataset};
+use crate::core::catalog::dataset;
 use crate::core::episodes::{self, Dataset};
 use crate::core::error::{Cause, Result};
 use crate::core::files;
-use crate::core::job::Job;
 use crate::core::places::Places;
 use crate::core::prompts::{Prompt, Prompter, Reading, TextUse};
 use crate::words::{findings, say};
+use crate::workspace::resolve::Resolve;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -27,8 +27,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (found, places) = (catalog::find(&arguments.run, &Job::default())?, Places::from_environment());
-    let (run, selected) = (found.only(&arguments.run)?, found.selected.as_deref());
+    let (found, places) = (out.ask(&Resolve::run(&arguments.run))?, Places::from_environment());
+    let (run, selected) = (found.only_run()?, found.checkpoint.as_ref().map(|checkpoint| checkpoint.path()));
     let text_use = TextUse::of(run, selected, &places)?;
     let TextUse::Tokenized(recipe) = text_use else {
         let reason = findings::without_prompts(out.lang, &text_use).unwrap_or_default();

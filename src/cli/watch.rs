@@ -8,12 +8,12 @@ use std::sync::mpsc::channel;
 use serde_json::json;
 
 use super::output::{Outcome, Output, Printed, path_value};
-use crate::core::catalog::{self, Catalog, Change};
-use crate::core::error::Cause;
+use crate::core::catalog::Change;
 use crate::core::job::Job;
-use crate::core::run::{self, Checkpoint, Run};
-use crate::core::watch::Hints;
+use crate::core::run::{Checkpoint, Run};
 use crate::words::{runs, say};
+use crate::workspace::resolve::FolderToFollow;
+use crate::workspace::{Following, Watching};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,24 +23,22 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let place = run::locate(&arguments.path);
-    if place.root.is_file() {
-        return Err(Cause::UnknownFile.at(&arguments.path).into());
-    }
-    let (catalog, hints) = (
-        Catalog::new(&place, crate::core::places::Places::from_environment()),
-        if arguments.poll { Hints::none() } else { Hints::from_events() },
-    );
-    let (sender, changes) = channel();
-    let follower = std::thread::spawn(move || {
-        catalog::follow(catalog, hints, &Job::default(), &Job::default(), &|change| drop(sender.send(change)))
-    });
+    let root = out.ask(&FolderToFollow(arguments.path.clone()))?;
+    let following = Following {
+        root: root.clone(),
+        watching: if arguments.poll { Watching::Polling } else { Watching::EventsAndPolling },
+        places: None,
+        search: Job::default(),
+        lifetime: Job::default(),
+    };
+    let ((sender, changes), workspace) = (channel(), out.workspace.clone());
+    let follower = std::thread::spawn(move || workspace.follow(following, &|change| drop(sender.send(change))));
     // The first search finds runs in any order, so they are held back and printed by path.
     let found = |change| if let Change::Found(run) = change { Some((run.path.clone(), run)) } else { None };
     let mut known: BTreeMap<PathBuf, Arc<Run>> = changes.iter().map_while(found).collect();
     known.values().try_for_each(|run| print_changes(None, Some(run), out))?;
     if known.is_empty() {
-        out.warn(&say!(out.lang, "watch_waiting", path = place.root));
+        out.warn(&say!(out.lang, "watch_waiting", path = root.folder));
     }
     for change in changes {
         match change {

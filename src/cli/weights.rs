@@ -6,14 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::output::{Outcome, Output, Printed, Real, path_value, with_progress};
-use crate::core::catalog;
 use crate::core::error::{Cause, Result};
-use crate::core::files;
-use crate::core::job::Job;
-use crate::core::run::EMA_FOLDER;
 use crate::core::weights::{Change, Drift, Model, Moments, Statistics, Tensor};
 use crate::words::text::Side;
 use crate::words::{say, weights};
+use crate::workspace::resolve::{Resolve, Wanted};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,34 +20,21 @@ pub struct Arguments {
     against: Option<PathBuf>,
 }
 
-fn open(path: &Path) -> Result<Arc<Model>> {
-    let is_described = files::extension(path) == "json" && !files::name(path).ends_with(".index.json");
-    if path.is_file()
-        && !is_described
-        && (files::name(path).contains("safetensors") || catalog::find(path, &Job::default()).is_err())
-    {
-        return Model::open(path);
-    }
-    let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
-    if Model::file_in(folder).is_some() || folder.ends_with(EMA_FOLDER) {
-        return Model::in_folder(folder);
-    }
-    let found = catalog::find_named(path, &Job::default())?;
-    let asked = found
-        .only(path)?
-        .checkpoints
-        .iter()
-        .rev()
-        .filter(|saved| found.selected.as_ref().is_none_or(|selected| saved.path == *selected));
+fn open(path: &Path, out: &Output) -> Result<Arc<Model>> {
+    let found = out.ask(&Resolve { path: path.to_owned(), wanted: Wanted::Weights })?;
+    let run = found.only_run()?;
+    let selected = found.checkpoint.as_ref().and_then(|checkpoint| run.checkpoint(checkpoint.path()));
+    let asked = selected.map_or(&run.checkpoints[..], std::slice::from_ref).iter().rev();
     let mut models = asked.map(|saved| Model::in_folder(&saved.model_folder));
     let newest = models.next().unwrap_or_else(|| Err(Cause::NoWeights.at(path)));
     newest.or_else(|error| models.find_map(Result::ok).ok_or(error))
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (model, base) = (open(&arguments.run)?, arguments.against.as_deref().map(open).transpose()?);
+    let (model, base) =
+        (open(&arguments.run, out)?, arguments.against.as_deref().map(|path| open(path, out)).transpose()?);
     let (statistics, drift) = with_progress(|job| -> Result<_> {
-        [&model].into_iter().chain(&base).for_each(|model| job.expect(model.elements()));
+        [&model].into_iter().chain(&base).for_each(|model| job.add_to_total(model.elements()));
         Ok((Statistics::of(&model, job)?, base.as_ref().map(|base| Drift::between(&model, base, job)).transpose()?))
     })?;
     if let Some((drift, base)) = drift.as_ref().zip(base.as_ref()) {

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::error::Cause;
-
 /// A value that a sentence mentions. The variant decides how it is spelled.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Arg {
@@ -16,7 +14,7 @@ pub enum Arg {
 }
 
 /// A number of bytes.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Size(pub u64);
 
 macro_rules! arg_from {
@@ -38,7 +36,6 @@ arg_from! {
     usize => |count| Arg::Count(count as u64),
     Size => |size| Arg::Size(size.0),
     f64 => |real| Arg::Real(real),
-    Cause => |cause| Arg::Told(cause.key(), cause.args()),
 }
 
 pub trait Coded {
@@ -61,7 +58,7 @@ macro_rules! coded {
         $($(#[$doc:meta])* $variant:ident $({ $($field:ident: $kind:ty),* })? = $code:literal,)*
     }) => {
         $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         pub enum $name {
             $($(#[$doc])* $variant $({ $($field: $kind),* })?,)*
         }

@@ -5,11 +5,11 @@ use std::io;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
-use super::coded::{Size, coded};
+use super::coded::{Arg, Coded, Size, coded};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Error {
     pub path: Option<PathBuf>,
     pub cause: Cause,
@@ -32,7 +32,7 @@ coded! {
         Overlong { size: u64, expected: u64 } = "overlong",
         Shrank = "shrank",
         LfsPointer = "lfs_pointer",
-        Damaged { format: &'static str, detail: String } = "damaged",
+        Damaged { format: String, detail: String } = "damaged",
         JsonCut { line: usize } = "json_cut",
         JsonSyntax { line: usize, column: usize } = "json_syntax",
         JsonTrailingComma { line: usize } = "json_trailing_comma",
@@ -75,7 +75,7 @@ coded! {
         NoTextField = "no_text_field",
         UnknownEncoding { name: String } = "unknown_encoding",
         NotText = "not_text",
-        Packed { format: &'static str } = "packed",
+        Packed { format: String } = "packed",
         NestedText { field: String } = "nested_text",
         FilesPassedOver { count: usize } = "files_passed_over",
         SeveralRunsInLog { first: String, second: String } = "several_runs_in_log",
@@ -125,8 +125,14 @@ impl Cause {
         Error { path: Some(path.into()), cause: self }
     }
 
-    pub fn damaged(format: &'static str, detail: impl ToString) -> Self {
-        Self::Damaged { format, detail: detail.to_string() }
+    pub fn damaged(format: &str, detail: impl ToString) -> Self {
+        Self::Damaged { format: format.into(), detail: detail.to_string() }
+    }
+}
+
+impl From<Cause> for Arg {
+    fn from(cause: Cause) -> Self {
+        Self::Told(cause.key(), cause.args())
     }
 }
 

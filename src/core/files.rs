@@ -4,10 +4,13 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
-use std::time::SystemTime;
+
+use walkdir::WalkDir;
 
 use super::coded::Size;
 use super::error::{At, Cause, Result};
+pub use super::reads::Stamp;
+use super::reads::{self, Aspect};
 
 pub const MB: u64 = 1 << 20;
 /// The largest document, log line or record.
@@ -16,7 +19,7 @@ const LFS_POINTER: &[u8] = b"version https://git-lfs";
 
 /// Opens a regular file and gives its size. A named pipe would block, so it is refused first.
 pub fn open(path: &Path) -> Result<(File, u64)> {
-    let metadata = fs::metadata(path).at(path)?;
+    let metadata = reads::look(path, Aspect::Content).at(path)?;
     if !metadata.is_file() {
         return Err(Cause::NotAFile.at(path));
     }
@@ -57,7 +60,7 @@ pub fn refuse_packed(start: &[u8]) -> Result<(), Cause> {
     ];
     let is_bzip2 = start.starts_with(b"BZh") && start.get(4..10) == Some(b"1AY&SY");
     let known = MAGIC.iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, format)| *format);
-    known.or(is_bzip2.then_some("bzip2")).map_or(Ok(()), |format| Err(Cause::Packed { format }))
+    known.or(is_bzip2.then_some("bzip2")).map_or(Ok(()), |format| Err(Cause::Packed { format: format.into() }))
 }
 
 /// UTF-8, unless a byte order mark says otherwise.
@@ -80,23 +83,46 @@ pub fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
     encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
-/// What changes when a file is written to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp {
-    pub size: u64,
-    pub modified: SystemTime,
+/// Questions about a path, with links followed. Unlike `Path`'s own, they are noted as something that was read.
+pub trait Look {
+    fn is_there(&self) -> bool;
+    fn is_a_file(&self) -> bool;
+    fn is_a_folder(&self) -> bool;
+    fn is_a_link(&self) -> bool;
 }
 
-impl Stamp {
-    pub fn of(path: &Path) -> Option<Self> {
-        fs::metadata(path).ok().map(|metadata| Self::from(&metadata))
+impl Look for Path {
+    fn is_there(&self) -> bool {
+        reads::look(self, Aspect::Kind).is_ok()
+    }
+
+    fn is_a_file(&self) -> bool {
+        reads::look(self, Aspect::Kind).is_ok_and(|metadata| metadata.is_file())
+    }
+
+    fn is_a_folder(&self) -> bool {
+        is_folder(self).unwrap_or(false)
+    }
+
+    fn is_a_link(&self) -> bool {
+        self.is_symlink()
     }
 }
 
-impl From<&fs::Metadata> for Stamp {
-    fn from(metadata: &fs::Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH) }
-    }
+/// Fails with the cause for a path that cannot be reached.
+pub fn is_folder(path: &Path) -> std::io::Result<bool> {
+    Ok(reads::look(path, Aspect::Kind)?.is_dir())
+}
+
+/// `root` and what can be read below it, by name and with links followed. The folders that it passes count as listed.
+pub fn walk(root: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
+    reads::depend_on_content(root);
+    let walk = WalkDir::new(root).max_depth(depth).follow_links(true).sort_by_file_name();
+    walk.into_iter().flatten().inspect(|entry| {
+        if entry.file_type().is_dir() {
+            reads::depend_on_content(entry.path());
+        }
+    })
 }
 
 pub struct Entry {
@@ -115,13 +141,10 @@ pub fn list(folder: &Path) -> Result<Vec<Entry>> {
         let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
         Some(Entry { name: name(&path), path, is_folder, is_link: kind.is_symlink() })
     };
+    reads::depend_on_content(folder);
     let mut entries: Vec<_> = fs::read_dir(folder).at(folder)?.flatten().filter_map(entry_of).collect();
     entries.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(entries)
-}
-
-pub fn exists(path: &Path) -> bool {
-    path.exists()
 }
 
 pub fn name(path: &Path) -> String {

@@ -25,12 +25,12 @@ impl Job {
     }
 
     /// Leaves the work through `?` once it is cancelled.
-    pub fn proceed(&self) -> Result<(), Cause> {
+    pub fn check_cancelled(&self) -> Result<(), Cause> {
         if self.is_cancelled() { Err(Cause::Cancelled) } else { Ok(()) }
     }
 
     /// Announces further work, in the unit of [`Self::advance`].
-    pub fn expect(&self, amount: u64) {
+    pub fn add_to_total(&self, amount: u64) {
         self.0.total.fetch_add(amount, Relaxed);
     }
 

@@ -3,6 +3,7 @@
 pub mod architecture;
 pub mod catalog;
 pub mod check;
+mod clock;
 pub mod coded;
 pub mod corpus;
 pub mod cpu;
@@ -20,6 +21,7 @@ pub mod open;
 mod parquet;
 pub mod places;
 pub mod prompts;
+pub mod reads;
 pub mod release;
 pub mod run;
 pub mod save;

@@ -1,15 +1,17 @@
 //! What a path is. Dialog, drop, typed path and argument all come through here.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::determinism::{self, Input};
 use super::error::{At, Cause, Result};
-use super::run::{self, Place};
-use super::{corpus, episodes, files, tokenizer};
+use super::run::{self, SearchRoot};
+use super::weights::Model;
+use super::{catalog, corpus, episodes, files, metrics, tokenizer};
+use crate::core::files::Look;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub enum Opened {
-    Runs(Place),
+    Runs(SearchRoot),
     Vocabulary,
     Corpus,
     Episodes(PathBuf),
@@ -18,8 +20,42 @@ pub enum Opened {
     Comparison(Input),
 }
 
+/// What the asker wants of a path, which matters for a file that lies inside a run.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Wanted {
+    /// Anything inside a run stands for that run.
+    Run,
+    /// A log is read alone; a config stands for its run.
+    Metrics,
+    /// A file of tensors is read alone, and so is a model's folder outside any run.
+    Weights,
+    /// A log, and tensors other than a checkpoint's model, are read alone.
+    Anything,
+}
+
+/// Where to search for the runs that `path` stands for. A file that is read alone is its own root.
+pub fn search_root(path: &Path, wanted: Wanted) -> SearchRoot {
+    let (around, extension) = (run::locate(path), files::extension(path));
+    let alone = |file: &Path| SearchRoot { folder: files::absolute(file), checkpoint: None, layout: None };
+    if !path.is_a_file() {
+        let lone_model = (wanted == Wanted::Weights && around.layout.is_none()).then(|| Model::file_in(path)).flatten();
+        return lone_model.map_or(around, |file| alone(&file));
+    }
+    let is_config = extension == "json" && metrics::Kind::of(path).is_none();
+    let could_be_log = !is_config && !matches!(extension.as_str(), "db" | "safetensors");
+    let is_model_of_its_folder = || path.parent().and_then(Model::file_in).is_some_and(|file| file == path);
+    let is_alone = match wanted {
+        Wanted::Run => false,
+        Wanted::Metrics => could_be_log,
+        Wanted::Weights => Model::is_file(path),
+        Wanted::Anything if Model::is_file(path) => !is_model_of_its_folder(),
+        Wanted::Anything => could_be_log && catalog::is_source(path),
+    };
+    if is_alone { alone(path) } else { around }
+}
+
 pub fn identify(path: &Path) -> Result<Opened> {
-    let is_folder = fs::metadata(path).at(path)?.is_dir();
+    let is_folder = files::is_folder(path).at(path)?;
     if let Some(root) = episodes::root_of(path) {
         return Ok(Opened::Episodes(root));
     }
@@ -30,7 +66,7 @@ pub fn identify(path: &Path) -> Result<Opened> {
     } else if determinism::is_results(path) {
         return Ok(Opened::Comparison(Input::Results(path.to_owned())));
     }
-    let place = run::locate(path);
+    let place = search_root(path, Wanted::Anything);
     if is_folder {
         return Ok(match place.layout {
             Some(_) if !path.ends_with("tokenizer") => Opened::Runs(place),
@@ -44,7 +80,7 @@ pub fn identify(path: &Path) -> Result<Opened> {
     files::open(path)?;
     if tokenizer::is_vocabulary_file(path) {
         Ok(Opened::Vocabulary)
-    } else if super::catalog::is_source(path)
+    } else if catalog::is_source(path)
         || (place.layout.is_some() && (!corpus::is_corpus_file(path) || files::extension(path) == "json"))
     {
         Ok(Opened::Runs(place))
@@ -63,8 +99,7 @@ fn holds_runs(folder: &Path, depth: usize) -> bool {
 
 /// Mostly corpus files, in it or in its subfolders.
 fn holds_documents(folder: &Path) -> bool {
-    let walk =
-        walkdir::WalkDir::new(folder).max_depth(2).into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+    let walk = files::walk(folder, 2).filter(|entry| !entry.file_type().is_dir());
     let (documents, others): (Vec<_>, Vec<_>) = walk.take(500).partition(|entry| corpus::is_corpus_file(entry.path()));
-    !documents.is_empty() && documents.len() >= others.len() && !holds_runs(folder, super::catalog::SEARCH_DEPTH)
+    !documents.is_empty() && documents.len() >= others.len() && !holds_runs(folder, catalog::SEARCH_DEPTH)
 }

@@ -80,7 +80,7 @@ impl Parquet {
         // A row may hold a whole depth image, so the first shows how many make a batch.
         let mut batch = 1;
         loop {
-            job.proceed()?;
+            job.check_cancelled()?;
             let first = done;
             let rows = column.read(batch, |row, value| {
                 while done < first + row {

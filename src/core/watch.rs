@@ -10,7 +10,7 @@ use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 /// A save is many events in a row; one look serves them all.
 const SETTLE: Duration = Duration::from_millis(60);
 
-pub struct Hints {
+pub struct FileWatcher {
     watcher: Option<RecommendedWatcher>,
     changed: Receiver<PathBuf>,
 }
@@ -21,7 +21,7 @@ pub enum Reach {
     Tree,
 }
 
-impl Hints {
+impl FileWatcher {
     pub fn from_events() -> Self {
         let (sender, changed) = channel();
         let report = move |event: notify::Result<notify::Event>| {
@@ -32,7 +32,7 @@ impl Hints {
         Self { watcher: RecommendedWatcher::new(report, config).ok(), changed }
     }
 
-    /// Hints that never come, as on a network mount.
+    /// FileWatcher that never come, as on a network mount.
     pub fn none() -> Self {
         Self { watcher: None, changed: channel().1 }
     }

@@ -33,20 +33,25 @@ pub struct Group<'a> {
 }
 
 /// Worst first, with a finding that several checkpoints share standing once, for the newest of them.
-pub fn grouped<'a>(report: &'a Report, more: &'a [Finding], is_listed: impl Fn(&Checked) -> bool) -> Vec<Group<'a>> {
+pub fn grouped(report: &Report) -> Vec<Group<'_>> {
     let mut groups = Vec::<Group<'_>>::new();
-    for checked in report.checkpoints.iter().rev().filter(|checked| is_listed(checked)) {
-        for finding in &checked.findings {
+    for checked in report.all().rev() {
+        // A copy repeats what its original has, and an averaged model is not meant to be resumed.
+        let is_copy = report.copies.iter().any(|copy| copy.path == checked.path);
+        for finding in checked.findings.iter().filter(|finding| !is_copy || finding.inference >= Verdict::Wrong) {
             let is_same = |group: &&mut Group<'_>| {
-                group.finding.issue == finding.issue && group.finding.file.file_name() == finding.file.file_name()
+                let is_of_folder = finding.file == checked.path;
+                group.finding.issue == finding.issue
+                    && (is_of_folder || group.finding.file.file_name() == finding.file.file_name())
             };
             match groups.iter_mut().find(is_same) {
+                Some(_) if is_copy => {}
                 Some(group) => group.checkpoints.insert(0, checked),
-                None => groups.push(Group { finding, checkpoints: vec![checked] }),
+                None => groups.push(Group { finding, checkpoints: if is_copy { Vec::new() } else { vec![checked] } }),
             }
         }
     }
-    groups.extend(more.iter().chain(&report.findings).map(|finding| Group { finding, checkpoints: Vec::new() }));
+    groups.extend(report.findings.iter().map(|finding| Group { finding, checkpoints: Vec::new() }));
     groups.sort_by_key(|group| std::cmp::Reverse((group.finding.severity, group.finding.inference)));
     groups
 }

@@ -4,15 +4,30 @@ use super::{Lang, numbers, say};
 use crate::core::json::Json;
 use crate::core::run::params::Row;
 use crate::core::run::{Checkpoint, Config, Gap, State};
+use crate::workspace::differences::Compared;
 
 pub fn state(lang: Lang, state: State) -> String {
     lang.say(&format!("state_{}", state.code()))
 }
 
 pub fn step(lang: Lang, checkpoint: &Checkpoint) -> String {
-    checkpoint
-        .step
-        .map_or_else(|| lang.say("checkpoint_without_step"), |step| say!(lang, "checkpoint_step", step = step))
+    let step = step_number(lang, checkpoint.step);
+    match &checkpoint.copy_name {
+        Some(folder) => format!("{step} · {folder}"),
+        None => step,
+    }
+}
+
+fn step_number(lang: Lang, step: Option<u64>) -> String {
+    step.map_or_else(|| lang.say("checkpoint_without_step"), |step| say!(lang, "checkpoint_step", step = step))
+}
+
+/// The title of a config's column in a comparison.
+pub fn compared_name(lang: Lang, compared: &Compared) -> String {
+    match compared.selection.checkpoint {
+        Some(_) => format!("{} ({})", compared.run_name, step_number(lang, compared.step)),
+        None => compared.run_name.clone(),
+    }
 }
 
 pub fn gap(lang: Lang, gap: &Gap) -> String {

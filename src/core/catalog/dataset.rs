@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::places::Places;
 use crate::core::release::Release;
@@ -31,7 +32,7 @@ pub enum Place {
 pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
     let section = &config["dataset"];
     let inner = |folder: PathBuf| section["subfolder"].text().map(|name| folder.join(name)).unwrap_or(folder);
-    let holds_one = |folder: &PathBuf| folder.join(episodes::INFO).is_file();
+    let holds_one = |folder: &PathBuf| folder.join(episodes::INFO).is_a_file();
     if let Some(root) = section["root"].text() {
         return match as_in_training(run, config, root).filter(|_| !root.contains("://")).map(inner) {
             Some(folder) if holds_one(&folder) => Place::Here(folder),
@@ -43,7 +44,7 @@ pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
     // From 0.5.1 downloads are snapshots, and a folder that an older release downloaded is passed over.
     let has_snapshots = Release::of(config).is_none_or(|release| release >= Release::V0_5_1);
     let own = Some(places.lerobot.join(name))
-        .filter(|folder| !(has_snapshots && folder.join(".cache/huggingface/download").exists()));
+        .filter(|folder| !(has_snapshots && folder.join(".cache/huggingface/download").is_there()));
     let snapshot = hub::cached(&places.lerobot.join("hub"), "datasets", name).filter(|_| has_snapshots);
     own.into_iter().chain(snapshot).map(inner).find(holds_one).map_or(Place::Elsewhere, Place::Here)
 }
@@ -51,7 +52,7 @@ pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
 /// A relative `dataset.root`, taken from a folder that holds the run, as when both were copied to the robot's computer.
 pub fn beside(run: &Run, config: &Json) -> Option<PathBuf> {
     let root = config.at("dataset.root").text()?;
-    run.path.ancestors().take(4).map(|folder| folder.join(root)).find(|folder| folder.join(episodes::INFO).is_file())
+    run.path.ancestors().take(4).map(|folder| folder.join(root)).find(|folder| folder.join(episodes::INFO).is_a_file())
 }
 
 /// Looks more widely than LeRobot, for showing the dataset.
@@ -80,7 +81,7 @@ pub fn as_in_training(run: &Run, config: &Json, typed: &str) -> Option<PathBuf> 
     let stayed =
         config["output_dir"].text().is_some_and(|output| files::real(Path::new(output)) == files::real(&run.path));
     match path.is_absolute() {
-        true => (path.exists() || working.is_some() || stayed).then_some(path),
+        true => (path.is_there() || working.is_some() || stayed).then_some(path),
         false => Some(files::absolute(&working?.join(path))),
     }
 }

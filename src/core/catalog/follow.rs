@@ -1,16 +1,19 @@
 //! Keeping a catalog current: events say where to look, and polling finds what they miss.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::logs::may_be_log;
 use super::tree::{Catalog, Change, Report};
 use crate::core::error::Result;
+use crate::core::files::Look;
 use crate::core::files::Stamp;
 use crate::core::job::Job;
-use crate::core::run::{CHECKPOINTS, Layout};
-use crate::core::watch::{Hints, Reach};
+use crate::core::metrics::Kind;
+use crate::core::run::{CHECKPOINTS, Layout, Run};
+use crate::core::watch::{FileWatcher, Reach};
 
 const TICK: Duration = Duration::from_millis(500);
 /// Folders whose times are compared in one tick. It bounds the cost of an idle tree of any size.
@@ -19,29 +22,49 @@ const POLLED_PER_TICK: usize = 100;
 const WATCH_BUDGET: Duration = Duration::from_millis(100);
 /// A change deep inside a checkpoint touches no polled folder, so one folder in turn is read whole this often.
 const TICKS_PER_FULL_READ: u32 = 4;
+/// A run of many checkpoints makes that wait longer.
+const CHECKPOINTS_PER_TICK: usize = 15;
 
 /// Searches, then reports changes until `lifetime` is cancelled. `search` is the job of the first search.
-pub fn follow(mut catalog: Catalog, mut hints: Hints, search: &Job, lifetime: &Job, report: Report<'_>) -> Result<()> {
+pub fn follow(
+    mut catalog: Catalog,
+    mut watcher: FileWatcher,
+    search: &Job,
+    lifetime: &Job,
+    report: Report<'_>,
+) -> Result<()> {
     let searched = catalog.search(search, report);
     report(Change::Searched);
     searched?;
     let mut poll = Poll::default();
     let mut next_tick = Instant::now() + TICK;
     while !lifetime.is_cancelled() {
-        let mut stale = catalog.rewatch(&mut hints);
+        let mut stale = catalog.rewatch(&mut watcher);
         let idle = stale.is_empty() && catalog.to_rewatch.is_empty();
         let patience = if idle { next_tick.saturating_duration_since(Instant::now()) } else { Duration::ZERO };
-        for changed in hints.wait(patience) {
-            stale.extend(catalog.owners(&changed));
+        let mut touched = BTreeMap::<PathBuf, Vec<PathBuf>>::new();
+        for changed in watcher.wait(patience) {
+            for owner in catalog.owners(&changed) {
+                if !catalog.is_log_of_run(&owner, &changed) {
+                    touched.entry(owner).or_default().push(changed.clone());
+                }
+            }
         }
         let is_tick = Instant::now() >= next_tick;
         if is_tick {
-            stale.extend(poll.tick(&catalog));
+            let Polled { changed, whole } = poll.tick(&catalog);
+            // Whatever is new or being written is read; an edit inside an old checkpoint waits for the whole read.
+            for folder in changed {
+                touched.entry(folder).or_default();
+            }
+            stale.extend(whole);
             next_tick = Instant::now() + TICK;
         }
-        for folder in stale {
-            if folder == catalog.root || catalog.folders.contains_key(&folder) {
-                catalog.revisit(&folder, lifetime, report)?;
+        touched.retain(|folder, _| !stale.contains(folder));
+        let partly = touched.iter().map(|(folder, paths)| (folder, Some(paths.as_slice())));
+        for (folder, touched) in partly.chain(stale.iter().map(|folder| (folder, None))) {
+            if *folder == catalog.root || catalog.folders.contains_key(folder) {
+                catalog.revisit(folder, touched, lifetime, report)?;
             }
         }
         if is_tick && poll.ticks.is_multiple_of(2) {
@@ -64,20 +87,29 @@ impl Catalog {
         owners
     }
 
+    /// A log grows many times a second, and changes nothing of its run but the size, which can wait.
+    fn is_log_of_run(&self, owner: &Path, changed: &Path) -> bool {
+        let has_steps = |run: &Run| matches!(run.layout, Layout::Steps | Layout::Trainer);
+        let is_log = may_be_log(changed) || Kind::of(changed).is_some_and(|kind| kind != Kind::TrainerState);
+        let is_of_checkpoint = |run: &Run| run.checkpoints.iter().any(|saved| changed.starts_with(&saved.path));
+        let run = self.folders.get(owner).and_then(|folder| folder.run.as_deref());
+        is_log && run.is_some_and(|run| has_steps(run) && !is_of_checkpoint(run))
+    }
+
     /// Brings the watches up to date, and gives the folders that changed before theirs was set.
-    fn rewatch(&mut self, hints: &mut Hints) -> BTreeSet<PathBuf> {
+    fn rewatch(&mut self, watcher: &mut FileWatcher) -> BTreeSet<PathBuf> {
         let mut missed = BTreeSet::new();
         let started = Instant::now();
         while started.elapsed() < WATCH_BUDGET {
             let Some(path) = self.to_rewatch.pop() else { break };
             let Some(folder) = self.folders.get(&path) else {
-                hints.unwatch(&path);
+                watcher.unwatch(&path);
                 continue;
             };
             let owns_its_tree = folder.run.as_ref().is_some_and(|run| run.layout != Layout::Flat);
-            hints.watch(&path, if owns_its_tree { Reach::Tree } else { Reach::Folder });
-            if owns_its_tree && path.join(CHECKPOINTS).is_symlink() {
-                hints.watch(&path.join(CHECKPOINTS).join(""), Reach::Tree);
+            watcher.watch(&path, if owns_its_tree { Reach::Tree } else { Reach::Folder });
+            if owns_its_tree && path.join(CHECKPOINTS).is_a_link() {
+                watcher.watch(&path.join(CHECKPOINTS).join(""), Reach::Tree);
             }
             if has_changed(&folder.stamps) {
                 missed.insert(path);
@@ -96,32 +128,43 @@ struct Poll {
     ticks: u32,
     compared_up_to: PathBuf,
     read_up_to: PathBuf,
+    next_whole_read: u32,
+}
+
+/// The folders that one tick has found to be worth a look.
+struct Polled {
+    changed: Vec<PathBuf>,
+    /// To be read with every file of its checkpoints.
+    whole: Option<PathBuf>,
 }
 
 impl Poll {
-    fn tick(&mut self, catalog: &Catalog) -> Vec<PathBuf> {
+    fn tick(&mut self, catalog: &Catalog) -> Polled {
+        self.ticks += 1;
         if catalog.folders.is_empty() {
-            return vec![catalog.root.clone()];
+            return Polled { changed: Vec::new(), whole: Some(catalog.root.clone()) };
         }
         let after = |cursor: PathBuf| {
             let rest = catalog.folders.range((Bound::Excluded(cursor), Bound::Unbounded));
             rest.chain(&catalog.folders).take(catalog.folders.len())
         };
         // Only time turns `writing` into `incomplete`.
-        let mut stale: Vec<_> = catalog.runs().filter(|run| run.is_writing()).map(|run| run.path.clone()).collect();
+        let mut changed: Vec<_> = catalog.runs().filter(|run| run.is_writing()).map(|run| run.path.clone()).collect();
         for (path, folder) in after(self.compared_up_to.clone()).take(POLLED_PER_TICK) {
             if has_changed(&folder.stamps) {
-                stale.push(path.clone());
+                changed.push(path.clone());
             }
             self.compared_up_to.clone_from(path);
         }
-        self.ticks += 1;
-        if self.ticks.is_multiple_of(TICKS_PER_FULL_READ)
-            && let Some((path, _)) = after(self.read_up_to.clone()).find(|(_, folder)| folder.run.is_some())
+        let mut whole = None;
+        if self.ticks >= self.next_whole_read.max(TICKS_PER_FULL_READ)
+            && let Some(run) = after(self.read_up_to.clone()).find_map(|(_, folder)| folder.run.as_ref())
         {
-            self.read_up_to.clone_from(path);
-            stale.push(path.clone());
+            self.read_up_to.clone_from(&run.path);
+            let pause = TICKS_PER_FULL_READ.max((run.checkpoints.len() / CHECKPOINTS_PER_TICK) as u32);
+            self.next_whole_read = self.ticks + pause;
+            whole = Some(run.path.clone());
         }
-        stale
+        Polled { changed, whole }
     }
 }

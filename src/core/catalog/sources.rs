@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use super::dataset::working_folder;
 use super::logs::Logs;
 use crate::core::files;
+use crate::core::files::Look;
 use crate::core::metrics::trackio_launches::{self, Owner};
 use crate::core::metrics::{Kind, Located, TRAINER_STATE};
 use crate::core::places::Places;
 use crate::core::run::{Layout, Run};
 
 fn files_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    let walk = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
-    walk.filter(|entry| !entry.file_type().is_dir()).map(walkdir::DirEntry::into_path).collect()
+    let entries = files::walk(folder, depth).filter(|entry| !entry.file_type().is_dir());
+    entries.map(walkdir::DirEntry::into_path).collect()
 }
 
 /// A file that the user named, of whatever kind.
@@ -32,14 +33,14 @@ pub fn find(run: &Run, attached: &[PathBuf], places: &Places, logs: &mut Logs) -
         sources.extend(
             Kind::of(&path)
                 .or(is_console.then_some(Kind::Console))
-                .map(|kind| Located { chain: "wandb", ..Located::new(kind, path) }),
+                .map(|kind| Located { chain: "wandb".into(), ..Located::new(kind, path) }),
         );
     }
     sources.extend(event_files(run));
     let states =
         run.checkpoints.iter().map(|saved| saved.path.join(TRAINER_STATE)).chain([run.path.join(TRAINER_STATE)]);
     sources.extend(
-        states.rev().filter(|_| run.layout == Layout::Trainer).find(|path| path.is_file()).map(|path| named(&path)),
+        states.rev().filter(|_| run.layout == Layout::Trainer).find(|path| path.is_a_file()).map(|path| named(&path)),
     );
     sources.extend(console_logs(run, logs));
     let mut seen = BTreeSet::new();
@@ -48,8 +49,10 @@ pub fn find(run: &Run, attached: &[PathBuf], places: &Places, logs: &mut Logs) -
 }
 
 fn event_files(run: &Run) -> Vec<Located> {
-    let depth = if matches!(run.layout, Layout::Trainer | Layout::Events) { 4 } else { 0 };
-    let paths: Vec<_> = files_under(&run.path, depth)
+    if !matches!(run.layout, Layout::Trainer | Layout::Events) {
+        return Vec::new();
+    }
+    let paths: Vec<_> = files_under(&run.path, 4)
         .into_iter()
         .filter(|path| *path != run.path && Kind::of(path) == Some(Kind::Events))
         .collect();
@@ -115,7 +118,7 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
     let config = run.settings();
     let resumed_from = config["checkpoint_path"].text().or(config.at("policy.pretrained_path").text());
     let located = |kind, path| Located {
-        chain: "trackio",
+        chain: "trackio".into(),
         run: (kind != Kind::Console).then(|| name.to_owned()),
         ..Located::new(kind, path)
     };
@@ -132,7 +135,7 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
             consoles: trackio_launches::console_folder(&folder, project, name),
         };
         let database = folder.join(trackio_launches::plain_name(project)).with_extension("db");
-        if database.is_file() {
+        if database.is_a_file() {
             sources.push(Located { owner: owner.clone(), ..located(Kind::Trackio, database) });
         }
         let inbox = files_under(&folder.join("inbox"), 2).into_iter().filter(|path| files::extension(path) == "jsonl");

@@ -1,6 +1,6 @@
 //! How far a run is, and whether it is still going.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::core::metrics::Metrics;
 use crate::core::run::{Pace, Run};
@@ -8,13 +8,14 @@ use crate::core::run::{Pace, Run};
 /// The pace is taken over this many of the latest points.
 const RECENT: usize = 20;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Activity {
     Training,
     Finished,
     Stalled,
 }
 
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Status {
     pub step: Option<u64>,
     pub total: Option<u64>,
@@ -51,6 +52,11 @@ impl Status {
             seconds_left: pace.zip(total).and_then(|(pace, total)| pace.time_left(total, now)).filter(|_| !is_done),
             activity,
         }
+    }
+
+    /// When the clock alone will have changed it: the time left shrinks, and silence turns into a stall.
+    pub fn expires(&self, now: SystemTime) -> Option<SystemTime> {
+        (self.activity == Some(Activity::Training)).then(|| now + Duration::from_secs(10))
     }
 
     pub fn share(&self) -> Option<f64> {

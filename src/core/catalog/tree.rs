@@ -10,10 +10,11 @@ use rayon::prelude::*;
 use super::logs::may_be_log;
 use super::unsaved::Unsaved;
 use crate::core::error::Result;
+use crate::core::files::Look;
 use crate::core::files::{self, Entry, Stamp};
 use crate::core::job::Job;
 use crate::core::places::Places;
-use crate::core::run::{self, CHECKPOINTS, Layout, Place, Run};
+use crate::core::run::{self, CHECKPOINTS, Layout, Run, SearchRoot};
 
 pub const SEARCH_DEPTH: usize = 8;
 /// Large trees that never hold a run.
@@ -51,10 +52,10 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    pub fn new(place: &Place, places: Places) -> Self {
+    pub fn new(place: &SearchRoot, places: Places) -> Self {
         let fallback = place.layout.filter(|layout| *layout == Layout::Flat);
         Self {
-            root: place.root.clone(),
+            root: place.folder.clone(),
             fallback,
             folders: BTreeMap::new(),
             reals: HashSet::new(),
@@ -68,12 +69,19 @@ impl Catalog {
         self.folders.values().filter_map(|folder| folder.run.as_ref())
     }
 
+    /// With those that have no folder yet, sorted by path.
+    pub fn all_runs(&self) -> Vec<Arc<Run>> {
+        let mut runs: Vec<_> = self.runs().chain(self.unsaved.values()).cloned().collect();
+        runs.sort_by(|a, b| a.path.cmp(&b.path));
+        runs
+    }
+
     /// Searches the root, reporting each run as soon as it is read.
     pub fn search(&mut self, job: &Job, report: Report<'_>) -> Result<()> {
-        if self.root.is_dir() {
+        if self.root.is_a_folder() {
             files::list(&self.root)?;
         }
-        self.revisit(&self.root.clone(), job, report)?;
+        self.revisit(&self.root.clone(), None, job, report)?;
         self.look_for_unsaved(report);
         Ok(())
     }
@@ -98,16 +106,23 @@ impl Catalog {
         }
     }
 
-    /// Reads one folder again, and whatever is new below it.
-    pub(super) fn revisit(&mut self, path: &Path, job: &Job, report: Report<'_>) -> Result<()> {
+    /// Reads one folder again, and whatever is new below it. `touched` is as for [`Run::rescan`].
+    pub(super) fn revisit(
+        &mut self,
+        path: &Path,
+        touched: Option<&[PathBuf]>,
+        job: &Job,
+        report: Report<'_>,
+    ) -> Result<()> {
         let (depth, real) =
             self.folders.get(path).map_or_else(|| (0, files::real(path)), |known| (known.depth, known.real.clone()));
         let mut level = vec![(path.to_owned(), real)];
         // Level by level, so that a run is known by its shortest path and the first ones show at once.
         for depth in depth..=SEARCH_DEPTH {
-            job.expect(level.len() as u64);
-            let read: Vec<_> = level.par_iter().map(|(path, real)| self.read(path, depth, real, job, report)).collect();
-            job.proceed()?;
+            job.add_to_total(level.len() as u64);
+            let read: Vec<_> =
+                level.par_iter().map(|(path, real)| self.read(path, depth, real, touched, job, report)).collect();
+            job.check_cancelled()?;
             let mut below = Vec::new();
             for ((path, _), outcome) in level.into_iter().zip(read) {
                 match outcome {
@@ -130,10 +145,11 @@ impl Catalog {
         path: &Path,
         depth: usize,
         real: &Path,
+        touched: Option<&[PathBuf]>,
         job: &Job,
         report: Report<'_>,
     ) -> Option<(Folder, Vec<Entry>)> {
-        job.proceed().ok()?;
+        job.check_cancelled().ok()?;
         // Stamped before reading: a change in between then shows at the next poll.
         let stamp = |path: PathBuf| (path.clone(), Stamp::of(&path));
         let mut stamps = vec![stamp(path.to_owned())];
@@ -145,15 +161,18 @@ impl Catalog {
         let fallback = self.fallback.filter(|_| depth == 0 && has(run::TRAIN_CONFIG));
         let layout = run::layout_of(path, &entries).or(fallback);
         let previous = self.folders.get(path).and_then(|folder| folder.run.as_ref());
-        let run = layout.map(|layout| Run::scan(path, layout, previous.map(Arc::as_ref))).map(|run| match previous {
-            Some(known) if **known == run => known.clone(),
-            _ => {
-                let run = Arc::new(run);
-                report(Change::Found(run.clone()));
-                run
-            }
-        });
-        let is_dataset = has("meta") && path.join("meta/info.json").exists();
+        let run =
+            layout.map(|layout| Run::rescan(path, layout, previous.map(Arc::as_ref), touched)).map(
+                |run| match previous {
+                    Some(known) if **known == run => known.clone(),
+                    _ => {
+                        let run = Arc::new(run);
+                        report(Change::Found(run.clone()));
+                        run
+                    }
+                },
+            );
+        let is_dataset = has("meta") && path.join("meta/info.json").is_there();
         let has_logs = layout.is_none() && entries.iter().any(|entry| may_be_log(&entry.path));
         let descends = depth < SEARCH_DEPTH && !is_dataset && layout.is_none_or(|layout| layout == Layout::Flat);
         entries.retain(|entry| descends && entry.is_folder && is_searched(&entry.name));

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::logs::Logs;
 use super::sources::trackio_folders;
+use crate::core::files::Look;
 use crate::core::files::{self, Stamp};
 use crate::core::json::Json;
 use crate::core::metrics::{Kind, trackio, trackio_launches};
@@ -49,10 +50,10 @@ impl Unsaved {
             run.loose_config =
                 config.map(|json| Config { path: source.to_owned(), content: Ok(json) }).or(run.loose_config.take());
         };
-        if root.is_file() && Model::is_file(root) {
+        if root.is_a_file() && Model::is_file(root) {
             let run = Run::scan(root, Layout::Weights, self.weights.as_ref());
             return [(root.to_owned(), self.weights.insert(run).clone())].into();
-        } else if root.is_file() && files::extension(root) != "db" {
+        } else if root.is_a_file() && files::extension(root) != "db" {
             note(root.to_owned(), root, None);
             return runs;
         }
@@ -63,7 +64,7 @@ impl Unsaved {
         // Where `output` lies under the root, if training was started at or above the root.
         let under_root = |output: &str| {
             let is_plausible = |working: &&&Path| {
-                **working != root || Path::new(output).iter().next().is_some_and(|first| root.join(first).is_dir())
+                **working != root || Path::new(output).iter().next().is_some_and(|first| root.join(first).is_a_folder())
             };
             above
                 .iter()

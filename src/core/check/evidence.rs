@@ -33,12 +33,13 @@ coded! {
         Values = "values",
         Loss = "loss",
         Dataset = "dataset",
+        Frames = "frames",
         Download { name: String } = "download",
         Skill = "skill",
     }
 }
 
-pub fn of(subject: &Subject<'_>, is_scanned: bool) -> (Vec<Evidence>, Vec<Unchecked>) {
+pub fn of(subject: &Subject<'_>, has_values: bool, has_audit: bool) -> (Vec<Evidence>, Vec<Unchecked>) {
     let mut checked = vec![Evidence::Files { count: subject.checkpoint.files.len() }];
     let mut unchecked = Vec::new();
     let is_lerobot = !matches!(subject.run.layout, Layout::Trainer | Layout::Weights);
@@ -52,12 +53,12 @@ pub fn of(subject: &Subject<'_>, is_scanned: bool) -> (Vec<Evidence>, Vec<Unchec
         _ => unchecked.push(Unchecked::Tensors),
     }
     match subject.model() {
-        Some(model) if is_scanned => checked.push(Evidence::Values { count: model.elements() }),
+        Some(model) if has_values => checked.push(Evidence::Values { count: model.elements() }),
         _ => unchecked.push(Unchecked::Values),
     }
     if subject.loss_at_save() == LossAtSave::Unlogged {
         unchecked.push(Unchecked::Loss);
-        if subject.model().is_some() && (is_lerobot || !subject.neighbours.is_empty()) {
+        if subject.model().is_some() && has_values && (is_lerobot || !subject.neighbours.is_empty()) {
             checked.push(Evidence::Growth);
         }
     } else {
@@ -69,7 +70,8 @@ pub fn of(subject: &Subject<'_>, is_scanned: bool) -> (Vec<Evidence>, Vec<Unchec
     if is_lerobot && subject.checkpoint.resumable {
         checked.push(Evidence::TrainingState);
         match subject.dataset() {
-            Some(dataset) => checked.push(Evidence::Dataset { episodes: dataset.episode_count }),
+            Some(dataset) if has_audit => checked.push(Evidence::Dataset { episodes: dataset.episode_count }),
+            Some(_) => unchecked.push(Unchecked::Frames),
             None => unchecked.push(Unchecked::Dataset),
         }
     }

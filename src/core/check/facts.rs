@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::holdings::Holdings;
 use super::scaling::{self, Scaling};
 use super::surroundings::{Surroundings, Whereabouts};
+use super::witnesses::is_same_launch;
 use super::{Checker, Finding, Issue, Verdict};
 use crate::core::episodes::Dataset;
 use crate::core::job::Job;
@@ -268,6 +269,8 @@ impl<'a> Facts<'a> {
 pub struct Subject<'a> {
     pub own: &'a Facts<'a>,
     pub neighbours: Vec<&'a Facts<'a>>,
+    /// Earlier checkpoints, nearest first, whose weights show how these have grown.
+    pub for_growth: &'a [&'a Arc<Checkpoint>],
     pub run: &'a Run,
     pub surroundings: &'a Surroundings<'a>,
     pub checker: &'a Checker,
@@ -286,23 +289,11 @@ impl<'a> Deref for Subject<'a> {
 impl<'a> Subject<'a> {
     /// The neighbours of the same launch, which wrote the same settings and statistics.
     pub fn twins(&self) -> impl Iterator<Item = &'a Facts<'a>> {
-        let is_twin = |other: &&Facts<'_>| {
-            self.train.is_null() || ["resume", "checkpoint_path"].iter().all(|key| other.train[key] == self.train[key])
-        };
-        self.neighbours.iter().copied().filter(is_twin)
-    }
-
-    /// The run's checkpoints of earlier steps, oldest first.
-    pub fn earlier_checkpoints(&self) -> &'a [Arc<Checkpoint>] {
-        let all = &self.run.checkpoints;
-        &all[..all.partition_point(|other| other.step.is_some() && other.step < self.checkpoint.step)]
+        self.neighbours.iter().copied().filter(|other| is_same_launch(self.train, other.train))
     }
 
     pub fn loss_at_save(&self) -> LossAtSave {
-        match (self.surroundings.request.loss, self.checkpoint.step) {
-            (Some(loss), Some(step)) => loss.at_save(step, self.train["log_freq"].count().unwrap_or(1)),
-            _ => LossAtSave::Unlogged,
-        }
+        self.surroundings.request.loss_at_save(self.checkpoint)
     }
 
     /// False for a save of a resumed launch, if the curve shows no resume.

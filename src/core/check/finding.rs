@@ -7,7 +7,7 @@ use crate::core::episodes::Problem;
 use crate::core::error::Cause;
 
 /// From best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Verdict {
     #[default]
     Ok,
@@ -18,14 +18,14 @@ pub enum Verdict {
     Error,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Severity {
     Note,
     Warning,
     Error,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Finding {
     pub issue: Issue,
     pub file: PathBuf,
@@ -44,6 +44,7 @@ coded! {
         EmaUnusable { cause: Cause } = "ema_unusable",
         TokenizerUnusable { cause: Cause } = "tokenizer_unusable",
         ByteOrderMark = "byte_order_mark",
+        NotScanned = "not_scanned",
         StillWriting = "still_writing",
         NoTrainingState = "no_training_state",
         WeightsDistributed = "weights_distributed",
@@ -118,7 +119,7 @@ coded! {
         DatasetOtherCameras { camera: String } = "dataset_other_cameras",
         ActionStatisticsAbsolute = "action_statistics_absolute",
         ActionStatisticsRelative = "action_statistics_relative",
-        DatasetVersion { version: String, expected: &'static str } = "dataset_version",
+        DatasetVersion { version: String, expected: String } = "dataset_version",
         DatasetLacksFeature { feature: String, features: String } = "dataset_lacks_feature",
         DatasetFeatureShape { feature: String, shape: String, expected: String } = "dataset_feature_shape",
         CameraUnfed { camera: String } = "camera_unfed",

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::facts::{Facts, Side, features, shape_of};
+use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::release::Release;
 use crate::core::run::PREPROCESSOR;
@@ -190,5 +191,5 @@ fn in_processor(facts: &Facts<'_>, side: Side, uses: &[Use]) -> Vec<Scaling> {
 /// Up to 0.3, and until such a checkpoint is migrated.
 pub fn keeps_buffers(facts: &Facts<'_>, model: &Model) -> bool {
     let is_old = facts.release() == Some(Release::V0_3_3) || has_buffers(model);
-    is_old && !facts.in_model(PREPROCESSOR).exists()
+    is_old && !facts.in_model(PREPROCESSOR).is_there()
 }

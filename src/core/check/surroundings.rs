@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Request;
+use super::{Depth, Request};
 use crate::core::catalog::dataset::{self, Place, as_in_training};
 use crate::core::episodes::{self, Audit, Audits, Dataset, Stored};
 use crate::core::error::{Cause, Error, Result};
+use crate::core::files::Look;
 use crate::core::hub;
 use crate::core::job::Job;
 use crate::core::json::Json;
@@ -78,7 +79,7 @@ impl<'a> Surroundings<'a> {
             let name = config.at("dataset.repo_id").text().or(root)?;
             Some(match dataset::as_lerobot_finds(run, config, places) {
                 Place::Here(root) => Dataset::outline(&root).into(),
-                Place::Gone(root) if root.exists() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
+                Place::Gone(root) if root.is_there() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
                 Place::Gone(root) => Whereabouts::Unusable(Cause::NoDataset.at(root)),
                 Place::Elsewhere => Whereabouts::Elsewhere(name.to_owned()),
             })
@@ -97,12 +98,22 @@ impl<'a> Surroundings<'a> {
         self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref())
     }
 
-    /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, or once the job is cancelled.
+    /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, once the job is cancelled,
+    /// or if the frames may not be read and have not been before.
     pub fn audit(&self, train: &Json) -> Option<Arc<Audit>> {
         let (dataset, tolerance) =
             (self.dataset()?.found()?, train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE));
         let mut audited = self.audited.borrow_mut();
-        audited.entry(tolerance.to_bits()).or_insert_with(|| self.audits.of(dataset, tolerance, self.job).ok()).clone()
+        let read = || match self.request.depth {
+            Depth::Headers => self.audits.known(dataset, tolerance),
+            Depth::Values => self.audits.of(dataset, tolerance, self.job).ok(),
+        };
+        audited.entry(tolerance.to_bits()).or_insert_with(read).clone()
+    }
+
+    /// Whether a rule has asked for an audit that has not been made yet.
+    pub fn awaits_audit(&self) -> bool {
+        self.audited.borrow().values().any(Option::is_none)
     }
 
     /// The dataset's statistics as LeRobot loads them.
@@ -130,7 +141,7 @@ impl<'a> Surroundings<'a> {
         let cached = hub::cached(&self.request.places.hub_cache, "models", name);
         match (as_in_training(self.request.run, train, name), cached.filter(|folder| Model::file_in(folder).is_some()))
         {
-            (Some(folder), _) if folder.exists() => Model::in_folder(&folder).into(),
+            (Some(folder), _) if folder.is_there() => Model::in_folder(&folder).into(),
             (_, Some(folder)) => Model::in_folder(&folder).into(),
             (Some(folder), None) if !hub::is_repository_name(name) => Whereabouts::Unusable(Cause::NotFound.at(folder)),
             _ => Whereabouts::Elsewhere(name.to_owned()),

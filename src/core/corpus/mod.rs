@@ -102,7 +102,7 @@ impl Corpus {
     pub fn open(paths: &[PathBuf], reading: Reading) -> Result<Self> {
         let (mut all, mut passed_over, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
-            if !std::fs::metadata(path).at(path)?.is_dir() {
+            if !files::is_folder(path).at(path)? {
                 names.push(files::name(&uncompressed(path).with_extension("")));
                 all.push(path.clone());
                 continue;

@@ -155,7 +155,7 @@ impl<'a> Feed<'a> {
 
     /// Fails if no file could be read to its end.
     fn faults(mut self) -> Result<Faults> {
-        self.job.proceed()?;
+        self.job.check_cancelled()?;
         if self.failures.len() == self.corpus.files.len() && !self.failures.is_empty() {
             return Err(self.failures.swap_remove(0));
         }
@@ -186,9 +186,9 @@ pub struct Documents<'a> {
 impl Documents<'_> {
     /// Blank documents included.
     pub fn each(&mut self, mut visit: impl FnMut(&str) -> Result<()>) -> Result<()> {
-        self.tallies = self
-            .batch
-            .documents(self.transcoded, |text| self.job.proceed().map_err(Error::from).and_then(|()| visit(text)))?;
+        self.tallies = self.batch.documents(self.transcoded, |text| {
+            self.job.check_cancelled().map_err(Error::from).and_then(|()| visit(text))
+        })?;
         Ok(())
     }
 }
@@ -202,7 +202,7 @@ impl Corpus {
         start: impl Fn() -> S + Sync,
         work: impl Fn(&mut S, &mut Documents<'_>) -> Result<()> + Sync,
     ) -> Result<(Vec<S>, Faults)> {
-        job.expect(self.files.iter().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
+        job.add_to_total(self.files.iter().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
         let feed = Mutex::new(Feed::new(self, job)?);
         let locked = || feed.lock().unwrap_or_else(PoisonError::into_inner);
         let transcoded = locked().encoding.is_some();

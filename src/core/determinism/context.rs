@@ -10,6 +10,7 @@ use super::dump::SIZE_LIMIT;
 use super::trace::Texts;
 use crate::core::error::{Error, Result};
 use crate::core::files;
+use crate::core::files::Look;
 use crate::core::json::{self, Json};
 
 /// Also ends a chain that a damaged file closes into a loop.
@@ -68,7 +69,7 @@ impl Context {
 
 /// One entry at a time, because these files can be as large as the dump.
 fn each_entry(path: &Path, mut each: impl FnMut(&str, &Json)) -> Result<()> {
-    if !path.exists() {
+    if !path.is_there() {
         return Ok(());
     }
     let bytes = files::read(path, SIZE_LIMIT)?;

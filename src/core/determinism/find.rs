@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::core::error::{At, Cause, Error, Result};
 use crate::core::files;
+use crate::core::files::Look;
 
 const DUMP: &str = "dump.json";
 
@@ -36,13 +37,13 @@ fn ranks_in(step: &Path) -> Vec<(u64, PathBuf)> {
             .into_iter()
             .map(|(_, path)| path)
             .chain([step.join("rank")])
-            .filter(|path| path.join(DUMP).exists())
+            .filter(|path| path.join(DUMP).is_there())
     };
     if ranks.is_empty() { (0..).zip(unranked()).collect() } else { ranks }
 }
 
 fn dump_at(path: &Path) -> Result<Dump> {
-    let (is_file, path) = (!std::fs::metadata(path).at(path)?.is_dir(), &files::absolute(path));
+    let (is_file, path) = (!files::is_folder(path).at(path)?, &files::absolute(path));
     refuse_database(path)?;
     let folder = if is_file { path.parent().unwrap_or(path) } else { path };
     let in_step = |step: u64, ranks: Vec<(u64, PathBuf)>| {
@@ -50,7 +51,7 @@ fn dump_at(path: &Path) -> Result<Dump> {
     };
     let is_beside = ["stack.json", "construct.json"].iter().any(|name| path.ends_with(name));
     let (files, is_narrowed): (Places<_>, _) = if (is_file && files::extension(path) == "json")
-        || (!is_file && folder.join(DUMP).exists())
+        || (!is_file && folder.join(DUMP).is_there())
     {
         let place = (
             folder.parent().and_then(|step| number_after("step", step)).unwrap_or(0),
@@ -73,8 +74,8 @@ fn refuse_database(path: &Path) -> Result<()> {
 }
 
 pub fn is_dump(path: &Path) -> bool {
-    (path.is_dir() || path.ends_with(DUMP))
-        && dump_at(path).is_ok_and(|dump| dump.files.values().any(|file| file.exists()))
+    (path.is_a_folder() || path.ends_with(DUMP))
+        && dump_at(path).is_ok_and(|dump| dump.files.values().any(|file| file.is_there()))
 }
 
 /// The two dumps in a folder that holds them under their usual names.
@@ -133,7 +134,7 @@ pub fn is_results(path: &Path) -> bool {
 
 /// The names end in a time, so of several results for one place the newest counts.
 pub fn results(path: &Path) -> Result<Places<PathBuf>> {
-    let (is_folder, path) = (std::fs::metadata(path).at(path)?.is_dir(), &files::absolute(path));
+    let (is_folder, path) = (files::is_folder(path).at(path)?, &files::absolute(path));
     let all: Vec<_> = walkdir::WalkDir::new(path)
         .max_depth(3)
         .sort_by_file_name()

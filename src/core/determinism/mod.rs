@@ -24,7 +24,7 @@ use super::error::{Cause, Error, Result};
 use super::files::Stamp;
 use super::job::Job;
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Input {
     /// The target's dump and the golden one.
     Dumps([PathBuf; 2]),
@@ -78,7 +78,7 @@ impl Study {
 
     fn read_dumps(&mut self, dumps: &[PathBuf; 2], job: &Job) -> Result<()> {
         let pairs = find::pairs(dumps, &mut self.problems)?;
-        job.expect(pairs.len() as u64);
+        job.add_to_total(pairs.len() as u64);
         let mut levels = BTreeSet::new();
         for ((step, rank), files) in pairs {
             let read = |side: usize| {
@@ -88,7 +88,7 @@ impl Study {
                     .map_or_else(|| (Trace::unread(), Vec::new()), |file| dump::read(file, rank, job))
             };
             let ((mut target, ours), (mut golden, theirs)) = rayon::join(|| read(0), || read(1));
-            job.proceed()?;
+            job.check_cancelled()?;
             self.problems.extend(ours.into_iter().chain(theirs));
             if let (Some(level), Some(other), [Some(file), Some(other_file)]) =
                 (target.level.clone(), golden.level.clone(), &files)
@@ -108,10 +108,10 @@ impl Study {
     }
 
     fn read_results(&mut self, files: find::Places<PathBuf>, job: &Job) -> Result<()> {
-        job.expect(files.values().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
+        job.add_to_total(files.values().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
         for ((step, rank), file) in files {
             let (traces, problem) = results::read(&file, rank, job);
-            job.proceed()?;
+            job.check_cancelled()?;
             self.problems.extend(problem.map(|cause| cause.at(&file)));
             self.cells.push(Cell::new(step, rank, traces));
             job.advance(Stamp::of(&file).map_or(0, |stamp| stamp.size));

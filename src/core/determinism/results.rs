@@ -20,7 +20,7 @@ const ABSENT: [&str; 4] = ["", "N/A", "n/a", "None"];
 /// What was read before a fault is kept.
 pub fn read(path: &Path, rank: u64, job: &Job) -> ([Trace; 2], Option<Cause>) {
     let mut table = Table { rank, ..Table::default() };
-    let each = |row: &[&str]| job.proceed().map(|()| table.take(row));
+    let each = |row: &[&str]| job.check_cancelled().map(|()| table.take(row));
     let outcome = if files::extension(path) == "xlsx" { sheets(path, each) } else { delimited(path, each) };
     let problem = outcome
         .err()

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::Feature;
 use super::tables::json_rows;
 use crate::core::error::Result;
+use crate::core::files::Look;
 use crate::core::json::Json;
 
 pub struct Joint {
@@ -45,7 +46,7 @@ pub fn read(root: &Path, features: &[Feature]) -> Result<Vec<Joint>> {
         }
     };
     let by_episode = root.join("meta/episodes_stats.jsonl");
-    if by_episode.exists() {
+    if by_episode.is_there() {
         json_rows(&by_episode, |row| row.get("stats").map(&mut widen))?;
     } else {
         widen(&Json::read(&root.join("meta/stats.json"))?);

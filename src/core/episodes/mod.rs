@@ -20,6 +20,7 @@ use super::corpus::Lengths;
 use super::error::{Cause, Error, Result};
 use super::job::Job;
 use super::json::Json;
+use crate::core::files::Look;
 
 pub const INFO: &str = "meta/info.json";
 
@@ -64,7 +65,7 @@ pub fn root_of(path: &Path) -> Option<PathBuf> {
     path.ancestors()
         .filter(is_part)
         .chain(snapshot.as_deref())
-        .find(|root| root.join(INFO).is_file())
+        .find(|root| root.join(INFO).is_a_file())
         .map(Path::to_owned)
 }
 
@@ -113,7 +114,7 @@ impl Feature {
 impl Dataset {
     pub fn read(root: &Path, job: &Job) -> Result<Self> {
         let dataset = Self::counted_by(root, || tables::frames_by_task(root, job))?;
-        job.proceed()?;
+        job.check_cancelled()?;
         Ok(dataset)
     }
 

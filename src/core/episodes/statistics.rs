@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::tables::json_rows;
 use crate::core::error::Result;
+use crate::core::files::Look;
 use crate::core::json::Json;
 
 pub const STATISTICS: &str = "meta/stats.json";
@@ -23,7 +24,7 @@ pub struct Stored {
 impl Stored {
     pub fn read(root: &Path, is_v2: bool) -> Result<Self> {
         let mut features = BTreeMap::<String, Figures>::new();
-        if !is_v2 || !root.join(BY_EPISODE).exists() {
+        if !is_v2 || !root.join(BY_EPISODE).is_there() {
             for (feature, stored) in Json::read(&root.join(STATISTICS))?.entries() {
                 features.insert(feature.clone(), figures(stored));
             }

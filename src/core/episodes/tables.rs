@@ -27,13 +27,7 @@ pub fn json_rows(path: &Path, mut each: impl FnMut(&Json) -> Option<()>) -> Resu
 
 /// The tables that LeRobot loads from a folder, in its order: those one folder further down.
 pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let all = walkdir::WalkDir::new(folder)
-        .min_depth(2)
-        .max_depth(2)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
+    let all = files::walk(folder, 2).filter(|entry| entry.depth() == 2);
     let found: Vec<_> = all
         .map(walkdir::DirEntry::into_path)
         .filter(|path| files::extension(path) == "parquet" && !files::name(path).starts_with('.'))
@@ -43,7 +37,7 @@ pub fn parquet_files(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// A `._` file of macOS where LeRobot looks for tables.
 pub fn side_file(root: &Path) -> Option<PathBuf> {
-    let walk = |folder| walkdir::WalkDir::new(root.join(folder)).min_depth(2).max_depth(2).into_iter().flatten();
+    let walk = |folder| files::walk(&root.join(folder), 2).filter(|entry| entry.depth() == 2);
     let mut all = ["data", "meta/episodes"].into_iter().flat_map(walk).map(walkdir::DirEntry::into_path);
     all.find(|path| files::extension(path) == "parquet" && files::name(path).starts_with("._"))
 }
@@ -157,9 +151,9 @@ pub fn tasks(root: &Path, is_v2: bool) -> Result<BTreeMap<u64, String>> {
 /// From the frames themselves, because an episode can change its task midway.
 pub fn frames_by_task(root: &Path, job: &Job) -> Result<BTreeMap<u64, u64>> {
     let (paths, mut frames) = (parquet_files(&root.join("data"))?, BTreeMap::new());
-    job.expect(paths.len() as u64);
+    job.add_to_total(paths.len() as u64);
     for path in paths {
-        job.proceed()?;
+        job.check_cancelled()?;
         integers(&path, "task_index", |_, task| *frames.entry(task).or_default() += 1)?;
         job.advance(1);
     }

@@ -108,12 +108,12 @@ impl Client {
             return Err(refusal(&response));
         }
         let size = file.size.or(number_of(&response, "content-length"));
-        job.expect(size.unwrap_or(0));
+        job.add_to_total(size.unwrap_or(0));
         let mut body = response.into_body().into_reader();
         let mut bytes = Vec::new();
         let mut block = vec![0; 64 * 1024];
         loop {
-            job.proceed()?;
+            job.check_cancelled()?;
             let count = body.read(&mut block).map_err(|_| Cause::HubInterrupted)?;
             if count == 0 {
                 break;

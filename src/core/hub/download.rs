@@ -87,7 +87,7 @@ impl Download<'_> {
     }
 
     fn find(&self, revision: &str, name: &str) -> Result<Option<RemoteFile>> {
-        self.job.proceed()?;
+        self.job.check_cancelled()?;
         self.client.find(self.repository, revision, name).at(Path::new(self.repository))
     }
 

@@ -55,8 +55,14 @@ pub struct Leap {
     pub peak: f64,
 }
 
+impl std::hash::Hash for Leap {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        (self.step, self.level.to_bits(), self.peak.to_bits()).hash(hasher);
+    }
+}
+
 /// The loss at the time of one save.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum LossAtSave {
     /// No logged point tells.
     Unlogged,

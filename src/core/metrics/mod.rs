@@ -41,7 +41,7 @@ pub const TRAINER_STATE: &str = "trainer_state.json";
 const TRAINING_LOSS: &[u8] = b"train/loss";
 
 /// In the order in which they are believed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Trackio,
     TrackioInbox,
@@ -76,11 +76,11 @@ impl Kind {
 }
 
 /// One file to read.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Located {
     pub kind: Kind,
     /// Files of one kind and chain are launches of one run; other chains are copies.
-    pub chain: &'static str,
+    pub chain: String,
     /// Put before each name.
     pub prefix: String,
     pub path: PathBuf,
@@ -92,7 +92,7 @@ pub struct Located {
 
 impl Located {
     pub fn new(kind: Kind, path: PathBuf) -> Self {
-        Self { kind, chain: "", prefix: String::new(), path, run: None, owner: Owner::default() }
+        Self { kind, chain: String::new(), prefix: String::new(), path, run: None, owner: Owner::default() }
     }
 
     fn open(&self) -> Box<dyn Source> {
@@ -181,7 +181,7 @@ impl Recorded {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Metrics {
     pub series: BTreeMap<String, Series>,
     pub sources: Vec<Located>,
@@ -226,6 +226,11 @@ impl Metrics {
     /// The same, but never a held-out loss or a part of the loss in its place.
     pub fn training_loss(&self) -> Option<&Series> {
         self.loss().filter(|(name, _)| order(name).0 == 0).map(|(_, loss)| loss)
+    }
+
+    /// The loss on held-out data.
+    pub fn eval_loss(&self) -> Option<(&String, &Series)> {
+        self.series.iter().find(|(name, _)| order(name).0 == 1)
     }
 
     pub fn step(&self) -> Option<u64> {
@@ -287,7 +292,7 @@ impl Reader {
         let mut metrics = Metrics::default();
         let mut files: Vec<_> =
             self.0.iter().map(|(located, (source, fault))| (located, source.recorded(), fault)).collect();
-        let chain = |located: &Located| (located.kind, located.chain, located.prefix.clone());
+        let chain = |located: &Located| (located.kind, located.chain.clone(), located.prefix.clone());
         // Launches in the order in which they began; of two copies, the longer last.
         let length = |recorded: &Recorded| recorded.series.values().map(Series::count).max();
         files.sort_by(|a, b| {

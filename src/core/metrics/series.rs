@@ -6,7 +6,7 @@ use std::sync::Arc;
 const CHUNK: usize = 1024;
 pub const BLOCK: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Point {
     pub step: u64,
     pub value: f64,
@@ -79,7 +79,34 @@ pub struct Chunk {
     pub whole: Summary,
 }
 
-#[derive(Clone, Debug, Default)]
+/// A series as it travels: its points, without the summaries that can be made again.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Plain {
+    points: Vec<Point>,
+    resumes: Vec<(u64, u64)>,
+    is_estimated: bool,
+    rounded_from: Option<u64>,
+}
+
+impl From<Series> for Plain {
+    fn from(series: Series) -> Self {
+        let points = series.iter().collect();
+        Self { points, resumes: series.resumes, is_estimated: series.is_estimated, rounded_from: series.rounded_from }
+    }
+}
+
+impl From<Plain> for Series {
+    fn from(plain: Plain) -> Self {
+        let mut series = Self::default();
+        for point in plain.points {
+            series.push_beside(point);
+        }
+        Self { resumes: plain.resumes, is_estimated: plain.is_estimated, rounded_from: plain.rounded_from, ..series }
+    }
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(from = "Plain", into = "Plain")]
 pub struct Series {
     pub(super) chunks: Vec<Arc<Chunk>>,
     /// The points after the last chunk.

@@ -57,7 +57,7 @@ impl<P: Parser> Source for Tail<P> {
             *self = Self::new(self.path.clone(), self.blank.clone());
         }
         file.seek(SeekFrom::Start(self.read)).at(&self.path)?;
-        job.expect(size.saturating_sub(self.read));
+        job.add_to_total(size.saturating_sub(self.read));
         let outcome = loop {
             // A record that waits is looked at again, so reads grow with it.
             let wanted = READ.max(self.rest.len() as u64).min(size.saturating_sub(self.read));
@@ -72,7 +72,7 @@ impl<P: Parser> Source for Tail<P> {
             if self.rest.len() as u64 > RECORD_LIMIT {
                 break Err(Cause::TooLarge { limit: Size(RECORD_LIMIT) });
             } else if count == 0 || job.is_cancelled() {
-                break job.proceed();
+                break job.check_cancelled();
             }
         };
         self.rest.shrink_to_fit();

@@ -12,6 +12,7 @@ use crate::core::error::{Cause, Result};
 use crate::core::files::{self, Stamp};
 use crate::core::job::Job;
 use crate::core::json::Json;
+use crate::core::reads::{self, Aspect};
 
 fn query<T>(path: &Path, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
     files::open(path)?;
@@ -41,7 +42,11 @@ fn json_in(row: &Row<'_>, column: usize) -> Option<Json> {
 pub fn stamps(database: &Path) -> [Option<Stamp>; 2] {
     let mut journal = database.as_os_str().to_owned();
     journal.push("-wal");
-    [Stamp::of(database), Stamp::of(Path::new(&journal)).filter(|journal| journal.size > 0)]
+    let written = |path: &Path| {
+        let stamp = Stamp::from(&reads::look(path, Aspect::Writes).ok()?);
+        (stamp.size > 0).then_some(Stamp { changed: 0, ..stamp })
+    };
+    [written(database), written(Path::new(&journal))]
 }
 
 /// Each run's name and config, and whether it was started in the last week.

@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use super::log_lines::LogLines;
 use super::printed;
 use crate::core::files;
+use crate::core::files::Look;
 
 /// `Output dir:` comes before the first step.
 const HEAD: u64 = 1 << 16;
 const TAIL: u64 = 1 << 12;
 
 /// The training whose rows are wanted.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub struct Owner {
     pub output_dir: Option<String>,
     /// The checkpoint that it started from.
@@ -37,7 +38,7 @@ pub struct Launch {
 /// The folder of a run's console copies, beside the database.
 pub fn console_folder(trackio: &Path, project: &str, name: &str) -> PathBuf {
     let as_named = trackio.join("media").join(project).join(name);
-    if as_named.is_dir() { as_named } else { trackio.join("media").join(plain_name(project)).join(name) }
+    if as_named.is_a_folder() { as_named } else { trackio.join("media").join(plain_name(project)).join(name) }
 }
 
 /// A project's name as Trackio spells it in file names.

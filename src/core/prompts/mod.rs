@@ -11,6 +11,7 @@ pub use recipe::{Recipe, TextUse};
 use super::error::Result;
 use super::json::Json;
 use super::tokenizer::{Encoding, Options, Tokenizer};
+use crate::core::files::Look;
 
 const TOKENIZER_CONFIG: &str = "tokenizer_config.json";
 /// Tokenizers that are known to cut the start, for when their `tokenizer_config.json` is not at hand.
@@ -82,7 +83,7 @@ impl Prompter {
         let tokenizer = Tokenizer::open(vocabulary, None)?;
         tokenizer.ready()?;
         let folders = recipe.found.as_deref().into_iter().chain(tokenizer.path.as_deref().and_then(Path::parent));
-        let config = folders.map(|folder| folder.join(TOKENIZER_CONFIG)).find(|path| path.exists());
+        let config = folders.map(|folder| folder.join(TOKENIZER_CONFIG)).find(|path| path.is_there());
         let config = config.as_deref().map(Json::read).transpose()?;
         let cuts_left = match &config {
             Some(config) => config["truncation_side"].text() == Some(Side::Left.code()),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::core::error::{Cause, Result};
+use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::places::Places;
 use crate::core::release::Release;
@@ -71,11 +72,11 @@ impl TextUse {
     /// Of the selected checkpoint, or else the newest that has a preprocessor.
     pub fn of(run: &Run, selected: Option<&Path>, places: &Places) -> Result<Self> {
         let candidates = run.checkpoints.iter().filter(|saved| selected.is_none_or(|path| saved.path == path));
-        let best =
-            candidates.max_by_key(|saved| (saved.weights_are_usable(), saved.model_folder.join(PREPROCESSOR).exists()));
+        let best = candidates
+            .max_by_key(|saved| (saved.weights_are_usable(), saved.model_folder.join(PREPROCESSOR).is_there()));
         let folder = best.map_or(&run.path, |saved| &saved.model_folder);
         let optional =
-            |name| Some(folder.join(name)).filter(|path| path.exists()).map(|path| Json::read(&path)).transpose();
+            |name| Some(folder.join(name)).filter(|path| path.is_there()).map(|path| Json::read(&path)).transpose();
         let (pipeline, train) =
             (optional(PREPROCESSOR)?, run.config(selected).map_or(&Json::Null, |config| config.json()));
         let own = optional(POLICY_CONFIG).ok().flatten().filter(|policy| policy["type"].text().is_some());

@@ -7,14 +7,17 @@ use std::time::{Duration, SystemTime};
 use super::Config;
 use crate::core::error::Cause;
 use crate::core::files::Stamp;
+use crate::core::reads;
 
 /// How long after its last write an unfinished checkpoint still counts as being written.
 const QUIET: Duration = Duration::from_secs(60);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Checkpoint {
     pub path: PathBuf,
     pub step: Option<u64>,
+    /// For a copy, the name of its folder, such as `last` or `pretrained_model_ema`.
+    pub copy_name: Option<String>,
     /// Where the weights and `config.json` are.
     pub model_folder: PathBuf,
     pub state: State,
@@ -26,10 +29,11 @@ pub struct Checkpoint {
     pub config: Option<Config>,
     /// The policy's type, from `config.json`.
     pub policy: Option<String>,
+    #[serde(with = "crate::core::clock::any_time")]
     pub modified: SystemTime,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum State {
     Complete,
     WeightsOnly,
@@ -37,14 +41,14 @@ pub enum State {
     Incomplete,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct File {
     /// Within the checkpoint, with `/` between folders.
     pub name: String,
     pub stamp: Stamp,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Gap {
     /// Within the checkpoint.
     pub file: String,
@@ -53,7 +57,7 @@ pub struct Gap {
 }
 
 /// What a file is needed for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Role {
     PolicyConfig,
     Weights,
@@ -128,11 +132,13 @@ pub(super) fn list_files(folder: &Path, depth: usize) -> Vec<File> {
 }
 
 fn collect(folder: &Path, prefix: &str, depth: usize, files: &mut Vec<File>) {
+    reads::depend_on_content(folder);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
         let Ok(metadata) = (if is_link { fs::metadata(entry.path()) } else { entry.metadata() }) else { continue };
         let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         if !metadata.is_dir() {
+            reads::depend_on_content(&entry.path());
             files.push(File { name, stamp: Stamp::from(&metadata) });
         } else if depth > 0 {
             collect(&entry.path(), &(name + "/"), depth - 1, files);

@@ -8,26 +8,28 @@ use crate::core::json::Json;
 const BOOKKEEPING: [&str; 7] =
     ["output_dir", "job_name", "resume", "checkpoint_path", "policy.repo_id", "wandb.", "trackio."];
 
-pub struct Change<'a> {
+/// One key in which configs differ.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Change {
     /// A dotted path.
     pub key: String,
     /// One for each config; nothing where the key is absent, which is not null.
-    pub values: Vec<Option<&'a Json>>,
+    pub values: Vec<Option<Json>>,
 }
 
-impl Change<'_> {
+impl Change {
     pub fn is_bookkeeping(&self) -> bool {
         BOOKKEEPING.iter().any(|key| self.key == *key || (key.ends_with('.') && self.key.starts_with(key)))
     }
 }
 
-pub fn diff<'a>(configs: &[&'a Json]) -> Vec<Change<'a>> {
+pub fn diff(configs: &[&Json]) -> Vec<Change> {
     let mut changes = Vec::new();
     compare(String::new(), configs.iter().copied().map(Some).collect(), &mut changes);
     changes
 }
 
-fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Change<'a>>) {
+fn compare(key: String, values: Vec<Option<&Json>>, changes: &mut Vec<Change>) {
     if values
         .windows(2)
         .all(|pair| pair[0].zip(pair[1]).map_or(pair[0].is_none() && pair[1].is_none(), |(a, b)| a.same(b)))
@@ -42,7 +44,7 @@ fn compare<'a>(key: String, values: Vec<Option<&'a Json>>, changes: &mut Vec<Cha
     {
         changes.push(Change {
             key: key.clone(),
-            values: values.iter().map(|value| value.filter(|value| !has_keys(value))).collect(),
+            values: values.iter().map(|value| value.filter(|value| !has_keys(value)).cloned()).collect(),
         });
     }
     let (mut children, mut places) = (Vec::<(&str, Vec<_>)>::new(), HashMap::new());

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{CHECKPOINTS, LAST, MODEL_FOLDER, POLICY_CONFIG, PREPROCESSOR, STATE_FOLDER, TRAIN_CONFIG};
+use crate::core::files::Look;
 use crate::core::files::{self, Entry};
 use crate::core::json::Json;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Layout {
     /// Holds `checkpoints/<step>/`.
     Steps,
@@ -25,9 +26,10 @@ pub enum Layout {
 }
 
 /// The folder to search for a path that the user gave, and what the path selects in it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Place {
-    pub root: PathBuf,
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct SearchRoot {
+    pub folder: PathBuf,
+    /// A path inside the checkpoint, for [`super::Run::resolve`].
     pub checkpoint: Option<PathBuf>,
     /// Set when the path is known to lie in a run.
     pub layout: Option<Layout>,
@@ -46,17 +48,21 @@ pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
     }
 }
 
-pub fn locate(path: &Path) -> Place {
+pub fn locate(path: &Path) -> SearchRoot {
     let mut path = files::absolute(path);
     // A link to a step folder, kept elsewhere as a shortcut, stands for that folder.
-    if path.is_symlink() && path.is_dir() && files::name(&path) != LAST && step_number(&files::name(&path)).is_none() {
+    if path.is_a_link()
+        && path.is_a_folder()
+        && files::name(&path) != LAST
+        && step_number(&files::name(&path)).is_none()
+    {
         path = Some(files::real(&path)).filter(|real| step_folder_of(real).is_some()).unwrap_or(path);
     }
-    if let Some((run, step_folder)) = step_folder_of(&path) {
-        return Place { root: run.to_owned(), checkpoint: Some(step_folder.to_owned()), layout: Some(Layout::Steps) };
+    if let Some((run, _)) = step_folder_of(&path) {
+        return SearchRoot { folder: run.to_owned(), checkpoint: Some(path.clone()), layout: Some(Layout::Steps) };
     }
     let layout = |folder: &Path| layout_of(folder, &files::list(folder).ok()?);
-    let own = if path.is_file() { path.parent().unwrap_or(&path) } else { &path };
+    let own = if path.is_a_file() { path.parent().unwrap_or(&path) } else { &path };
     for folder in own.ancestors() {
         let enclosed = || files::name(folder) == MODEL_FOLDER;
         match layout(folder) {
@@ -65,8 +71,8 @@ pub fn locate(path: &Path) -> Place {
                 if super::trainer::step_of(&files::name(folder)).is_some()
                     && folder.parent().and_then(layout).is_some() =>
             {
-                return Place {
-                    root: folder.parent().unwrap_or(folder).to_owned(),
+                return SearchRoot {
+                    folder: folder.parent().unwrap_or(folder).to_owned(),
                     checkpoint: Some(folder.to_owned()),
                     layout: Some(Layout::Trainer),
                 };
@@ -74,20 +80,20 @@ pub fn locate(path: &Path) -> Place {
             Some(Layout::Events | Layout::Trainer) if folder != own => {}
             // Other things live below a folder that merely has a config in it.
             Some(Layout::Flat) if folder != own && !own.ends_with("tokenizer") => {}
-            Some(layout) => return Place { root: folder.to_owned(), checkpoint: None, layout: Some(layout) },
+            Some(layout) => return SearchRoot { folder: folder.to_owned(), checkpoint: None, layout: Some(layout) },
             None => {}
         }
     }
-    let named_config = path.is_file() && files::name(&path) == TRAIN_CONFIG;
+    let named_config = path.is_a_file() && files::name(&path) == TRAIN_CONFIG;
     let root = if named_config { own.to_owned() } else { path.clone() };
-    Place { root, checkpoint: None, layout: named_config.then_some(Layout::Flat) }
+    SearchRoot { folder: root, checkpoint: None, layout: named_config.then_some(Layout::Flat) }
 }
 
 /// The run and the step folder that `path` lies in.
 fn step_folder_of(path: &Path) -> Option<(&Path, &Path)> {
     path.ancestors().find_map(|folder| {
         let checkpoints = folder.parent().filter(|parent| parent.ends_with(CHECKPOINTS))?;
-        (folder.is_dir() && is_step_folder(folder) && holds_steps(checkpoints))
+        (folder.is_a_folder() && is_step_folder(folder) && holds_steps(checkpoints))
             .then_some((checkpoints.parent()?, folder))
     })
 }
@@ -101,7 +107,7 @@ pub(super) fn is_step_folder(folder: &Path) -> bool {
 }
 
 fn has_saved_parts(folder: &Path) -> bool {
-    folder.join(MODEL_FOLDER).is_dir() || folder.join(STATE_FOLDER).is_dir()
+    folder.join(MODEL_FOLDER).is_a_folder() || folder.join(STATE_FOLDER).is_a_folder()
 }
 
 /// Other trainers number their folders too, so one must look like LeRobot's, or be a save that has just begun.
@@ -123,8 +129,8 @@ fn is_model(folder: &Path) -> bool {
     let is_policy = |config: Json| {
         config["type"].text().is_some() && ["input_features", "n_obs_steps"].iter().any(|key| config.get(key).is_some())
     };
-    (train_config.exists() && Json::read(&train_config).map_or(true, trains_a_policy))
+    (train_config.is_there() && Json::read(&train_config).map_or(true, trains_a_policy))
         || Json::read(&folder.join(POLICY_CONFIG)).is_ok_and(is_policy)
-        || (folder.join(PREPROCESSOR).is_file()
-            && ["model.safetensors", POLICY_CONFIG].iter().any(|name| folder.join(name).exists()))
+        || (folder.join(PREPROCESSOR).is_a_file()
+            && ["model.safetensors", POLICY_CONFIG].iter().any(|name| folder.join(name).is_there()))
 }

@@ -12,9 +12,10 @@ mod whole;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 pub use checkpoint::{Checkpoint, Gap, Role, State};
-pub use find::{Layout, Place, layout_of, locate};
+pub use find::{Layout, SearchRoot, layout_of, locate};
 pub use pace::Pace;
 pub use schedule::Schedule;
 
@@ -31,13 +32,15 @@ pub const POLICY_CONFIG: &str = "config.json";
 pub const PREPROCESSOR: &str = "policy_preprocessor.json";
 pub const POSTPROCESSOR: &str = "policy_postprocessor.json";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Run {
     pub path: PathBuf,
     pub name: String,
     pub layout: Layout,
     /// By step; one without a step comes last.
     pub checkpoints: Vec<Arc<Checkpoint>>,
+    /// Models in other folders than a step's own: a `last` that is a copy, and averaged or converted weights.
+    pub copies: Vec<Arc<Checkpoint>>,
     pub last: Last,
     /// A `train_config.json` that belongs to no checkpoint.
     pub loose_config: Option<Config>,
@@ -48,7 +51,7 @@ pub struct Run {
 }
 
 /// What `checkpoints/last` is.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Last {
     Absent,
     Dangling,
@@ -61,7 +64,7 @@ pub enum Last {
 }
 
 /// A configuration file, read or not.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Config {
     pub path: PathBuf,
     pub content: Result<Arc<Json>>,
@@ -76,21 +79,63 @@ impl Config {
 
 impl Run {
     pub fn unsaved(path: &Path) -> Self {
-        let (name, (checkpoints, loose_config, size, found_through)) = (super::files::name(path), Default::default());
         Self {
             path: path.to_owned(),
-            name,
+            name: super::files::name(path),
             layout: Layout::Unsaved,
-            checkpoints,
+            checkpoints: Vec::new(),
+            copies: Vec::new(),
             last: Last::Absent,
-            loose_config,
-            size,
-            found_through,
+            loose_config: None,
+            size: 0,
+            found_through: Vec::new(),
         }
     }
 
+    /// A checkpoint or a copy, by its own folder.
     pub fn checkpoint(&self, path: &Path) -> Option<&Arc<Checkpoint>> {
-        self.checkpoints.iter().find(|checkpoint| checkpoint.path == path)
+        self.checkpoints.iter().chain(&self.copies).find(|checkpoint| checkpoint.path == path)
+    }
+
+    /// The checkpoint that a path lies in. A `last` that is a link stands for the one that it leads to.
+    pub fn resolve(&self, named: &Path) -> Option<&Arc<Checkpoint>> {
+        let through_link = match (&self.last, named.strip_prefix(self.path.join(CHECKPOINTS).join(LAST))) {
+            (Last::Link(target), Ok(rest)) => Some(target.join(rest)),
+            _ => None,
+        };
+        through_link.as_deref().unwrap_or(named).ancestors().find_map(|folder| self.checkpoint(folder))
+    }
+
+    /// By step, each copy after the checkpoint of its step.
+    pub fn with_copies(&self) -> Vec<&Arc<Checkpoint>> {
+        let mut all: Vec<_> = self.checkpoints.iter().chain(&self.copies).collect();
+        all.sort_by_key(|checkpoint| checkpoint.step.unwrap_or(u64::MAX));
+        all
+    }
+
+    /// Whether LeRobot is still at work on it. Once `last` has reached a step, a fresh file there is someone's edit.
+    pub fn is_mid_save(&self, checkpoint: &Checkpoint) -> bool {
+        if checkpoint.state != State::Writing || self.layout == Layout::Flat || self.layout == Layout::LoneStep {
+            return false;
+        }
+        match &self.last {
+            Last::Link(path) => self.checkpoint(path).is_none_or(|last| checkpoint.step > last.step),
+            _ => checkpoint.step >= self.step(),
+        }
+    }
+
+    pub fn newest_finished(&self) -> Option<&Arc<Checkpoint>> {
+        self.checkpoints.iter().rfind(|checkpoint| !self.is_mid_save(checkpoint))
+    }
+
+    /// When to look again at a checkpoint that is being written, which time alone turns into an incomplete one.
+    pub fn next_change_of_state(&self) -> Option<SystemTime> {
+        self.is_writing().then(|| SystemTime::now() + Duration::from_secs(5))
+    }
+
+    /// A growing log changes only the size.
+    pub fn is_same_but_for_size(&self, other: &Self) -> bool {
+        Self { size: other.size, ..self.clone() } == *other
     }
 
     /// The selected checkpoint's own config; with no selection, the newest that can be read, or else the newest.

@@ -9,7 +9,7 @@ const SHORTEST_INTERVAL_SECONDS: f64 = 2.0;
 const MOST_STEPS_PER_SECOND: f64 = 200.0;
 const RECENT_INTERVALS: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Pace {
     pub steps_per_second: f64,
     /// The last step that is known to have been reached, and when.

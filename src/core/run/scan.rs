@@ -1,6 +1,6 @@
 //! Reading a run's folder. Checkpoints whose files have not changed are taken over from the scan before.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -25,21 +25,30 @@ const CHECKPOINT_DEPTH: usize = 3;
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Step,
+    CopiedLast,
     LoneStep,
     Flat,
+    OtherModel,
     Trainer,
 }
 
 struct Scan<'a> {
     known: HashMap<&'a Path, &'a Arc<Checkpoint>>,
+    touched: Option<&'a [PathBuf]>,
     seen: Seen,
     now: SystemTime,
 }
 
 impl Run {
     pub fn scan(path: &Path, layout: Layout, previous: Option<&Run>) -> Self {
-        let known = previous.iter().flat_map(|run| &run.checkpoints).map(|known| (known.path.as_path(), known));
-        let mut scan = Scan { known: known.collect(), seen: Seen::default(), now: SystemTime::now() };
+        Self::rescan(path, layout, previous, None)
+    }
+
+    /// With `touched`, the paths that are known to have changed: whole checkpoints apart from those are not even listed.
+    pub fn rescan(path: &Path, layout: Layout, previous: Option<&Run>, touched: Option<&[PathBuf]>) -> Self {
+        let known = previous.iter().flat_map(|run| run.checkpoints.iter().chain(&run.copies));
+        let known = known.map(|known| (known.path.as_path(), known));
+        let mut scan = Scan { known: known.collect(), touched, seen: Seen::default(), now: SystemTime::now() };
         let name = hub::repository_of(path).unwrap_or_else(|| files::name(path));
         let mut run = Self { name, layout, ..Self::unsaved(path) };
         match layout {
@@ -57,7 +66,8 @@ impl Run {
         }
         // A Hub repository can hold the final model beside its `checkpoints`.
         let top = list_files(path, 0);
-        if matches!(layout, Layout::Steps | Layout::Flat) && (top.iter().any(is_weights) || has_lost_its_weights(&top))
+        if matches!(layout, Layout::Steps | Layout::Flat)
+            && (top.iter().any(|file| is_weights(&file.name)) || has_lost_its_weights(&top))
         {
             run.checkpoints.push(scan.checkpoint(path, None, Kind::Flat));
         } else if top.iter().any(|file| file.name == TRAIN_CONFIG) {
@@ -65,36 +75,11 @@ impl Run {
             run.loose_config = Some(Config { content: Json::read(&path).map(Arc::new), path });
         }
         run.checkpoints.sort_by_key(|checkpoint| checkpoint.step.unwrap_or(u64::MAX));
+        if matches!(layout, Layout::Steps | Layout::LoneStep) {
+            scan.other_models(&mut run);
+        }
         run.size = size_on_disk(&run, &top);
         run
-    }
-
-    /// This run with the very files that `named` leads to in the place of the checkpoint `selected`, and their path.
-    /// They differ for a `last` that is a copy, and for a second model in a step's folder, such as the averaged one.
-    pub fn with_named(&self, selected: &Path, named: &Path) -> Option<(Self, PathBuf)> {
-        let place = self.checkpoints.iter().position(|checkpoint| checkpoint.path == selected)?;
-        let named = files::absolute(named);
-        let mut inner = named.strip_prefix(self.path.join(CHECKPOINTS)).ok()?.iter();
-        let step_folder = self.path.join(CHECKPOINTS).join(inner.next()?);
-        let other_model = inner.next().filter(|name| *name != MODEL_FOLDER).map(|name| step_folder.join(name));
-        let is_model = |folder: &PathBuf| folder.join(POLICY_CONFIG).exists() || Model::file_in(folder).is_some();
-        let (path, kind) = match other_model.filter(is_model) {
-            Some(folder) => (folder, Kind::Flat),
-            None if step_folder != selected && matches!(self.last, Last::Copy(_)) => (step_folder, Kind::Step),
-            None => return None,
-        };
-        let (mut run, mut scan) =
-            (self.clone(), Scan { known: HashMap::new(), seen: Seen::default(), now: SystemTime::now() });
-        run.checkpoints[place] = scan.checkpoint(&path, self.checkpoints[place].step, kind);
-        Some((run, path))
-    }
-
-    /// The checkpoint that a step folder stands for: `last` stands for the one that it links to or repeats.
-    pub fn resolve(&self, step_folder: &Path) -> Option<&Arc<Checkpoint>> {
-        self.checkpoint(step_folder).or_else(|| match &self.last {
-            Last::Link(target) | Last::Copy(Some(target)) if step_folder.ends_with(LAST) => self.checkpoint(target),
-            _ => None,
-        })
     }
 }
 
@@ -123,6 +108,27 @@ impl Scan<'_> {
             }
             (false, true) => Last::Copy(self.repeated_by_last(run, &last.path, saved_step(&last.path))),
         };
+        if let Last::Copy(Some(original)) = &run.last {
+            let step = run.checkpoint(original).and_then(|original| original.step);
+            run.copies.push(self.checkpoint(&last.path, step, Kind::CopiedLast));
+        }
+    }
+
+    /// The models that lie beside a step's own, such as the averaged one.
+    fn other_models(&mut self, run: &mut Run) {
+        let mut others = Vec::new();
+        for saved in run.checkpoints.iter().chain(&run.copies).filter(|saved| saved.model_folder != saved.path) {
+            let mut folders = BTreeSet::new();
+            for (folder, name) in saved.files.iter().filter_map(|file| file.name.split_once('/')) {
+                if ![MODEL_FOLDER, STATE_FOLDER].contains(&folder) && (name == POLICY_CONFIG || is_weights(name)) {
+                    folders.insert(folder);
+                }
+            }
+            for folder in folders {
+                others.push(self.checkpoint(&saved.path.join(folder), saved.step, Kind::OtherModel));
+            }
+        }
+        run.copies.append(&mut others);
     }
 
     /// The checkpoint that `last` repeats. If it is the only one of its step, it is added to the run.
@@ -139,6 +145,15 @@ impl Scan<'_> {
     }
 
     fn checkpoint(&mut self, path: &Path, step: Option<u64>, kind: Kind) -> Arc<Checkpoint> {
+        let is_untouched =
+            |touched: &[PathBuf]| touched.iter().all(|one| !one.starts_with(path) && !path.starts_with(one));
+        if let Some(&known) = self.known.get(path)
+            && known.state != State::Writing
+            && known.step == step
+            && self.touched.is_some_and(is_untouched)
+        {
+            return known.clone();
+        }
         let files = if kind == Kind::Flat { flat_files(path) } else { list_files(path, CHECKPOINT_DEPTH) };
         // Mending a file's permissions changes neither its size nor its time.
         let is_current = |known: &&&Arc<Checkpoint>| {
@@ -168,6 +183,7 @@ impl Scan<'_> {
         Arc::new(Checkpoint {
             path: path.to_owned(),
             step: None,
+            copy_name: None,
             model_folder: path.to_owned(),
             state: if gaps.is_empty() { State::WeightsOnly } else { State::Incomplete },
             modified: files.first().map_or(self.now, |file| file.stamp.modified),
@@ -180,7 +196,7 @@ impl Scan<'_> {
     }
 
     fn inspect(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
-        let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::Trainer) {
+        let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::OtherModel | Kind::Trainer) {
             (String::new(), path.to_owned())
         } else {
             (format!("{MODEL_FOLDER}/"), path.join(MODEL_FOLDER))
@@ -193,7 +209,7 @@ impl Scan<'_> {
             _ => inspection.model(&prefix, &settings)["type"].text().map(str::to_owned),
         };
         let model_gaps = inspection.gaps.len();
-        if matches!(kind, Kind::Step | Kind::LoneStep) {
+        if matches!(kind, Kind::Step | Kind::CopiedLast | Kind::LoneStep) {
             if let Err(cause) = train_config.clone().unwrap_or(Err(Cause::NotFound)) {
                 inspection.lack(&format!("{prefix}{TRAIN_CONFIG}"), Role::TrainConfig, cause);
             }
@@ -201,8 +217,8 @@ impl Scan<'_> {
         }
         let mut gaps = inspection.gaps;
         // Outside a run, a model needs no training state to be whole.
-        let resumable =
-            matches!(kind, Kind::Step | Kind::Trainer) || (kind == Kind::LoneStep && gaps.len() == model_gaps);
+        let resumable = matches!(kind, Kind::Step | Kind::CopiedLast | Kind::Trainer)
+            || (kind == Kind::LoneStep && gaps.len() == model_gaps);
         if !resumable {
             gaps.truncate(model_gaps);
         }
@@ -211,6 +227,7 @@ impl Scan<'_> {
         Checkpoint {
             path: path.to_owned(),
             step,
+            copy_name: matches!(kind, Kind::CopiedLast | Kind::OtherModel).then(|| files::name(path)),
             state: State::Incomplete,
             modified: newest.or_else(|| Some(Stamp::of(path)?.modified)).unwrap_or(SystemTime::UNIX_EPOCH),
             config: train_config.map(|content| Config { content: content.at(&config_path), path: config_path }),
@@ -231,8 +248,8 @@ fn has_lost_its_weights(top: &[File]) -> bool {
     size_of(POLICY_CONFIG).is_some() && size_of(super::PREPROCESSOR).is_some() && !is_plan
 }
 
-fn is_weights(file: &File) -> bool {
-    ["model", "adapter_model"].iter().any(|start| file.name.starts_with(start)) && file.name.contains(".safetensors")
+fn is_weights(name: &str) -> bool {
+    ["model", "adapter_model"].iter().any(|start| name.starts_with(start)) && name.contains(".safetensors")
 }
 
 /// A download's own files, without whatever else lies below its folder.

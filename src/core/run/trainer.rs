@@ -4,6 +4,7 @@ use super::Layout;
 use super::checkpoint::Role;
 use super::find::step_number;
 use super::whole::Inspection;
+use crate::core::files::Look;
 use crate::core::files::{self, Entry};
 use crate::core::json::Json;
 use crate::core::metrics::TRAINER_STATE;
@@ -19,7 +20,7 @@ pub fn layout_of(entries: &[Entry]) -> Option<Layout> {
     let is_half = |entry: &&Entry| ["train", "validation", "val", "eval", "test"].contains(&entry.name.as_str());
     let is_saved = |entry: &Entry| {
         step_of(&entry.name).is_some()
-            && [TRAINER_STATE, "config.json", "adapter_config.json"].iter().any(|name| entry.path.join(name).exists())
+            && [TRAINER_STATE, "config.json", "adapter_config.json"].iter().any(|name| entry.path.join(name).is_there())
     };
     if entries.iter().any(|entry| entry.name == TRAINER_STATE || is_saved(entry)) {
         Some(Layout::Trainer)

@@ -155,7 +155,7 @@ fn trained(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
     let trained =
         trainer.do_train(&pieces.into_iter().map(|(piece, count)| (piece.into(), count)).collect(), &mut model);
     trained.map_err(|error| Cause::BadTokenizer { detail: error.to_string() })?;
-    job.proceed()?;
+    job.check_cancelled()?;
     let special = |content: &String| {
         let id = tokenizers::Model::token_to_id(&model, content)?;
         Some(

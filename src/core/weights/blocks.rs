@@ -59,7 +59,7 @@ pub fn fold<S, T: Default + Send>(
         .flat_map(|(index, tensor)| split(0..tensor.elements(), SHARE).map(move |share| (index, share)))
         .collect();
     let of_share = |scratch: &mut S, (index, share): &(usize, Range<u64>)| {
-        job.proceed()?;
+        job.check_cancelled()?;
         let figure = split(share.clone(), BLOCK)
             .try_fold(T::default(), |so_far, block| measure(scratch, *index, block).map(|next| join(so_far, next)));
         job.advance(share.end - share.start);

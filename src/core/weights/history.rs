@@ -26,7 +26,7 @@ fn layer_of(tensor: &str) -> &str {
 impl History {
     pub fn of(models: &[Arc<Model>], scans: &Scans, job: &Job) -> Result<Self> {
         let mut layers = BTreeMap::<String, Vec<Option<Change>>>::new();
-        models.windows(2).for_each(|pair| job.expect(pair[0].elements()));
+        models.windows(2).for_each(|pair| job.add_to_total(pair[0].elements()));
         for (column, pair) in models.windows(2).enumerate() {
             for (name, change) in &scans.drift(&pair[1], &pair[0], job)?.tensors {
                 let cell = &mut layers.entry(layer_of(name).to_owned()).or_insert_with(|| vec![None; models.len() - 1])

@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use super::{Header, Tensor};
 use crate::core::error::{At, Cause, Result};
+use crate::core::files::Look;
 use crate::core::files::{self, Stamp};
 use crate::core::json::Json;
+use crate::core::reads::{self, Aspect};
 
 pub const WEIGHTS: &str = "model.safetensors";
 pub const ADAPTER: &str = "adapter_model.safetensors";
@@ -27,7 +29,7 @@ impl Model {
     /// The file that stands for the weights in `folder`. A file stands for itself.
     pub fn file_in(folder: &Path) -> Option<PathBuf> {
         let named = [WEIGHTS, ADAPTER, SHARD_INDEX].map(|name| folder.join(name));
-        named.into_iter().find(|path| path.exists()).or_else(|| folder.is_file().then(|| folder.to_owned()))
+        named.into_iter().find(|path| path.is_there()).or_else(|| folder.is_a_file().then(|| folder.to_owned()))
     }
 
     pub fn is_file(path: &Path) -> bool {
@@ -45,7 +47,7 @@ impl Model {
         let parts = if files::extension(path) == "json" { shards(path)? } else { [path.to_owned()].into() };
         let mut model = Self { path: path.to_owned(), files: Vec::new(), tensors: BTreeMap::new() };
         for (file, part) in parts.into_iter().enumerate() {
-            let stamp = Stamp::from(&std::fs::metadata(&part).at(&part)?);
+            let stamp = Stamp::from(&reads::look(&part, Aspect::Content).at(&part)?);
             let (raw, size) = Header::read_raw(&part)?;
             let header = Header::parse(&raw).at(&part)?;
             header.fits(size).at(&part)?;

@@ -57,7 +57,7 @@ impl Statistics {
             next.iter_mut().zip(so_far).for_each(|(count, more)| *count += more);
             next
         };
-        job.expect(tensor.elements());
+        job.add_to_total(tensor.elements());
         let counts = blocks::fold(&[tensor], job, || (Reader::new(&self.model), Vec::new()), measure, join)?.concat();
         self.model.unchanged().map(|()| Some(Histogram { low, high, counts }))
     }

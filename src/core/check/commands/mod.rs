@@ -14,21 +14,23 @@ use crate::core::run::{Layout, TRAIN_CONFIG};
 
 const TRAIN: &str = "lerobot-train";
 
+/// A command line for the user to paste.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Invocation {
     /// `resume`, `extend`, `simulate` or `robot`.
-    pub purpose: &'static str,
+    pub purpose: String,
     /// Where it has to be run, if that is known.
     pub folder: Option<PathBuf>,
-    pub program: &'static str,
+    pub program: String,
     pub options: Vec<(String, String)>,
     /// The words in the options that the user has to replace.
     pub blanks: Vec<String>,
 }
 
 impl Invocation {
-    fn new(subject: &Subject<'_>, purpose: &'static str, program: &'static str) -> Self {
+    fn new(subject: &Subject<'_>, purpose: &str, program: &str) -> Self {
         let folder = working_folder(subject.run, subject.train);
-        Self { purpose, folder, program, options: Vec::new(), blanks: Vec::new() }
+        Self { purpose: purpose.into(), folder, program: program.into(), options: Vec::new(), blanks: Vec::new() }
     }
 
     pub fn trains(&self) -> bool {

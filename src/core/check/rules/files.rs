@@ -68,3 +68,10 @@ pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
         .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))
         .collect()
 }
+
+/// What is lacking in the middle of a save says nothing yet, so whatever is not `ok` is unknown.
+pub fn while_saving(subject: &Subject<'_>, findings: &[Finding]) -> Vec<Finding> {
+    use crate::core::check::Verdict::Unknown;
+    let inference = Unknown.when(findings.iter().any(|finding| finding.inference != Ok));
+    vec![Issue::StillWriting.judged(&subject.checkpoint.path, inference, Unknown)]
+}

@@ -8,7 +8,7 @@ mod dataset;
 mod dataset_audit;
 mod dataset_statistics;
 mod degraded;
-mod files;
+pub(super) mod files;
 mod last;
 mod launch;
 mod modes;

@@ -6,7 +6,8 @@ use crate::core::catalog::dataset::as_in_training;
 use crate::core::check::Verdict::{Error, Unknown};
 use crate::core::check::facts::{ConfigFile, Side, Subject};
 use crate::core::check::{Finding, Issue};
-use crate::core::{files, hub};
+use crate::core::files::Look;
+use crate::core::hub;
 
 /// The settings of processor steps, and of policies, that name one.
 const IN_STEPS: [&str; 3] = ["tokenizer_name", "action_tokenizer_name", "paligemma_tokenizer_name"];
@@ -45,7 +46,7 @@ fn references<'a>(subject: &Subject<'a>) -> Vec<Reference<'a>> {
 
 fn availability(subject: &Subject<'_>, name: &str) -> Availability {
     let in_place = as_in_training(subject.run, subject.train, name);
-    if in_place.as_deref().is_some_and(files::exists) {
+    if in_place.as_deref().is_some_and(Look::is_there) {
         return Availability::AtHand;
     }
     // A revision may follow the repository's name.

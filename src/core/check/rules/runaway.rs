@@ -72,6 +72,8 @@ fn upper_quantile(mut values: Vec<f64>) -> Option<f64> {
 }
 
 fn growth(subject: &Subject<'_>, model: &Model) -> Option<Issue> {
+    // Weights that have not been read yet are not sampled either.
+    subject.statistics(model)?;
     let names = sampled_matrices(model);
     let own = sizes(model, &names);
     let issue = grown_since_earlier(subject, &names, &own);
@@ -82,14 +84,9 @@ fn growth(subject: &Subject<'_>, model: &Model) -> Option<Issue> {
     Some(Issue::WeightsOutlandish { size })
 }
 
-/// Asks the checkpoints 1, 2, 4 and so on before this one, and the first, so that a leap long ago still shows.
 fn grown_since_earlier(subject: &Subject<'_>, names: &[&String], own: &Sizes) -> Option<Issue> {
     let step = subject.checkpoint.step?;
-    let earlier = subject.earlier_checkpoints();
-    let mut distance = 1;
-    while distance < 2 * earlier.len() {
-        let before = &earlier[earlier.len().saturating_sub(distance)];
-        distance *= 2;
+    for before in subject.for_growth {
         let (Some(since), Ok(model)) = (before.step, Model::in_folder(&before.model_folder)) else { continue };
         let mut ratios = Vec::new();
         for (name, then) in sizes(&model, names) {

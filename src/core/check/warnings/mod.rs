@@ -7,7 +7,7 @@ mod layout;
 mod progress;
 mod settings;
 
-pub use progress::{loss_history, of_metrics};
+pub use progress::{loss_history, of_metrics, summary_of_metrics};
 
 use super::Finding;
 use super::facts::Subject;

@@ -1,5 +1,8 @@
 //! What the metrics show: a loss that ran away, and time lost waiting for data.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::core::check::request::loss_at_save;
 use crate::core::check::{Finding, Issue, Report, Verdict};
 use crate::core::metrics::{Expectation, LossHistory, Metrics};
 use crate::core::run::Run;
@@ -19,10 +22,23 @@ pub fn loss_history(run: &Run, metrics: &Metrics) -> Option<LossHistory> {
     LossHistory::of(metrics.training_loss()?, expected)
 }
 
+/// A fingerprint of all that verdicts and findings take from the metrics.
+pub fn summary_of_metrics(run: &Run, metrics: &Metrics) -> u64 {
+    let history = loss_history(run, metrics);
+    let mut hasher = DefaultHasher::new();
+    for checkpoint in &run.checkpoints {
+        loss_at_save(history.as_ref(), checkpoint).hash(&mut hasher);
+    }
+    history.map(|history| (history.has_resumes, history.divergence().map(|leap| leap.step))).hash(&mut hasher);
+    metrics.training_loss().and_then(|loss| loss.last()).map(|last| last.value.is_finite()).hash(&mut hasher);
+    waiting_percent(metrics).hash(&mut hasher);
+    hasher.finish()
+}
+
 /// Apart from the other warnings, because metrics change far more often than checkpoints do.
 pub fn of_metrics(run: &Run, metrics: &Metrics, report: &Report) -> Vec<Finding> {
     let file = metrics.sources.first().map_or(&run.path, |source| &source.path);
-    [divergence(run, metrics, report), waiting(metrics)]
+    [divergence(run, metrics, report), waiting_percent(metrics).map(|percent| Issue::WaitingForData { percent })]
         .into_iter()
         .flatten()
         .map(|issue| issue.warning(file))
@@ -43,7 +59,7 @@ fn divergence(run: &Run, metrics: &Metrics, report: &Report) -> Option<Issue> {
     })
 }
 
-fn waiting(metrics: &Metrics) -> Option<Issue> {
+fn waiting_percent(metrics: &Metrics) -> Option<u64> {
     // The first line includes starting the workers.
     let mean = |name: &str| {
         let series = metrics.series.get(name)?;
@@ -53,5 +69,5 @@ fn waiting(metrics: &Metrics) -> Option<Issue> {
     let (loading, updating) = (mean("train/dataloading_s")?, mean("train/update_s")?);
     // From 0.7 preprocessing is timed by itself.
     let share = loading / (loading + mean("train/preprocessing_s").unwrap_or(0.0) + updating);
-    (share >= NOTABLE_WAIT).then(|| Issue::WaitingForData { percent: (share * 100.0).round() as u64 })
+    (share >= NOTABLE_WAIT).then(|| (share * 100.0).round() as u64)
 }

@@ -46,7 +46,7 @@ pub fn read(
     let mut frames = Frames::default();
     let paths = tables::parquet_files(&dataset.root.join("data")).unwrap_or_default();
     let tasks = dataset.tasks.iter().map(|task| task.index).collect();
-    job.expect(paths.len() as u64);
+    job.add_to_total(paths.len() as u64);
     for path in paths {
         let name = path.strip_prefix(&dataset.root).unwrap_or(&path);
         let outcome = Table::open(&path, name, job).and_then(|table| {
@@ -59,7 +59,7 @@ pub fn read(
             }
             table.add_stretches(&mut frames, audit).at(&path)
         });
-        job.proceed()?;
+        job.check_cancelled()?;
         if outcome.is_err() {
             // v3.0 opens every file, whichever episodes are chosen.
             let owner = dataset.episodes.iter().find(|own| dataset.is_v2() && own.data_file.as_deref() == Some(name));

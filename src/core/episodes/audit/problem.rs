@@ -21,7 +21,6 @@ pub struct Problem {
 }
 
 coded! {
-    #[derive(Serialize, Deserialize)]
     Fault, "problem_" {
         TotalEpisodes { stated: u64, found: u64 } = "total_episodes",
         TotalFrames { stated: u64, found: u64 } = "total_frames",

@@ -72,7 +72,7 @@ impl<'a> Videos<'a> {
     /// Looks at the files of episodes whose frames were not found, and at how the episodes share files.
     pub fn finish(mut self, audit: &mut Audit, job: &Job) -> Result<()> {
         while let Some(&episode) = self.unchecked.keys().next() {
-            job.proceed()?;
+            job.check_cancelled()?;
             self.check(episode, &[], audit);
         }
         let mut by_file = BTreeMap::<&Path, Vec<(u64, &Clip)>>::new();

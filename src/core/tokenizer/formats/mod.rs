@@ -90,7 +90,7 @@ pub fn file_in(folder: &Path) -> Option<PathBuf> {
 }
 
 pub fn open(path: &Path, pattern: Option<Pattern>) -> Result<Tokenizer> {
-    let is_folder = std::fs::metadata(path).at(path)?.is_dir();
+    let is_folder = files::is_folder(path).at(path)?;
     let file = if is_folder { file_in(path).ok_or_else(|| Cause::NoVocabulary.at(path))? } else { path.to_owned() };
     let by_kind: Loader = if files::extension(&file) == "json" { tokenizer_json::load } else { lines::load };
     let load = rank_of(&file).map_or(by_kind, |rank| FORMATS[rank].1);

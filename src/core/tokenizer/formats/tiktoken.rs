@@ -7,6 +7,7 @@ use base64::Engine as _;
 use super::{Format, known, read_text};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files;
+use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::tokenizer::bpe::{Splitter, Vocabulary};
 use crate::core::tokenizer::{Pattern, Tokenizer};
@@ -33,7 +34,7 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
         }
     }
     let beside = path.with_file_name("encoding.json");
-    if beside.exists() {
+    if beside.is_there() {
         let encoding = Json::read(&beside)?;
         vocabulary.splitter =
             encoding["pattern"].text().map(|pattern| Splitter::from_regex(pattern, false)).transpose().at(&beside)?;

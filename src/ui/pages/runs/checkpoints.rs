@@ -3,9 +3,8 @@
 use egui::Ui;
 
 use super::{findings, state_tone};
-use crate::app::checks::is_unfinished;
 use crate::app::runs::{Entry, RunsCommand};
-use crate::core::run::{Checkpoint, Last, Run};
+use crate::core::run::{Checkpoint, LAST, Last, Run};
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::ui::{Cx, icons};
@@ -23,8 +22,11 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         );
     };
     widgets::scrolled(ui, "checkpoints", |ui| {
-        widgets::card(ui, |ui| table_ui(ui, cx, run, shown));
-        if is_unfinished(run, shown) {
+        widgets::card(ui, |ui| {
+            widgets::section_header(ui, &cx.say("tab_checkpoints"), |ui| findings::check_all_button(ui, cx, run));
+            table_ui(ui, cx, run, shown);
+        });
+        if run.is_mid_save(shown) {
             widgets::banner(ui, Tone::Info, &cx.say("checkpoint_writing"));
         } else if let Some(report) = cx.state.checks.of(&run.path) {
             findings::of_checkpoint(ui, cx, run, report, shown);
@@ -44,6 +46,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
 }
 
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
+    let all = run.with_copies();
     let mut columns = vec![
         Column::number(cx.say("column_step"), 72.0),
         Column::fixed(String::new(), 44.0),
@@ -55,14 +58,14 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     if ui.available_width() > 740.0 {
         columns.extend([Column::number(cx.say("column_saved"), 160.0), Column::number(cx.say("column_files"), 52.0)]);
     }
-    let selected = run.checkpoints.iter().position(|checkpoint| checkpoint.path == shown.path);
+    let selected = all.iter().position(|checkpoint| checkpoint.path == shown.path);
     // The newest is revealed once for each run, so that a new save does not move the scroll.
     let chosen = (&run.path, cx.state.runs.chosen_checkpoint().map(|chosen| &chosen.path));
     let scroll_to = selected.filter(|_| widgets::is_new(ui, "revealed", chosen));
     let table = Table {
         id: "checkpoints",
         columns,
-        rows: run.checkpoints.len(),
+        rows: all.len(),
         visible_rows: Some(10),
         selectable: true,
         selected,
@@ -70,19 +73,15 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         ..Table::default()
     };
     let clicked = table.show(ui, |row| {
-        let checkpoint = &run.checkpoints[row];
-        let is_last = matches!(&run.last, Last::Link(path) | Last::Copy(Some(path)) if *path == checkpoint.path);
+        let checkpoint = all[row];
+        let is_last = matches!(&run.last, Last::Link(path) if *path == checkpoint.path);
+        let mark = checkpoint.copy_name.as_deref().unwrap_or(if is_last { LAST } else { "" });
         let tone = state_tone(checkpoint.state);
-        let checked = cx
-            .state
-            .checks
-            .of(&run.path)
-            .and_then(|report| report.of(&checkpoint.path))
-            .filter(|_| !is_unfinished(run, checkpoint));
+        let checked = cx.state.checks.of(&run.path).and_then(|report| report.of(&checkpoint.path));
         let [inference, resume] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
         vec![
             checkpoint.step.map_or(numbers::DASH.to_owned(), numbers::count).into(),
-            Cell::code(if is_last { crate::core::run::LAST } else { "" }).tone(Tone::Weak),
+            Cell::code(mark.strip_prefix("pretrained_model_").unwrap_or(mark)).tone(Tone::Weak),
             Cell::from(format!("{} {}", widgets::icon_of(tone), words::runs::state(cx.lang, checkpoint.state)))
                 .tone(tone),
             inference,
@@ -93,7 +92,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         ]
     });
     if let Some(row) = clicked.row {
-        cx.send(RunsCommand::SelectCheckpoint(Some(run.checkpoints[row].path.clone())));
+        cx.send(RunsCommand::SelectCheckpoint(Some(all[row].path.clone())));
     }
 }
 

@@ -3,12 +3,11 @@
 use egui::{Label, Ui};
 
 use crate::app::Command;
-use crate::app::checks::is_unfinished;
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::weights::{View, WeightsCommand};
 use crate::core::check::{Checked, Issue, Report, Severity, Verdict};
 use crate::core::coded::Coded;
-use crate::core::run::{Checkpoint, EMA_FOLDER, Run};
+use crate::core::run::{Checkpoint, Run};
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, Cell, toned};
 use crate::ui::{Cx, icons};
@@ -27,56 +26,58 @@ pub fn verdict_tone(verdict: Verdict) -> Tone {
     }
 }
 
-/// The verdicts for inference and for a resume. An `Ok` is withheld until the weights have been read.
+/// The verdicts for inference and for a resume.
 pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
-    let cell = |verdict, is_meant: bool| match verdict {
-        Verdict::Ok if !checked.is_scanned => {
-            Cell::from(cx.say(if cx.state.checks.is_paused() { "verdict_unscanned" } else { "verdict_scanning" }))
-                .tone(Tone::Weak)
+    let has = |issue: Issue| checked.findings.iter().any(|finding| finding.issue == issue);
+    let cell = |verdict| match verdict {
+        Verdict::Unknown if has(Issue::StillWriting) => Cell::from(cx.say("state_writing")).tone(Tone::Weak),
+        Verdict::Unknown if !checked.is_scanned => {
+            let is_scanning = cx.state.checks.is_scanning(&checked.path);
+            Cell::from(cx.say(if is_scanning { "verdict_scanning" } else { "verdict_unscanned" })).tone(Tone::Weak)
         }
-        _ if is_meant => Cell::from(cx.say("state_weights_only")).tone(Tone::Weak),
         _ => Cell::from(format!("{} {}", widgets::icon_of(verdict_tone(verdict)), findings::verdict(cx.lang, verdict)))
             .tone(verdict_tone(verdict)),
     };
-    [
-        cell(checked.inference, false),
-        cell(checked.resume, checked.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState)),
-    ]
+    let weights_only = || Cell::from(cx.say("state_weights_only")).tone(Tone::Weak);
+    [cell(checked.inference), if has(Issue::NoTrainingState) { weights_only() } else { cell(checked.resume) }]
 }
 
 pub fn has_card(cx: Cx<'_>, run: &Run) -> bool {
-    let checks = &cx.state.checks;
-    let findings = checks.of(&run.path).map(|report| &report.findings).into_iter().chain(checks.of_metrics.value());
-    !run.checkpoints.is_empty() || findings.flatten().next().is_some()
+    !run.checkpoints.is_empty() || cx.state.checks.of(&run.path).is_some_and(|report| !report.findings.is_empty())
+}
+
+/// Offers to read the weights that have not been read, if there are any.
+pub fn check_all_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let unscanned =
+        cx.state.checks.of(&run.path).map_or(0, |report| report.all().filter(|one| !one.is_scanned).count());
+    let is_under_way = cx.state.checks.checks_all_of.as_ref() == Some(&run.path);
+    if unscanned > 0 && !is_under_way {
+        let button = widgets::button(ui, icons::CHECK_CIRCLE, &cx.say("findings_check_all"));
+        if button.on_hover_text(say!(cx, "findings_check_all_hint", count = unscanned)).clicked() {
+            cx.send(Command::CheckAll(run.path.clone()));
+        }
+    }
 }
 
 /// The whole run's findings, under the verdicts of the chosen or newest checkpoint.
 pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
-    let is_listed = |checked: &Checked| run.checkpoint(&checked.path).is_some_and(|saved| !is_unfinished(run, saved));
-    let outcome = cx.state.checks.outcome(&run.path);
-    let of_metrics = cx.state.checks.of_metrics.value().map_or(&[][..], Vec::as_slice);
-    let report = outcome.and_then(|outcome| outcome.as_ref().ok());
-    let groups = report.map(|report| findings::grouped(report, of_metrics, is_listed)).unwrap_or_default();
     if !has_card(cx, run) {
         return;
     }
     widgets::card(ui, |ui| {
-        widgets::section_header(ui, &cx.say("findings_title"), |ui| {
-            if widgets::icon_button(ui, icons::ARROW_COUNTER_CLOCKWISE, &cx.say("findings_again")).clicked() {
-                cx.send(Command::Retry);
-            }
-        });
-        let Some(report) = widgets::ready(ui, cx, outcome) else { return };
-        let chosen = cx.state.runs.chosen_checkpoint().and_then(|saved| report.of(&saved.path));
-        if let Some((checked, saved)) = chosen
-            .or(report.checkpoints.iter().rfind(|checked| is_listed(checked)))
-            .and_then(|checked| Some((checked, run.checkpoint(&checked.path)?)))
+        widgets::section_header(ui, &cx.say("findings_title"), |ui| check_all_button(ui, cx, run));
+        let Some(report) = widgets::ready(ui, cx, cx.state.checks.outcome(&run.path)) else { return };
+        if let Some(saved) = cx.state.runs.chosen_checkpoint().or(run.newest_finished())
+            && let Some(checked) = report.of(&saved.path)
         {
             verdicts_ui(ui, cx, checked, saved);
         }
         if let Some(sound) = findings::last_sound(cx.lang, report) {
             ui.label(toned(ui, sound, Tone::Strong));
         }
+        // The verdicts and the button above say these already.
+        let mut groups = findings::grouped(report);
+        groups.retain(|group| !matches!(group.finding.issue, Issue::NotScanned | Issue::StillWriting));
         list_ui(ui, cx, run, &groups);
     });
 }
@@ -181,7 +182,7 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
 /// Where a finding can be looked at.
 fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<(String, Vec<Command>)> {
     let show = |tab| Command::from(RunsCommand::Show(tab));
-    let saved = run.checkpoints.iter().find(|saved| file.starts_with(&saved.path));
+    let saved = run.resolve(file);
     let (key, commands) = match (issue, saved) {
         (Issue::DatasetElsewhere { .. }, _) => ("run_dataset_locate", vec![super::dataset::ask_where(run)]),
         (Issue::ConstantJoint { .. }, _) => {
@@ -202,15 +203,12 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
             _,
         ) => ("findings_to_curves", vec![show(Tab::Curves)]),
         (_, Some(saved)) => {
-            let (select, averaged) = (
-                RunsCommand::SelectCheckpoint(Some(saved.path.clone())).into(),
-                file.starts_with(saved.path.join(EMA_FOLDER)),
-            );
-            match issue.tensor().filter(|_| averaged || file.starts_with(&saved.model_folder)) {
+            let select = RunsCommand::SelectCheckpoint(Some(saved.path.clone())).into();
+            match issue.tensor().filter(|_| file.starts_with(&saved.model_folder)) {
                 Some(tensor) => {
                     let within = [
                         WeightsCommand::Show(View::Tensors),
-                        WeightsCommand::SetAveraged(averaged),
+                        WeightsCommand::SetAveraged(false),
                         WeightsCommand::Filter(String::new()),
                         WeightsCommand::Select(tensor.to_owned()),
                     ];

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Sides, Ui};
 
-use crate::app::checks::is_unfinished;
 use crate::app::runs::{Entry, RunsCommand};
-use crate::core::catalog::status::{Activity, Status};
+use crate::core::catalog::status::Activity;
 use crate::core::check::{Checked, Severity, Verdict};
 use crate::core::files;
 use crate::core::run::{Run, State};
@@ -138,7 +137,7 @@ fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui
 }
 
 fn newest_checked<'a>(cx: Cx<'a>, run: &Run) -> Option<&'a Checked> {
-    cx.state.checks.of(&run.path)?.of(&run.checkpoints.iter().rfind(|saved| !is_unfinished(run, saved))?.path)
+    cx.state.checks.of(&run.path)?.of(&run.newest_finished()?.path)
 }
 
 fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
@@ -151,7 +150,7 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
         Some(_) => return (icons::WARNING.to_owned(), Tone::Warning),
         None => {}
     }
-    let status = Status::of(run, cx.state.curves.of(&run.path).map(AsRef::as_ref), std::time::SystemTime::now());
+    let Some(status) = cx.state.curves.status(&run.path) else { return (String::new(), Tone::Weak) };
     match (run.checkpoints.last().map(|newest| newest.state), status.activity, status.share()) {
         (Some(State::Writing), ..) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),

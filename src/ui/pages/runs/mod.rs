@@ -18,7 +18,7 @@ use egui::Ui;
 use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
 use crate::app::{Command, Question};
 use crate::core::catalog::SEARCH_DEPTH;
-use crate::core::catalog::status::{Activity, Status};
+use crate::core::catalog::status::Activity;
 use crate::core::run::State;
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
@@ -75,7 +75,7 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         widgets::page_header(ui, &run.name, |ui| {
-            if run.checkpoints.len() > 1 {
+            if run.checkpoints.len() + run.copies.len() > 1 {
                 checkpoint_picker(ui, cx, entry);
             }
             if let Some(shown) = cx
@@ -88,26 +88,27 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
                 widgets::badge(ui, &words::runs::state(cx.lang, shown.state), state_tone(shown.state));
             }
         });
-        let status = Status::of(run, cx.state.curves.of(&run.path).map(AsRef::as_ref), std::time::SystemTime::now());
+        let status = cx.state.curves.status(&run.path);
         ui.horizontal(|ui| {
-            if let Some(activity) = status.activity {
+            if let Some(activity) = status.and_then(|status| status.activity) {
                 widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity));
             }
-            let facts = [words::curves::progress(cx.lang, &status), vec![run.path.display().to_string()]].concat();
+            let mut facts = status.map(|status| words::curves::progress(cx.lang, status)).unwrap_or_default();
+            facts.push(run.path.display().to_string());
             widgets::clipped(ui, toned(ui, facts.join(" · "), Tone::Weak).size(CAPTION));
         });
-        // Only time turns a run that is training into one that has stalled.
-        if status.activity == Some(Activity::Training) {
-            ui.request_repaint_after_secs(10.0);
-        }
     });
 }
 
 fn checkpoint_picker(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     let newest = cx.say("checkpoint_newest");
     let shown = cx.state.runs.chosen_checkpoint().map_or(newest.clone(), |chosen| words::runs::step(cx.lang, chosen));
-    let each =
-        entry.run.checkpoints.iter().rev().map(|saved| (Some(saved.path.clone()), words::runs::step(cx.lang, saved)));
+    let each = entry
+        .run
+        .with_copies()
+        .into_iter()
+        .rev()
+        .map(|saved| (Some(saved.path.clone()), words::runs::step(cx.lang, saved)));
     if let Some(path) =
         widgets::picker(ui, &cx.say("checkpoint_picker"), &shown, [(None, newest)].into_iter().chain(each))
     {

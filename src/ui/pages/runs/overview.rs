@@ -1,12 +1,9 @@
 //! A run at a glance.
 
-use std::time::SystemTime;
-
 use egui::Ui;
 
 use super::curves::Curves;
 use crate::app::runs::Entry;
-use crate::core::catalog::status::Status;
 use crate::core::metrics::{self, Metrics};
 use crate::core::run::Run;
 use crate::ui::Cx;
@@ -51,7 +48,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
     let metrics = cx.state.curves.of(&run.path).map(AsRef::as_ref);
-    let status = Status::of(run, metrics, SystemTime::now());
+    let status = cx.state.curves.status(&run.path).cloned().unwrap_or_default();
     let of_total = status.total.map(|total| say!(cx, "overview_of_total", total = total)).unwrap_or_default();
     let saved = say!(cx, "overview_checkpoints", count = run.checkpoints.len());
     let latest = |label: &str, (name, series): (&String, &metrics::Series)| {
@@ -64,7 +61,7 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
             ..Tile::new(cx.say(label), numbers::real(last.value)).note(note)
         })
     };
-    let evaluated = metrics.and_then(|metrics| metrics.series.iter().find(|(name, _)| metrics::order(name).0 == 1));
+    let evaluated = metrics.and_then(Metrics::eval_loss);
     let rate = |rate: f64| say!(cx, "overview_rate", rate = numbers::significant(rate, 3));
     let tiles = [
         run.policy().map(|policy| Tile::new(cx.say("overview_policy"), policy)),

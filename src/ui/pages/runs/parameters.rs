@@ -3,10 +3,10 @@
 use egui::Ui;
 
 use super::config_tree::ConfigTree;
+use crate::app::Command;
 use crate::app::runs::Entry;
 use crate::core::json::Json;
-use crate::core::run::diff::diff;
-use crate::core::run::{Config, params};
+use crate::core::run::params;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table, toned};
 use crate::ui::{Cx, icons};
@@ -23,24 +23,19 @@ enum View {
 pub struct Parameters {
     view: View,
     tree: ConfigTree,
-    /// Another checkpoint of the same run to compare with.
-    against: Option<std::path::PathBuf>,
 }
 
 impl Parameters {
-    pub fn show<'a>(&mut self, ui: &mut Ui, cx: Cx<'a>, entry: &'a Entry) {
+    pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         let config = entry.run.config(cx.state.runs.chosen_checkpoint().map(|chosen| chosen.path.as_path()));
-        if let compared @ [_, _, ..] = cx.state.runs.compared().as_slice() {
-            let named = |other: &&'a Entry| {
-                (other.run.name.clone(), if other.run.path == entry.run.path { config } else { other.run.config(None) })
-            };
-            return diff_ui(ui, cx, &compared.iter().map(named).collect::<Vec<_>>());
+        if cx.state.runs.compared().len() > 1 {
+            return diff_ui(ui, cx);
         }
         if let Some(fault) = words::runs::config_fault(cx.lang, config) {
             return widgets::empty_state(ui, icons::FILE_TEXT, &cx.say("params_none"), &fault, |_| {});
         }
         let Some(config) = config else { return };
-        let against = self.against.as_ref().and_then(|path| entry.run.checkpoint(path));
+        let against = cx.state.differences.against.as_ref().and_then(|path| entry.run.checkpoint(path));
         let source = |ui: &mut Ui| {
             widgets::field_label(ui, &cx.say("train_params_source"));
             widgets::clipped(ui, toned(ui, entry.run.relative(&config.path), Tone::Normal).monospace());
@@ -63,21 +58,11 @@ impl Parameters {
                     [(None, cx.say("diff_nothing"))].into_iter().chain(others),
                 )
             {
-                self.against = picked;
+                cx.send(Command::CompareConfigWith(picked));
             }
         });
-        if let Some(other) = against {
-            let own = entry
-                .run
-                .checkpoints
-                .iter()
-                .find(|saved| saved.config.as_ref().is_some_and(|saved| saved.path == config.path));
-            let name = own.map_or_else(|| entry.run.name.clone(), |own| words::runs::step(cx.lang, own));
-            return diff_ui(
-                ui,
-                cx,
-                &[(words::runs::step(cx.lang, other), other.config.as_ref()), (name, Some(config))],
-            );
+        if against.is_some() {
+            return diff_ui(ui, cx);
         }
         match self.view {
             View::Cards => widgets::scrolled(ui, "cards", |ui| cards_ui(ui, cx, config.json())),
@@ -101,35 +86,31 @@ fn cards_ui(ui: &mut Ui, cx: Cx<'_>, config: &Json) {
     });
 }
 
-fn diff_ui(ui: &mut Ui, cx: Cx<'_>, named: &[(String, Option<&Config>)]) {
-    for (name, fault) in
-        named.iter().filter_map(|(name, config)| Some((name, words::runs::config_fault(cx.lang, *config)?)))
-    {
-        widgets::banner(ui, Tone::Warning, &words::say!(cx, "labelled", label = name, text = fault));
+fn diff_ui(ui: &mut Ui, cx: Cx<'_>) {
+    let Some(comparison) = widgets::ready(ui, cx, cx.state.differences.shown.outcome()) else { return };
+    for (compared, error) in &comparison.unreadable {
+        let label = words::runs::compared_name(cx.lang, compared);
+        widgets::banner(ui, Tone::Warning, &words::say!(cx, "labelled", label = label, text = cx.lang.error(error)));
     }
-    let readable: Vec<_> = named
-        .iter()
-        .filter_map(|(name, config)| Some((name, config.as_ref()?.json())))
-        .filter(|(_, json)| json.is_object())
-        .collect();
-    let mut changes = diff(&readable.iter().map(|(_, json)| *json).collect::<Vec<_>>());
+    let mut changes: Vec<_> = comparison.changes.iter().collect();
     changes.sort_by_key(|change| change.is_bookkeeping());
     if changes.is_empty() {
-        return widgets::empty_state(ui, icons::CHECK_CIRCLE, &cx.say("diff_none"), "", |_| {});
+        if comparison.readable.len() > 1 {
+            widgets::empty_state(ui, icons::CHECK_CIRCLE, &cx.say("diff_none"), "", |_| {});
+        }
+        return;
     }
-    let columns = [Column::text(cx.say("column_key"), 190.0)]
-        .into_iter()
-        .chain(readable.iter().map(|(name, _)| Column::text((*name).clone(), 130.0)))
-        .collect();
+    let titles = comparison.readable.iter().map(|compared| words::runs::compared_name(cx.lang, compared));
+    let columns =
+        [Column::text(cx.say("column_key"), 190.0)].into_iter().chain(titles.map(|title| Column::text(title, 130.0)));
     widgets::card(ui, |ui| {
-        Table { id: "diff", columns, rows: changes.len(), ..Table::default() }.show(ui, |row| {
-            let change = &changes[row];
-            let tone = |value: &Option<&Json>| {
-                if value.is_none() || change.is_bookkeeping() { Tone::Weak } else { Tone::Strong }
+        Table { id: "diff", columns: columns.collect(), rows: changes.len(), ..Table::default() }.show(ui, |row| {
+            let change = changes[row];
+            let cell = |value: &Option<Json>| {
+                let tone = if value.is_none() || change.is_bookkeeping() { Tone::Weak } else { Tone::Strong };
+                Cell::code(words::runs::compared(cx.lang, value.as_ref())).tone(tone)
             };
-            let values =
-                change.values.iter().map(|value| Cell::code(words::runs::compared(cx.lang, *value)).tone(tone(value)));
-            [Cell::code(&change.key)].into_iter().chain(values).collect()
+            [Cell::code(&change.key)].into_iter().chain(change.values.iter().map(cell)).collect()
         })
     });
 }

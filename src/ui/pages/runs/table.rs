@@ -1,15 +1,11 @@
 //! All runs in one sortable table, with the parameters that differ among them.
 
-use std::time::SystemTime;
-
 use egui::Ui;
 
 use crate::app::runs::{Entry, RunsCommand};
 use crate::app::tasks::fingerprint;
-use crate::core::catalog::status::Status;
 use crate::core::json::Json;
 use crate::core::metrics;
-use crate::core::run::diff::diff;
 use crate::ui::Cx;
 use crate::ui::theme::Tokens;
 use crate::ui::widgets::{self, Cell, Column, Table};
@@ -25,14 +21,18 @@ type Value = (String, Option<f64>);
 #[derive(Default)]
 pub struct RunTable {
     sorted: (usize, bool),
-    /// Each differing key with its value in every run, and the revisions that they were worked out for.
+    /// Each differing key with its value in every run, and a fingerprint of what they were made from.
     parameters: (u64, Vec<(String, Vec<Value>)>),
 }
 
 impl RunTable {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         let entries: Vec<_> = cx.state.runs.all.values().collect();
-        let key = fingerprint((entries.iter().map(|entry| entry.revision).collect::<Vec<_>>(), cx.lang));
+        let key = fingerprint((
+            cx.state.runs.all.keys().collect::<Vec<_>>(),
+            cx.state.differences.of_all_runs.revision(),
+            cx.lang,
+        ));
         if self.parameters.0 != key {
             self.parameters = (key, parameters(cx, &entries));
         }
@@ -88,9 +88,11 @@ impl RunTable {
 
 fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {
     let metrics = cx.state.curves.of(&entry.run.path).map(AsRef::as_ref);
-    let (status, loss) =
-        (Status::of(&entry.run, metrics, SystemTime::now()), metrics.and_then(|metrics| metrics.loss()));
-    let evaluated = metrics.and_then(|metrics| metrics.series.iter().find(|(name, _)| metrics::order(name).0 == 1));
+    let (status, loss) = (
+        cx.state.curves.status(&entry.run.path).cloned().unwrap_or_default(),
+        metrics.and_then(|metrics| metrics.loss()),
+    );
+    let evaluated = metrics.and_then(metrics::Metrics::eval_loss);
     let value =
         |number: Option<f64>, spell: fn(f64) -> String| (number.map_or(numbers::DASH.to_owned(), spell), number);
     let best = |named: Option<(&String, &metrics::Series)>| {
@@ -107,18 +109,22 @@ fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {
 }
 
 fn parameters(cx: Cx<'_>, entries: &[&Entry]) -> Vec<(String, Vec<Value>)> {
-    let configs: Vec<_> = entries.iter().map(|entry| entry.run.settings()).collect();
-    let mut changes = diff(&configs);
-    // Keys that only some versions have say little, and a run without a config differs from none.
-    let variety = |values: &[Option<&Json>]| {
+    let Some(comparison) = cx.state.differences.of_all_runs.value() else { return Vec::new() };
+    // Keys that only some releases have say little.
+    let variety = |values: &[Option<Json>]| {
         values.iter().flatten().map(|value| value.to_string()).collect::<std::collections::HashSet<_>>().len()
     };
+    let mut changes: Vec<_> = comparison.changes.iter().collect();
     changes.retain(|change| !change.is_bookkeeping() && variety(&change.values) > 1);
     changes.sort_by_cached_key(|change| std::cmp::Reverse(variety(&change.values)));
-    let spelled = |value: &Option<&Json>| (runs::compared(cx.lang, *value), value.and_then(Json::real));
-    changes
-        .into_iter()
-        .take(MOST_PARAMETERS)
-        .map(|change| (change.key, change.values.iter().map(spelled).collect()))
-        .collect()
+    let column_of =
+        |entry: &&Entry| comparison.readable.iter().position(|one| one.selection.run.path() == entry.run.path);
+    let columns: Vec<_> = entries.iter().map(column_of).collect();
+    let mut parameters = Vec::new();
+    for change in changes.into_iter().take(MOST_PARAMETERS) {
+        let values = columns.iter().map(|column| column.and_then(|column| change.values[column].as_ref()));
+        let spelled = values.map(|value| (runs::compared(cx.lang, value), value.and_then(Json::real)));
+        parameters.push((change.key.clone(), spelled.collect()));
+    }
+    parameters
 }

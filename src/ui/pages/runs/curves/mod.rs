@@ -187,6 +187,9 @@ fn attach_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 
 /// What is wrong with the sources, or that there are none.
 fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    if let Some(error) = cx.state.curves.error(&run.path) {
+        return widgets::failed(ui, cx, error);
+    }
     let Some(metrics) = cx.state.curves.of(&run.path) else { return widgets::loading(ui, cx) };
     for fault in metrics.faults.iter().take(MOST_NOTES) {
         widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));

@@ -1,0 +1,211 @@
+//! Judging the checkpoints of a request: from memory where nothing has changed, and otherwise by the rules.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::facts::{Facts, Subject};
+use super::memory::{Memory, Remembered};
+use super::report::worst_first;
+use super::surroundings::Surroundings;
+use super::{Checked, Depth, Issue, Report, Request, Verdict, commands, evidence, rules, warnings, witnesses};
+use crate::core::episodes::Audits;
+use crate::core::error::Result;
+use crate::core::job::Job;
+use crate::core::reads::{self, Reads};
+use crate::core::run::{Checkpoint, Last};
+use crate::core::weights::Scans;
+
+/// Keeps what is slow to work out, for all runs.
+#[derive(Default)]
+pub struct Checker {
+    pub scans: Scans,
+    pub audits: Audits,
+    pub(super) tokenizers: rules::tokenizer::Extents,
+    memory: Memory,
+}
+
+/// A checkpoint that was asked for, with the others that its verdict depends on.
+struct Case<'a> {
+    checkpoint: &'a Checkpoint,
+    neighbours: Vec<&'a Arc<Checkpoint>>,
+    for_growth: Vec<&'a Arc<Checkpoint>>,
+    /// The findings of the whole run are worked out with this one.
+    speaks_for_run: bool,
+    key: u64,
+}
+
+impl Checker {
+    /// Judges the requested checkpoints in step order. At [`Depth::Values`], reads every weight not yet scanned.
+    /// A damaged file is a finding; the only error is cancellation.
+    pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
+        let (run, recalled) = (request.run, self.memory.recall(&request.run.path));
+        let surroundings = Surroundings::new(request, &self.audits, job);
+        let cases = cases(&surroundings);
+        let recall = |case: &Case<'_>| {
+            let known = recalled.get(&case.checkpoint.path, case.key)?;
+            let is_deep_enough = known.checked.is_scanned || request.depth == Depth::Headers;
+            (is_deep_enough && (known.of_run.is_some() || !case.speaks_for_run)).then_some(known)
+        };
+        let open: Vec<_> = cases.iter().filter(|case| recall(case).is_none()).collect();
+        let (judged, outside) = self.judge_all(&open, &surroundings, job)?;
+        reads::depend_on(&outside);
+
+        let mut report = Report::default();
+        let mut fresh = judged.iter();
+        for case in &cases {
+            let Some(verdict) = recall(case).or_else(|| fresh.next()) else { continue };
+            let is_copy = request.only.is_none() && case.checkpoint.copy_name.is_some();
+            if is_copy { &mut report.copies } else { &mut report.checkpoints }.push(verdict.checked.clone());
+            if case.speaks_for_run {
+                report.findings = verdict.of_run.clone().unwrap_or_default();
+            }
+        }
+        if cases.is_empty() {
+            report.findings = worst_first(warnings::of_run(&surroundings));
+        }
+        if report.all().any(|checked| !checked.is_scanned) {
+            reads::depend_on_flag(&recalled.scanned);
+        }
+        if !judged.is_empty() {
+            self.memory.keep(&run.path, judged, outside, request.depth == Depth::Values);
+        }
+        Ok(report)
+    }
+
+    pub fn forget(&self, run: &Path) {
+        self.memory.forget(run);
+    }
+
+    /// Gives the verdicts, and what they have read outside the checkpoints that their keys stand for.
+    fn judge_all<'a>(
+        &self,
+        cases: &[&Case<'a>],
+        surroundings: &'a Surroundings<'a>,
+        job: &Job,
+    ) -> Result<(Vec<Remembered>, Reads)> {
+        let request = surroundings.request;
+        if request.depth == Depth::Values {
+            for case in cases {
+                // The rules read these headers again, and that is what counts as read.
+                reads::record(|| announce(&Facts::new(case.checkpoint, surroundings), job));
+                job.check_cancelled()?;
+            }
+        }
+        let (mut judged, mut outside) = (Vec::new(), Reads::default());
+        // Only the facts of one case are kept, so memory does not grow with the number of checkpoints.
+        let mut at_hand = HashMap::<&Path, Facts<'_>>::new();
+        for case in cases {
+            let involved: Vec<&Checkpoint> =
+                case.neighbours.iter().map(|other| &***other).chain([case.checkpoint]).collect();
+            at_hand.retain(|path, _| involved.iter().any(|checkpoint| checkpoint.path == *path));
+            for &checkpoint in &involved {
+                at_hand.entry(&checkpoint.path).or_insert_with(|| Facts::new(checkpoint, surroundings));
+            }
+            let subject = Subject {
+                own: &at_hand[case.checkpoint.path.as_path()],
+                neighbours: case.neighbours.iter().map(|other| &at_hand[other.path.as_path()]).collect(),
+                for_growth: &case.for_growth,
+                run: request.run,
+                surroundings,
+                checker: self,
+                scan: (request.depth == Depth::Values).then_some(job),
+            };
+            let (verdict, mut read) = reads::record(|| Remembered {
+                key: case.key,
+                checked: Arc::new(judge(&subject)),
+                of_run: case
+                    .speaks_for_run
+                    .then(|| worst_first([warnings::of_run(surroundings), warnings::of_newest(&subject)].concat())),
+            });
+            job.check_cancelled()?;
+            // A download's folder is its run's too, and holds more than the files that its key stands for.
+            let keyed = involved.iter().copied().chain(case.for_growth.iter().map(|other| &***other));
+            let keyed: Vec<_> = keyed.filter(|checkpoint| checkpoint.path != request.run.path).collect();
+            read.retain(|path| keyed.iter().all(|checkpoint| !path.starts_with(&checkpoint.path)));
+            outside.add(&read);
+            judged.push(verdict);
+        }
+        Ok((judged, outside))
+    }
+}
+
+fn announce(facts: &Facts<'_>, job: &Job) {
+    for (model, _) in rules::non_finite::models(facts) {
+        job.add_to_total(model.elements());
+    }
+}
+
+fn cases<'a>(surroundings: &Surroundings<'a>) -> Vec<Case<'a>> {
+    let request = surroundings.request;
+    let run = request.run;
+    let asked: Vec<_> = match request.only {
+        Some(path) => run.checkpoint(path).into_iter().collect(),
+        None => run.with_copies(),
+    };
+    let last_asked =
+        asked.iter().rfind(|saved| request.only.is_some() || saved.copy_name.is_none()).map(|saved| &saved.path);
+    let common = common_key(surroundings);
+    let mut fingerprints = HashMap::new();
+    let mut cases = Vec::new();
+    for &checkpoint in &asked {
+        let (neighbours, for_growth) = (witnesses::neighbours(run, checkpoint), witnesses::for_growth(run, checkpoint));
+        let mut key = common.clone();
+        for other in neighbours.iter().chain(&for_growth).copied().chain([checkpoint]) {
+            fingerprints.entry(&other.path).or_insert_with(|| fingerprint(other)).hash(&mut key);
+        }
+        (checkpoint.state.code(), run.is_mid_save(checkpoint)).hash(&mut key);
+        request.loss_at_save(checkpoint).hash(&mut key);
+        let speaks_for_run = Some(&checkpoint.path) == last_asked;
+        cases.push(Case { checkpoint, neighbours, for_growth, speaks_for_run, key: key.finish() });
+    }
+    cases
+}
+
+fn fingerprint(checkpoint: &Checkpoint) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&checkpoint.path, checkpoint.step, &checkpoint.files).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// All that every verdict of a request depends on, apart from files.
+fn common_key(surroundings: &Surroundings<'_>) -> DefaultHasher {
+    let (request, config) = (surroundings.request, surroundings.config());
+    let mut hasher = DefaultHasher::new();
+    (request.dataset, request.tokenizer, request.loss.is_some_and(|loss| loss.has_resumes)).hash(&mut hasher);
+    (&config["dataset"], &config["output_dir"]).hash(&mut hasher);
+    (matches!(request.run.last, Last::Copy(_) | Last::File), request.run.last == Last::Dangling).hash(&mut hasher);
+    hasher
+}
+
+fn judge(subject: &Subject<'_>) -> Checked {
+    let mut findings = rules::apply(subject);
+    let has_values = rules::non_finite::models(subject).all(|(model, _)| subject.statistics(model).is_some());
+    let has_values = has_values || subject.scan.is_some();
+    let awaits_audit = subject.checkpoint.resumable && subject.surroundings.awaits_audit();
+    if !has_values || awaits_audit {
+        let inference = Verdict::Unknown.when(!has_values);
+        findings.push(Issue::NotScanned.judged(&subject.checkpoint.path, inference, Verdict::Unknown));
+    }
+    if subject.run.is_mid_save(subject.checkpoint) {
+        findings = rules::files::while_saving(subject, &findings);
+    }
+    let findings = worst_first(findings);
+    let (evidence, unchecked) = evidence::of(subject, has_values, !awaits_audit);
+    let mut checked = Checked {
+        path: subject.checkpoint.path.clone(),
+        step: subject.checkpoint.step,
+        inference: findings.iter().map(|finding| finding.inference).max().unwrap_or_default(),
+        resume: findings.iter().map(|finding| finding.resume).max().unwrap_or_default(),
+        is_scanned: has_values && !awaits_audit,
+        evidence,
+        unchecked,
+        findings,
+        commands: Vec::new(),
+    };
+    if !subject.run.is_mid_save(subject.checkpoint) {
+        checked.commands = commands::offered(subject, &checked);
+    }
+    checked
+}

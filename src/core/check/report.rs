@@ -1,0 +1,71 @@
+//! What a check comes to.
+
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::commands::Invocation;
+use super::{Evidence, Finding, Unchecked, Verdict};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Report {
+    /// In step order.
+    pub checkpoints: Vec<Arc<Checked>>,
+    /// A `last` that is a copy and the averaged models, where the whole run was asked for.
+    pub copies: Vec<Arc<Checked>>,
+    /// Of the run as a whole. They change no verdict.
+    pub findings: Vec<Finding>,
+}
+
+/// One checkpoint's verdicts, and all that goes with them.
+#[derive(Serialize, Deserialize)]
+pub struct Checked {
+    pub path: PathBuf,
+    pub step: Option<u64>,
+    pub inference: Verdict,
+    pub resume: Verdict,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// Whether the values of its weights and the frames of its dataset have been looked at. Until then it is not OK.
+    pub is_scanned: bool,
+    /// What the verdicts rest on, and what they could not.
+    pub evidence: Vec<Evidence>,
+    pub unchecked: Vec<Unchecked>,
+    /// What its verdicts allow one to do with it.
+    pub commands: Vec<Invocation>,
+}
+
+impl Report {
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Checked> {
+        self.copies.iter().chain(&self.checkpoints).map(Arc::as_ref)
+    }
+
+    pub fn of(&self, checkpoint: &Path) -> Option<&Checked> {
+        self.all().rfind(|checked| checked.path == checkpoint)
+    }
+
+    /// The newest checkpoint that is sound for the robot, if a later one is not.
+    pub fn last_sound(&self) -> Option<&Checked> {
+        let place = self.checkpoints.iter().rposition(|checked| checked.inference == Verdict::Ok)?;
+        let later = &self.checkpoints[place + 1..];
+        later.iter().any(|checked| checked.inference >= Verdict::Wrong).then(|| &*self.checkpoints[place])
+    }
+}
+
+/// Sorted, and with an edit that two rules came upon standing once.
+pub(super) fn worst_first(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| Reverse((finding.severity, finding.inference, finding.resume)));
+    let mut distinct = Vec::<Finding>::new();
+    for finding in findings {
+        match distinct.iter_mut().find(|known| known.issue == finding.issue && known.file == finding.file) {
+            Some(known) => {
+                known.inference = known.inference.max(finding.inference);
+                known.resume = known.resume.max(finding.resume);
+            }
+            None => distinct.push(finding),
+        }
+    }
+    distinct
+}

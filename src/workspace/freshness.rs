@@ -1,0 +1,100 @@
+//! Noticing that an answer has gone stale. One thread compares what answers have read with the disk, at a bounded pace.
+//!
+//! It polls, because the files are few and scattered, and a network disk sends no events. Runs have events besides.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::{Duration, Instant};
+
+use super::locked;
+use crate::core::error::guard;
+use crate::core::reads::{Looks, Reads};
+
+const TICK: Duration = Duration::from_millis(250);
+const WHILE_SHOWN: Duration = Duration::from_millis(500);
+const IN_THE_BACKGROUND: Duration = Duration::from_secs(2);
+/// An answer that has read many files is compared less often.
+const FOR_EACH_PATH: Duration = Duration::from_millis(5);
+/// Answers in the background wait for a later tick once this many paths have been asked for.
+const LOOKS_PER_TICK: usize = 100;
+
+/// Tells whoever waits that there is news, from any thread.
+pub type Wake = Arc<dyn Fn() + Send + Sync>;
+
+/// Whether one answer still holds. It is watched until this is dropped.
+pub struct Freshness(Arc<Watched>);
+
+struct Watched {
+    reads: Reads,
+    wake: Wake,
+    is_stale: AtomicBool,
+    is_shown: AtomicBool,
+}
+
+impl Freshness {
+    /// Asks no disk.
+    pub fn is_stale(&self) -> bool {
+        self.0.is_stale.load(Ordering::Acquire) || self.0.reads.is_superseded()
+    }
+
+    /// What the user looks at is compared more often.
+    pub fn set_shown(&self, is_shown: bool) {
+        self.0.is_shown.store(is_shown, Ordering::Relaxed);
+    }
+}
+
+struct Turn {
+    watched: Weak<Watched>,
+    last_compared: Instant,
+}
+
+/// Its thread starts with the first answer to watch, and ends with the workspace.
+#[derive(Default)]
+pub(super) struct Watcher(OnceLock<Arc<Mutex<Vec<Turn>>>>);
+
+impl Watcher {
+    pub fn watch(&self, reads: Reads, wake: Wake) -> Freshness {
+        let arrivals = self.0.get_or_init(|| {
+            let arrivals = Arc::default();
+            let for_thread = Arc::downgrade(&arrivals);
+            std::thread::spawn(move || compare_until_dropped(&for_thread));
+            arrivals
+        });
+        let watched = Arc::new(Watched { reads, wake, is_stale: false.into(), is_shown: true.into() });
+        locked(arrivals).push(Turn { watched: Arc::downgrade(&watched), last_compared: Instant::now() });
+        Freshness(watched)
+    }
+}
+
+fn compare_until_dropped(arrivals: &Weak<Mutex<Vec<Turn>>>) {
+    let mut turns = Vec::new();
+    loop {
+        std::thread::sleep(TICK);
+        let Some(arrivals) = arrivals.upgrade() else { return };
+        turns.append(&mut locked(&arrivals));
+        turns.sort_by_key(|turn| turn.last_compared);
+        let mut looks = Looks::default();
+        turns.retain_mut(|turn| turn.stays_fresh(&mut looks));
+    }
+}
+
+impl Turn {
+    /// Compares the answer if it is due. False once there is nothing more to watch.
+    fn stays_fresh(&mut self, looks: &mut Looks) -> bool {
+        let Some(watched) = self.watched.upgrade() else { return false };
+        let is_shown = watched.is_shown.load(Ordering::Relaxed);
+        let usual = if is_shown { WHILE_SHOWN } else { IN_THE_BACKGROUND };
+        let interval = usual.max(FOR_EACH_PATH * watched.reads.path_count().min(2000) as u32);
+        let is_due = self.last_compared.elapsed() >= interval && (is_shown || looks.count() < LOOKS_PER_TICK);
+        if !is_due && !watched.reads.is_superseded() {
+            return true;
+        }
+        self.last_compared = Instant::now();
+        if guard(|| watched.reads.has_changed(looks)) == Ok(false) {
+            return true;
+        }
+        watched.is_stale.store(true, Ordering::Release);
+        (watched.wake)();
+        false
+    }
+}
