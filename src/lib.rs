@@ -24,8 +24,12 @@ pub mod internals {
     pub use crate::core::weights::{Drift, Model, Statistics};
     pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
-    pub use crate::workspace::resolve::FolderToFollow;
-    pub use crate::workspace::{Following, Watching, Workspace};
+    pub use crate::core::check::Depth;
+    pub use crate::workspace::curves::Curves;
+    pub use crate::workspace::differences::Differences;
+    pub use crate::workspace::resolve::{FolderToFollow, Resolve};
+    pub use crate::workspace::verdicts::{Pointers, Verdicts, Which};
+    pub use crate::workspace::{Following, Freshness, Query, Watching, Workspace};
 
     pub fn main() -> ExitCode {
         crate::core::error::silence_guarded_panics();

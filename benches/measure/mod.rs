@@ -49,17 +49,21 @@ pub fn memory(field: &str) -> f64 {
 }
 
 pub fn window(paths: Vec<PathBuf>, page: &str, home: &std::path::Path) -> Harness<'static, Window> {
+    let mut harness = unsettled_window(Launch { paths, page: Some(page.to_owned()), ..Launch::default() }, home);
+    settle(&mut harness);
+    harness
+}
+
+/// Its background work has only begun.
+pub fn unsettled_window(launch: Launch, home: &std::path::Path) -> Harness<'static, Window> {
     let environment = Environment {
         home: home.to_owned(),
         places: Places::under(home),
         system_language: Lang::English,
         has_dialogs: false,
     };
-    let launch = Launch { paths, page: Some(page.to_owned()), ..Launch::default() };
     let builder = Harness::builder().with_size([1600.0, 1000.0]).allow_missing_glyphs();
-    let mut harness = builder.build_eframe(|creation| Window::new(&creation.egui_ctx, launch, environment));
-    settle(&mut harness);
-    harness
+    builder.build_eframe(|creation| Window::new(&creation.egui_ctx, launch, environment))
 }
 
 pub fn settle(harness: &mut Harness<'static, Window>) {

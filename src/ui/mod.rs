@@ -96,6 +96,16 @@ impl Window {
         self.state.runs.selected().is_some() || !self.is_busy()
     }
 
+    pub fn run_count(&self) -> usize {
+        self.state.runs.all.len()
+    }
+
+    /// Whether a checkpoint's verdict is there, with its weights read.
+    pub fn has_judged(&self, run: &std::path::Path, checkpoint: &std::path::Path) -> bool {
+        let checked = self.state.checks.of(run).and_then(|report| report.of(checkpoint));
+        checked.is_some_and(|checked| checked.is_scanned && !checked.commands.is_empty())
+    }
+
     fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {
         let commands = RefCell::default();
         let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };

@@ -1,6 +1,7 @@
 //! The product as its users meet it: through the binary, and through the window.
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
+mod both_faces;
 mod checking;
 mod corpora;
 mod datasets;

@@ -161,6 +161,10 @@ fn a_download_of_another_policy_is_never_ok() {
         for key in ["input_features", "output_features", "normalization_mapping"] {
             config[key] = saved[key].clone();
         }
+        if policy == "tdmpc" {
+            // LeRobot refuses a TD-MPC config that scales its actions in any other way.
+            config["normalization_mapping"]["ACTION"] = json!("MIN_MAX");
+        }
         write(&model.join("config.json"), config.to_string());
         if cut {
             let weights = model.join("model.safetensors");

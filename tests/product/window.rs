@@ -93,3 +93,19 @@ fn escape_shrinks_an_enlarged_chart() {
     screen.press(Modifiers::NONE, Key::Escape);
     screen.expect("Chart of train/lr");
 }
+
+#[test]
+#[ignore = "needs the samples"]
+fn the_settings_of_the_first_release_keep_every_field() {
+    let (home, released) = (tempfile::tempdir().unwrap(), read_json(&samples("released/settings-v1.json")));
+    let file = write(&home.path().join("settings.json"), released.to_string());
+    let mut screen = Screen::launch(Default::default(), home);
+    // The file is written only when something changes.
+    screen.press(egui::Modifiers::COMMAND, egui::Key::T);
+    drop(screen.harness);
+    let kept = read_json(&file);
+    assert_ne!(kept["theme"], released["theme"]);
+    for (key, value) in released.as_object().unwrap().iter().filter(|(key, _)| *key != "theme") {
+        assert_eq!(&kept[key], value, "{key}");
+    }
+}
