@@ -1,8 +1,13 @@
 //! Trainscope is an application. Its interface is the command line, the JSON that it prints and the files that it saves.
 
+// The build with the window finds what is really unused.
+#![cfg_attr(not(feature = "window"), allow(dead_code, unused_imports, reason = "only the window uses it"))]
+
 mod app;
 mod cli;
 mod core;
+mod logging;
+#[cfg(feature = "window")]
 mod ui;
 mod words;
 
@@ -23,11 +28,16 @@ pub mod internals {
     pub use crate::core::tokenizer::{Options, Tokenizer};
     pub use crate::core::watch::Hints;
     pub use crate::core::weights::{Drift, Model, Statistics};
+    #[cfg(feature = "window")]
     pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
 
     pub fn main() -> ExitCode {
         crate::core::error::silence_guarded_panics();
-        crate::cli::run(crate::ui::show)
+        #[cfg(feature = "window")]
+        let window = crate::ui::show;
+        #[cfg(not(feature = "window"))]
+        let window = |_| Err(crate::core::error::Cause::NoWindow.into());
+        crate::cli::run(window)
     }
 }

@@ -44,7 +44,14 @@ impl Question {
         Self { suggestion: name.replace(['/', '\\', ':'], "_"), ..Self::new("save_title", Wanted::NewFile, then) }
     }
 
+    /// A build without the window has no system dialog.
+    #[cfg(not(feature = "window"))]
+    pub(super) fn through_dialog(self, _: Wanted) -> Option<Command> {
+        Some(Command::AskTyped(self))
+    }
+
     /// Blocks until the system's dialog closes, and gives what follows from it.
+    #[cfg(feature = "window")]
     pub(super) fn through_dialog(self, wanted: Wanted) -> Option<Command> {
         let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
         let picked = match wanted {

@@ -26,7 +26,10 @@ use output::{Failure, Outcome, Output};
 
 use crate::app::{Launch, Page};
 use crate::core::error::{Cause, Result, guard};
+use crate::logging;
 use crate::words::Lang;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 // Help texts come from `locales/`, through `help`.
 #[derive(Parser)]
@@ -44,6 +47,8 @@ struct Arguments {
     lang: Option<Lang>,
     #[arg(long, global = true)]
     json: bool,
+    #[arg(long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -76,6 +81,9 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
             return ExitCode::from(2);
         }
     };
+    logging::start(arguments.verbose);
+    // Not the arguments: they may hold a secret.
+    log::debug!("Trainscope {VERSION} on {}", std::env::consts::OS);
     let mut out = Output::new(lang, arguments.json);
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
@@ -96,6 +104,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         }
         None => {
             let Arguments { paths, demo, page, lang, .. } = arguments;
+            log::info!("opening the window of Trainscope {VERSION}");
             window(Launch { paths, demo, page, lang })?;
             Ok(Outcome::Done)
         }
@@ -111,6 +120,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Ok(Outcome::FoundFault) => ExitCode::from(1),
         Err(Failure::Input(error)) => {
             out.flush().ok();
+            log::warn!("stopped: {error:?}");
             out.warn(&lang.error(&error));
             ExitCode::from(2)
         }

@@ -20,6 +20,7 @@ coded! {
         Cancelled = "cancelled",
         Internal { detail: String } = "internal",
         NoDisplay { detail: String } = "no_display",
+        NoWindow = "no_window",
         NotFound = "not_found",
         Denied = "denied",
         DiskFull = "disk_full",

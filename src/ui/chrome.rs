@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use egui::{Align, Frame, Layout, Margin, Panel, Sides, Ui};
+use egui::{Frame, Margin, Panel, Sides, Ui};
 
-use super::dialogs::Dialogs;
-use super::shortcuts::Action;
+use super::shortcuts::{Action, Help};
 use super::theme::{CAPTION, HEADLINE, TITLE, Tokens, Tone};
 use super::widgets::{self, ListRow, toned};
 use super::{Cx, icons, logo};
@@ -19,7 +18,7 @@ const SAVED_SHOWN: Duration = Duration::from_secs(12);
 /// In a narrower window, as when it is zoomed, the page needs the room more than the navigation does.
 const ICONS_ONLY_BELOW: f32 = 880.0;
 
-pub fn navigation(ui: &mut Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
+pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
     let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(8, 12));
     let is_narrow = ui.content_rect().width() < ICONS_ONLY_BELOW;
     Panel::left("navigation").resizable(false).exact_size(if is_narrow { 48.0 } else { 148.0 }).frame(frame).show(
@@ -38,7 +37,7 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
                 let row =
                     ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
                 if row.show(ui).on_hover_text(ui.format_shortcut(&action.shortcut())).clicked() {
-                    action.run(ui, cx, dialogs);
+                    action.run(ui, cx, help);
                 }
             };
             Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
@@ -118,9 +117,4 @@ pub fn drop_hint(ui: &Ui, cx: Cx<'_>) {
             tokens.strong,
         );
     }
-}
-
-/// Controls laid out from the right end of a row.
-pub fn at_right(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
-    ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), controls));
 }

@@ -1,17 +1,21 @@
-//! The two things that lie over a page: a question for a path, and the list of shortcuts.
+//! What lies over a page: a question for a path, the list of shortcuts, or the program's log.
 
 use egui::{Frame, Id, Modal, Sides, Ui};
 
-use super::shortcuts::Action;
+use super::shortcuts::{Action, Help};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
-use super::{Cx, chrome, icons, pages};
+use super::{Cx, icons, pages};
 use crate::app::{Command, Question, Wanted};
 use crate::core::files;
+use crate::logging::{self, Recent};
+use crate::words::say;
 
 #[derive(Default)]
 pub struct Dialogs {
-    pub lists_shortcuts: bool,
+    pub help: Help,
+    /// The log as it was when it was opened.
+    log: Recent,
     /// What is typed into the question on show.
     typed: Option<String>,
 }
@@ -25,8 +29,18 @@ impl Dialogs {
                 self.typed = None;
                 cx.send(Command::CloseQuestion);
             }
-        } else if self.lists_shortcuts {
-            self.lists_shortcuts = !modal(ui, &cx.say("action_shortcuts"), 380.0, |ui| shortcuts_ui(ui, cx));
+        } else if self.help == Help::Shortcuts {
+            let mut wants_log = false;
+            if modal(ui, &cx.say("action_shortcuts"), 380.0, |ui| shortcuts_ui(ui, cx, &mut wants_log)) {
+                self.help = Help::Closed;
+            } else if wants_log {
+                self.log = logging::recent();
+                self.help = Help::Log;
+            }
+        } else if self.help == Help::Log
+            && modal(ui, &cx.say("program_log_title"), 820.0, |ui| log_ui(ui, cx, &self.log))
+        {
+            self.help = Help::Closed;
         }
     }
 }
@@ -78,7 +92,7 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
     answer.map(|command| cx.send(command)).is_some() || cancelled
 }
 
-fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>) -> bool {
+fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     use egui::gui_zoom::kb_shortcuts::{ZOOM_IN, ZOOM_OUT, ZOOM_RESET};
     let ours = Action::all().map(|action| (action.label(cx), ui.format_shortcut(&action.shortcut())));
     let zoom = [("action_zoom_in", ZOOM_IN), ("action_zoom_out", ZOOM_OUT), ("action_zoom_reset", ZOOM_RESET)];
@@ -98,7 +112,38 @@ fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>) -> bool {
         }
     });
     widgets::caption(ui, cx.say("shortcuts_focus"));
+    let (log, close) = Sides::new().show(
+        ui,
+        |ui| widgets::button(ui, icons::FILE_TEXT, &cx.say("program_log_show")),
+        |ui| ui.button(cx.say("close")),
+    );
+    *wants_log = log.clicked();
+    close.clicked()
+}
+
+fn log_ui(ui: &mut Ui, cx: Cx<'_>, log: &Recent) -> bool {
+    let text = log.lines.join("\n");
+    match &log.file {
+        Some(file) if !text.is_empty() => {
+            widgets::caption(ui, say!(cx, "program_log_file", path = file.clone()));
+            let height = (ui.content_rect().height() - 260.0).max(60.0);
+            widgets::field_frame(ui).show(ui, |ui| {
+                let area = egui::ScrollArea::vertical().id_salt("log").max_height(height).min_scrolled_height(height);
+                area.auto_shrink([false, true])
+                    .stick_to_bottom(true)
+                    .show(ui, |ui| widgets::code(ui, &text, Tone::Strong));
+            });
+        }
+        _ => {
+            ui.label(toned(ui, cx.say("program_log_empty"), Tone::Weak));
+        }
+    }
     let mut closed = false;
-    chrome::at_right(ui, |ui| closed = ui.button(cx.say("close")).clicked());
+    widgets::at_right(ui, |ui| {
+        closed = ui.button(cx.say("close")).clicked();
+        if !text.is_empty() {
+            widgets::copy_button(ui, cx, || text);
+        }
+    });
     closed
 }

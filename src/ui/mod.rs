@@ -99,9 +99,9 @@ impl Window {
     fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {
         let commands = RefCell::default();
         let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };
-        shortcuts::handle(ui, cx, &mut self.dialogs);
+        shortcuts::handle(ui, cx, &mut self.dialogs.help);
         chrome::status_bar(ui, cx);
-        chrome::navigation(ui, cx, &mut self.dialogs);
+        chrome::navigation(ui, cx, &mut self.dialogs.help);
         self.pages.side_panel(ui, cx);
         let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };
         CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)).show(ui, |ui| {

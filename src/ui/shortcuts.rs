@@ -2,11 +2,19 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::dialogs::Dialogs;
 use super::{Cx, icons};
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::{Command, Page, Question, Theme};
 use crate::words::Lang;
+
+/// What the dialog behind F1 shows.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Help {
+    #[default]
+    Closed,
+    Shortcuts,
+    Log,
+}
 
 #[derive(Clone, Copy)]
 pub enum Action {
@@ -83,7 +91,7 @@ impl Action {
         }
     }
 
-    pub fn run(self, ui: &Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
+    pub fn run(self, ui: &Ui, cx: Cx<'_>, help: &mut Help) {
         let runs = &cx.state.runs;
         let step_run = |by| {
             let paths: Vec<_> = runs.all.keys().collect();
@@ -106,14 +114,14 @@ impl Action {
             Self::SwitchTheme => {
                 cx.send(Command::SetTheme(if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark }))
             }
-            Self::ListShortcuts => dialogs.lists_shortcuts ^= true,
+            Self::ListShortcuts => *help = if *help == Help::Closed { Help::Shortcuts } else { Help::Closed },
         }
     }
 }
 
-pub fn handle(ui: &Ui, cx: Cx<'_>, dialogs: &mut Dialogs) {
+pub fn handle(ui: &Ui, cx: Cx<'_>, help: &mut Help) {
     for action in Action::all().filter(|action| ui.input_mut(|input| input.consume_shortcut(&action.shortcut()))) {
-        action.run(ui, cx, dialogs);
+        action.run(ui, cx, help);
     }
 }
 

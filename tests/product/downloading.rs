@@ -148,3 +148,24 @@ fn a_faulty_answer_is_named_and_leaves_nothing_in_the_cache() {
         "limit",
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_log_holds_no_token_no_address_and_nothing_from_the_http_client() {
+    let (home, hub) = (tempfile::tempdir().unwrap(), Server::start(|request| hub_reply(request, "b1")));
+    let mut command = download(home.path(), &format!("{}/secret-path", hub.address));
+    command.env("XDG_STATE_HOME", home.path()).env("HF_TOKEN", "secret-token").env("RUST_LOG", "trace");
+    let ran = Ran::of(command.arg("--verbose"));
+    assert!(hub.count("secret-token") > 0 && ran.err.contains("downloaded tokenizer.json"), "{}", ran.err);
+    let is_ours = |line: &str| ["Trainscope", " to 127.0.0.1: ", "downloaded"].iter().any(|ours| line.contains(ours));
+    assert!(ran.err.lines().all(is_ours) && !ran.err.contains("secret"), "{}", ran.err);
+
+    // Pasted where a name or a path belongs, they come back in the error.
+    for pasted in ["secret-token", "https://hooks.example/secret-hook"] {
+        let mut command = binary();
+        command.env("XDG_STATE_HOME", home.path()).env("HF_TOKEN", "secret-token");
+        assert_eq!(Ran::of(command.args(["inspect", pasted])).status, 2);
+    }
+    let logged = fs::read_to_string(home.path().join("trainscope/trainscope.log")).unwrap();
+    assert!(logged.matches("[hidden]").count() == 2 && !logged.contains("secret"), "{logged}");
+}

@@ -8,6 +8,7 @@ mod diverging;
 mod downloading;
 mod every_control;
 mod hard_days;
+mod logging;
 mod metrics;
 mod runs;
 mod saved_logs;

@@ -59,3 +59,8 @@ pub fn is_new(ui: &Ui, name: &str, value: impl std::hash::Hash) -> bool {
     let (id, now) = (ui.make_persistent_id(name), Some(crate::app::tasks::fingerprint(value)));
     ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, None), now)) != now
 }
+
+/// Controls laid out from the right end of a row.
+pub fn at_right(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), controls));
+}

@@ -8,7 +8,7 @@ use crate::app::{Command, Question};
 use crate::core::corpus::{Lengths, Stats};
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, Tile};
-use crate::ui::{Cx, chrome, icons};
+use crate::ui::{Cx, icons};
 use crate::words::{datasets, numbers, say, tokens};
 
 const MOST_FAULTS: usize = 5;
@@ -58,7 +58,7 @@ impl TextReport {
                 });
             }
             if cx.state.datasets.report.value().is_some() {
-                chrome::at_right(ui, |ui| self.actions_ui(ui, cx, stats));
+                widgets::at_right(ui, |ui| self.actions_ui(ui, cx, stats));
             }
         });
     }
