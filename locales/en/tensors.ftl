@@ -24,3 +24,7 @@ finding_state_key = The key { $key } is missing, unexpected, or of another type 
     .fix = Restore the file as it was saved, and keep the optimizer and scheduler in train_config.json as they were.
 finding_scaler_restarts = The loss scaler's state is missing, so a resume skips a few updates while it finds the scale again.
     .fix = Copy scaler_state.json from the source if it has one; otherwise resume as it is.
+finding_tensor_negative = { $tensor } holds variances, and some are below zero. Their square root is NaN, and so is all that follows from it.
+    .fix = Use the file as it was saved. Merging or extrapolating checkpoints can cause this.
+finding_adapter_target_bare = adapter_config.json adapts { $module }, but the file has no matrices for it. Nothing here tells whether they were lost or the target was added after training.
+    .fix = Compare both files with their source, or check the adapter beside its training state.

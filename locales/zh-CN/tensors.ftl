@@ -18,3 +18,7 @@ finding_state_key = 键 { $key } 缺失、多余，或者类型、长度不符�
     .fix = 请恢复保存时的文件，并保持 train_config.json 中的优化器和调度器不变。
 finding_scaler_restarts = 缺少损失缩放器的状态，续训时会跳过几次更新来重新确定缩放系数。
     .fix = 如果来源处有 scaler_state.json，请复制过来；否则可以直接续训。
+finding_tensor_negative = { $tensor } 存放的是方差，其中却有负数。负数开方得到 NaN，后续结果也都会变成 NaN。
+    .fix = 请使用保存时的原始文件。合并或外推检查点可能造成这种情况。
+finding_adapter_target_bare = adapter_config.json 要求适配 { $module }，文件里却没有它的矩阵。无法判断是矩阵丢失了，还是训练后才加入了这个目标。
+    .fix = 请把这两个文件与来源处的比对，或把适配器与它的训练状态放在一起检查。

@@ -150,3 +150,79 @@ fn without_a_log_the_weights_growth_tells() {
     assert_eq!(verdicts(&report, "inference"), ["ok", "wrong", "wrong"]);
     assert!(has(&report["checkpoints"][2], "findings", "weights_grew"));
 }
+
+/// The download becomes the base of a lone adapter, with matrices for `linear1` of the decoder.
+fn adapter(targets: &[&str], name: fn(&str) -> String) -> (TempDir, PathBuf) {
+    let (folder, base) = download();
+    let model = folder.path().join("adapter");
+    copy(&base, &model);
+    fs::remove_file(model.join("model.safetensors")).unwrap();
+    edit_json(&model.join(CONFIG), |config| config["use_peft"] = json!(true));
+    let config = json!({ "peft_type": "LORA", "base_model_name_or_path": base, "r": 4, "target_modules": targets });
+    write(&model.join("adapter_config.json"), config.to_string());
+    let matrix = |side: &str, rows: u64, columns: u64| {
+        let saved = format!("base_model.model.model.decoder.layers.0.linear1.lora_{side}.weight");
+        (name(&saved), "F32".to_owned(), vec![rows, columns], 0.1f32.to_le_bytes().repeat((rows * columns) as usize))
+    };
+    write_tensors(&model.join("adapter_model.safetensors"), &[matrix("A", 4, 16), matrix("B", 32, 4)]);
+    (folder, model)
+}
+
+#[test]
+fn an_adapter_whose_matrices_peft_passes_over_is_wrong() {
+    type Name = fn(&str) -> String;
+    let cases: [(Name, &str); 4] = [
+        (|saved| saved.to_owned(), "ok"),
+        (|saved| saved.replace("base_model.model.", ""), "wrong"),
+        (|saved| saved.replace(".weight", ".default.weight"), "wrong"),
+        (|saved| format!("module.{saved}"), "wrong"),
+    ];
+    for (name, verdict) in cases {
+        let (_folder, model) = adapter(&["decoder.layers.0.linear1"], name);
+        let checked = &report(&model)["checkpoints"][0];
+        assert_eq!(checked["inference"], verdict, "{checked:#}");
+        assert_eq!(has(checked, "findings", "tensor_misnamed"), verdict == "wrong", "{checked:#}");
+    }
+}
+
+#[test]
+fn the_adapters_own_name_in_its_tensors_loads_from_peft_0_21() {
+    let (_folder, model) = adapter(&["decoder.layers.0.linear1"], |saved| saved.replace(".weight", ".default.weight"));
+    for (version, verdict) in [("0.20.0", "wrong"), ("0.21.0", "ok"), ("1.0.0.dev0", "ok")] {
+        edit_json(&model.join("adapter_config.json"), |config| config["peft_version"] = json!(version));
+        assert_eq!(verdicts(&report(&model), "inference"), [verdict], "{version}");
+    }
+}
+
+#[test]
+fn a_target_without_matrices_is_judged_by_what_was_trained() {
+    let targets = ["decoder.layers.0.linear1", "decoder.layers.0.linear2"];
+    let (_folder, model) = adapter(&targets, str::to_owned);
+    let checked = &report(&model)["checkpoints"][0];
+    assert!(has(checked, "findings", "adapter_target_bare") && checked["inference"] == "unknown", "{checked:#}");
+
+    let mut train = read_json(&demo("outputs/train/v071_base/checkpoints/000300/pretrained_model").join(TRAIN_CONFIG));
+    for (trained, verdict) in [(&targets[..], "wrong"), (&targets[..1], "ok")] {
+        train["peft"] = json!({ "r": 4, "target_modules": trained });
+        write(&model.join(TRAIN_CONFIG), train.to_string());
+        assert_eq!(verdicts(&report(&model), "inference"), [verdict]);
+    }
+}
+
+#[test]
+fn a_variance_below_zero_is_wrong() {
+    let (_folder, run) = workspace();
+    let [first, second, third] = &models(&run)[..] else { panic!("three checkpoints") };
+    for (model, variance) in [(first, 0.5), (second, -0.5), (third, 0.0)] {
+        let tensor = floats("model.backbone.bn1.running_var", &[1.0, variance]);
+        edit_tensors(&model.join("model.safetensors"), |tensors| tensors.push(tensor));
+    }
+    edit_tensors(&third.with_file_name("training_state").join("optimizer_state.safetensors"), |tensors| {
+        let moment = tensors.iter_mut().find(|tensor| tensor.0.ends_with("/exp_avg_sq")).unwrap();
+        moment.3[..4].copy_from_slice(&(-0.5f32).to_le_bytes());
+    });
+    let report = report(&run);
+    assert_eq!(verdicts(&report, "inference"), ["ok", "wrong", "ok"]);
+    assert_eq!(verdicts(&report, "resume"), ["ok", "wrong", "wrong"]);
+    assert!(list(&report["checkpoints"])[1..].iter().all(|checked| has(checked, "findings", "tensor_negative")));
+}

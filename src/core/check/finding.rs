@@ -74,11 +74,13 @@ coded! {
         TensorsForeign { policy: String } = "tensors_foreign",
         TensorsUnverified { policy: String } = "tensors_unverified",
         WeightsSkipped { cause: Cause } = "weights_skipped",
+        AdapterTargetBare { module: String } = "adapter_target_bare",
         AdapterRestarts = "adapter_restarts",
         OptimizerParameters { saved: usize, built: usize } = "optimizer_parameters",
         StateKey { key: String } = "state_key",
         ScalerRestarts = "scaler_restarts",
         TensorZeroed { tensor: String, count: usize } = "tensor_zeroed",
+        TensorNegative { tensor: String } = "tensor_negative",
         TensorNarrowed { tensor: String, count: usize, dtype: String } = "tensor_narrowed",
         TensorNonFinite { tensor: String, count: usize, nan: u64, infinite: u64 } = "tensor_non_finite",
         ProcessorStepMissing { step: String } = "processor_step_missing",
@@ -172,6 +174,7 @@ impl Issue {
             | Self::TensorMisnamed { tensor, .. }
             | Self::TensorLeftOut { tensor }
             | Self::TensorZeroed { tensor, .. }
+            | Self::TensorNegative { tensor }
             | Self::TensorNarrowed { tensor, .. }
             | Self::TensorShape { tensor, .. }
             | Self::TensorNonFinite { tensor, .. } => Some(tensor),

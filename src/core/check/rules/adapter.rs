@@ -1,13 +1,13 @@
 //! An adapter is built by `adapter_config.json`, and its tensors are loaded into whatever that gives.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regex::Regex;
 
 use crate::core::architecture::serves_inference;
-use crate::core::check::Verdict::{self, Error, Ok, Wrong};
+use crate::core::check::Verdict::{self, Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{Facts, Subject};
-use crate::core::check::{Finding, Issue};
+use crate::core::check::{Finding, Issue, Severity};
 use crate::core::json::Json;
 use crate::core::release::Release;
 use crate::core::run::{POLICY_CONFIG, TRAIN_CONFIG};
@@ -21,6 +21,9 @@ const SCALES: [&str; 3] = ["lora_alpha", "use_rslora", "alpha_pattern"];
 /// Settings that spare some of the modules that `target_modules` names.
 const EXCEPTIONS: [&str; 3] = ["exclude_modules", "layers_to_transform", "layers_pattern"];
 const PEFT_ALPHA: &str = "8";
+const FIRST_WITH_LIVE_NAMES: [u32; 2] = [0, 21];
+
+type Shapes<'a> = BTreeMap<String, &'a [u64]>;
 
 /// The name in an adapter's file of a tensor that is trained in full.
 pub fn saved_as(tensor: &str) -> String {
@@ -36,8 +39,10 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         findings.push(Issue::AdapterRestarts.judged(subject.in_model(TRAIN_CONFIG), Ok, Wrong));
     }
     if config["peft_type"].text() == Some("LORA") {
-        let lora = Lora { subject, weights, config: &config, modules: adapted_modules(weights) };
-        let found = [lora.rank(), lora.scale(), lora.untargeted(), lora.missing(), lora.misshapen(), lora.copies()];
+        let shapes = loaded_shapes(weights, &config);
+        let lora = Lora { subject, weights, config: &config, shapes: &shapes, modules: adapted_modules(&shapes) };
+        let unloaded = lora.misnamed().or_else(|| lora.missing());
+        let found = [lora.rank(), lora.scale(), lora.untargeted(), unloaded, lora.misshapen(), lora.copies()];
         findings.extend(found.into_iter().flatten());
     }
     findings
@@ -57,9 +62,42 @@ fn switched_off(subject: &Subject<'_>) -> Option<Finding> {
     Some(issue.judged(subject.in_model(POLICY_CONFIG), verdict, Ok))
 }
 
-fn adapted_modules(weights: &Model) -> BTreeSet<&str> {
-    let names = weights.tensors.keys().filter_map(|name| name.strip_prefix(PREFIX));
+/// Whether the PEFT that saved the adapter also loads `lora_A.default.weight`, as `state_dict` names it.
+fn takes_live_names(config: &Json) -> bool {
+    let version = config["peft_version"].text().unwrap_or_default();
+    let numbers: Vec<u32> = version.split('.').map_while(|number| number.parse().ok()).collect();
+    numbers[..] >= FIRST_WITH_LIVE_NAMES[..]
+}
+
+/// The shape of each tensor, by the name that PEFT takes it for.
+fn loaded_shapes<'a>(weights: &'a Model, config: &Json) -> Shapes<'a> {
+    let takes_live_names = takes_live_names(config);
+    let mut shapes = Shapes::new();
+    for (name, tensor) in &weights.tensors {
+        let name = match name.strip_suffix(".default.weight") {
+            Some(matrix) if takes_live_names => format!("{matrix}.weight"),
+            _ => name.clone(),
+        };
+        shapes.insert(name, &tensor.shape);
+    }
+    shapes
+}
+
+fn adapted_modules<'a>(shapes: &'a Shapes<'_>) -> BTreeSet<&'a str> {
+    let names = shapes.keys().filter_map(|name| name.strip_prefix(PREFIX));
     names.filter_map(|name| name.strip_suffix(DOWN).or(name.strip_suffix(UP))).collect()
+}
+
+/// The name under which PEFT saves a matrix: with its prefix, and without the adapter's own name.
+fn proper_name(tensor: &str) -> Option<String> {
+    let (module, rest) = tensor.rsplit_once(".lora_")?;
+    let module = module.split_once(PREFIX).map_or(module, |(_, inner)| inner);
+    let matrix = match rest.strip_suffix(".weight")?.split('.').next()? {
+        "A" => DOWN,
+        "B" => UP,
+        _ => return None,
+    };
+    Some(format!("{PREFIX}{module}{matrix}"))
 }
 
 /// Whether one of `endings` names the module, as PEFT reads a list.
@@ -74,7 +112,15 @@ enum Targets<'a> {
     Pattern(Regex),
 }
 
-impl Targets<'_> {
+impl<'a> Targets<'a> {
+    fn of(config: &'a Json) -> Option<Self> {
+        match &config["target_modules"] {
+            Json::Text(pattern) if pattern == "all-linear" => None,
+            Json::Text(pattern) => Regex::new(&format!("^(?:{pattern})$")).ok().map(Self::Pattern),
+            endings => (!endings.items().is_empty()).then_some(Self::Endings(endings)),
+        }
+    }
+
     fn has(&self, module: &str) -> bool {
         match self {
             Self::Endings(endings) => is_listed(endings, module),
@@ -87,26 +133,19 @@ struct Lora<'a> {
     subject: &'a Subject<'a>,
     weights: &'a Model,
     config: &'a Json,
+    shapes: &'a Shapes<'a>,
     /// Those that the file has a matrix for.
     modules: BTreeSet<&'a str>,
 }
 
 impl Lora<'_> {
     fn shape(&self, module: &str, matrix: &str) -> Option<&[u64]> {
-        Some(&self.weights.tensors.get(&format!("{PREFIX}{module}{matrix}"))?.shape)
+        self.shapes.get(&format!("{PREFIX}{module}{matrix}")).copied()
     }
 
     fn changed(&self, key: &str, expected: String, verdict: Verdict) -> Finding {
         let issue = Issue::ConfigChanged { key: key.into(), value: self.config[key].to_string(), expected };
         issue.judged(self.subject.in_model(ADAPTER_CONFIG), verdict, verdict)
-    }
-
-    fn targets(&self) -> Option<Targets<'_>> {
-        match &self.config["target_modules"] {
-            Json::Text(pattern) if pattern == "all-linear" => None,
-            Json::Text(pattern) => Regex::new(&format!("^(?:{pattern})$")).ok().map(Targets::Pattern),
-            endings => (!endings.items().is_empty()).then_some(Targets::Endings(endings)),
-        }
     }
 
     fn rank(&self) -> Option<Finding> {
@@ -149,7 +188,7 @@ impl Lora<'_> {
 
     /// Matrices of a module that is no target are ignored, and with no target at all PEFT raises.
     fn untargeted(&self) -> Option<Finding> {
-        let targets = self.targets().filter(|_| self.config["target_parameters"].items().is_empty())?;
+        let targets = Targets::of(self.config).filter(|_| self.config["target_parameters"].items().is_empty())?;
         // An attention layer that is a target has its output projection adapted inside it.
         let is_target = |module: &str| targets.has(module.strip_suffix(".base_layer.out_proj").unwrap_or(module));
         let ignored: Vec<_> = self.modules.iter().filter(|module| !is_target(module)).collect();
@@ -169,10 +208,23 @@ impl Lora<'_> {
         matrices.filter_map(|(name, _)| name.strip_suffix(".weight")).collect()
     }
 
+    /// PEFT passes over a matrix of another name, so its module acts as if it had never been adapted.
+    fn misnamed(&self) -> Option<Finding> {
+        let names = self.shapes.keys().filter_map(|name| Some((name, proper_name(name)?)));
+        let ignored: Vec<_> = names.filter(|(_, proper)| !self.shapes.contains_key(proper)).collect();
+        let matters = ignored.iter().any(|(name, _)| serves_inference(name));
+        let (tensor, expected) = ignored.first()?.clone();
+        let issue = Issue::TensorMisnamed { tensor: tensor.clone(), expected, count: ignored.len() };
+        Some(issue.judged(&self.weights.path, Wrong.when(matters), Wrong))
+    }
+
     fn missing(&self) -> Option<Finding> {
         let mut due = self.modules.clone();
-        let mut added = None;
-        if let Some(targets) = self.targets().filter(|_| EXCEPTIONS.iter().all(|key| self.config[*key].is_null())) {
+        // Targets of a kind that the file has no matrix for.
+        let mut bare = Vec::new();
+        if let Some(targets) =
+            Targets::of(self.config).filter(|_| EXCEPTIONS.iter().all(|key| self.config[*key].is_null()))
+        {
             let kinds: BTreeSet<_> = self.modules.iter().filter_map(|module| module.rsplit('.').next()).collect();
             for module in self.base_modules() {
                 let is_embedding = self.shape(module, ".lora_embedding_A").is_some();
@@ -182,20 +234,42 @@ impl Lora<'_> {
                 if module.rsplit('.').next().is_some_and(|kind| kinds.contains(kind)) {
                     due.insert(module);
                 } else {
-                    added = Some(module);
+                    bare.push(module);
                 }
             }
         }
+        let was_trained = bare.first().and_then(|module| self.was_trained(module));
+        if was_trained == Some(true) {
+            due.extend(&bare);
+        }
         let names = due.iter().flat_map(|module| [DOWN, UP].map(|matrix| format!("{PREFIX}{module}{matrix}")));
-        let missing: Vec<_> = names.filter(|name| !self.weights.tensors.contains_key(name)).collect();
+        let missing: Vec<_> = names.filter(|name| !self.shapes.contains_key(name)).collect();
         if let Some(first) = missing.first() {
             let matters = missing.iter().any(|name| serves_inference(name));
             let issue = Issue::TensorMissing { tensor: first.clone(), count: missing.len() };
             return Some(issue.judged(&self.weights.path, Wrong.when(matters), Wrong));
         }
+        let module = bare.first()?.to_string();
+        if was_trained.is_none() {
+            let inference = Unknown.when(bare.iter().any(|module| serves_inference(module)));
+            let finding = Issue::AdapterTargetBare { module }.judged(&self.weights.path, inference, Unknown);
+            return Some(finding.with_severity(Severity::Warning));
+        }
         // A new target starts without effect, but the saved optimizer has no place for it.
-        let issue = Issue::OptimizerMismatch { key: added?.to_owned() };
+        let issue = Issue::OptimizerMismatch { key: module };
         self.subject.checkpoint.resumable.then(|| issue.judged(self.subject.in_model(ADAPTER_CONFIG), Ok, Error))
+    }
+
+    /// Whether a target without matrices has lost them, or became a target only after the save.
+    fn was_trained(&self, module: &str) -> Option<bool> {
+        if self.modules.is_empty() {
+            return Some(true);
+        }
+        let trained = self.subject.optimizer().map_or(0, |own| super::tensor_witnesses::moments(own).count());
+        if trained >= self.weights.tensors.len() {
+            return Some(trained > self.weights.tensors.len());
+        }
+        Some(Targets::of(&self.subject.train["peft"])?.has(module))
     }
 
     /// Whether the module lies in one that is trained in full.
@@ -206,16 +280,16 @@ impl Lora<'_> {
 
     fn misshapen(&self) -> Option<Finding> {
         let model = &self.subject.holdings().closest()?.model;
-        for (name, tensor) in &self.weights.tensors {
+        for (name, &shape) in self.shapes {
             let Some(inner) = name.strip_prefix(PREFIX) else { continue };
             let adapted = |matrix: &str| model.parts.get(&format!("{}.weight", inner.strip_suffix(matrix)?));
-            let expected = match (adapted(DOWN), adapted(UP), &tensor.shape[..]) {
+            let expected = match (adapted(DOWN), adapted(UP), shape) {
                 (Some(part), _, &[rank, _]) if part.shape.len() == 2 => vec![rank, part.shape[1]],
                 (_, Some(part), &[_, rank]) if part.shape.len() == 2 => vec![part.shape[0], rank],
-                _ => model.parts.get(inner).map_or(&tensor.shape, |part| &part.shape).clone(),
+                _ => model.parts.get(inner).map_or(shape, |part| &part.shape[..]).to_vec(),
             };
-            if tensor.shape != expected {
-                let (shape, expected) = (format!("{:?}", tensor.shape), format!("{expected:?}"));
+            if shape != expected {
+                let (shape, expected) = (format!("{shape:?}"), format!("{expected:?}"));
                 let issue = Issue::TensorShape { tensor: name.clone(), shape, expected };
                 return Some(issue.judged(&self.weights.path, Error, Error));
             }

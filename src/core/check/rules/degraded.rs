@@ -1,4 +1,5 @@
-//! Tensors that load, but have lost their values: zeros from an interrupted copy, or a narrower type.
+//! Tensors that load, but have lost their values: zeros from an interrupted copy, a narrower type, or a variance
+//! below zero.
 
 use crate::core::architecture::{Part, serves_inference};
 use crate::core::check::Verdict::{Ok, Wrong};
@@ -22,9 +23,14 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         if let Some(&first) = zeroed.first() {
             findings.push(spoilt(model, &zeroed, Issue::TensorZeroed { tensor: first.clone(), count: zeroed.len() }));
         }
+        let negative = negative_variances(subject, model);
+        if let Some(&first) = negative.first() {
+            findings.push(spoilt(model, &negative, Issue::TensorNegative { tensor: first.clone() }));
+        }
     }
     findings.extend(subject.model().and_then(|model| narrowed(subject, model)));
     findings.extend(zeroed_optimizer(subject));
+    findings.extend(negative_in_optimizer(subject));
     findings
 }
 
@@ -52,7 +58,7 @@ fn zeroed<'a>(subject: &Subject<'_>, model: &'a Model) -> Vec<&'a String> {
             continue;
         }
         let starts_with_values = if model.is_adapter() {
-            name.ends_with(".lora_A.weight") || is_copy_of_values(subject, name)
+            name.contains(".lora_A.") || is_copy_of_values(subject, name)
         } else {
             // A stored head that the policy never runs is no loss.
             part(subject, name).is_some_and(|part| !part.may_be_zero) && !is_unused_head(name)
@@ -94,6 +100,25 @@ fn zeroed_optimizer(subject: &Subject<'_>) -> Option<Finding> {
     let names: Vec<_> = counters.map(|(name, ..)| name).collect();
     let issue = Issue::TensorZeroed { tensor: names.first()?.to_string(), count: names.len() };
     Some(issue.judged(&optimizer.path, Ok, Wrong))
+}
+
+/// Batch normalization and Adam divide by the root of these, which is NaN below zero.
+fn negative_variances<'a>(subject: &Subject<'_>, model: &'a Model) -> Vec<&'a String> {
+    let Some(statistics) = subject.statistics(model) else { return Vec::new() };
+    let mut negative = Vec::new();
+    for (name, (.., moments)) in model.tensors.keys().zip(statistics.each()) {
+        let is_variance = name.ends_with(".running_var") || name.ends_with("exp_avg_sq");
+        if is_variance && moments.figures().is_some_and(|[_, _, least, _]| least < 0.0) {
+            negative.push(name);
+        }
+    }
+    negative
+}
+
+fn negative_in_optimizer(subject: &Subject<'_>) -> Option<Finding> {
+    let optimizer = subject.optimizer()?;
+    let tensor = negative_variances(subject, optimizer).first()?.to_string();
+    Some(Issue::TensorNegative { tensor }.judged(&optimizer.path, Ok, Wrong))
 }
 
 fn narrowed(subject: &Subject<'_>, model: &Model) -> Option<Finding> {
