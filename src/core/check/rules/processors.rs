@@ -58,7 +58,8 @@ fn strangers(subject: &Subject<'_>, side: Side) -> Vec<(Issue, Verdict)> {
         let is_lerobots_class = name.starts_with("lerobot.");
         match subject.release() {
             Some(release) if release.has_step(name) || is_lerobots_class => {
-                if twins_lack_it && twins.len() > 1 && ![RENAME, DEVICE].contains(&name) {
+                let is_added = twins_lack_it && twins.len() > 1 && ![RENAME, DEVICE].contains(&name);
+                if is_added {
                     strangers.push((Issue::ProcessorStepAdded { step }, Wrong));
                 }
             }
