@@ -4,4 +4,4 @@ error_no_window = this copy of Trainscope was built without the window
 program_log_show = Show the log
 program_log_title = Trainscope's log
 program_log_empty = Nothing has been logged.
-program_log_file = These are the latest lines of { $path }. Tokens and web addresses are left out.
+program_log_file = These are the latest lines of { $path }. Access tokens and web addresses are left out.

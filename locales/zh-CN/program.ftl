@@ -4,4 +4,4 @@ error_no_window = 这份 Trainscope 在编译时未包含窗口
 program_log_show = 查看日志
 program_log_title = Trainscope 日志
 program_log_empty = 还没有任何日志。
-program_log_file = 以下是 { $path } 的最新内容，其中不含令牌和网址。
+program_log_file = 以下是 { $path } 的最新内容，其中不含访问令牌和网址。

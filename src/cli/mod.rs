@@ -120,7 +120,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Ok(Outcome::FoundFault) => ExitCode::from(1),
         Err(Failure::Input(error)) => {
             out.flush().ok();
-            log::warn!("stopped: {error:?}");
+            log::warn!("{}", Lang::English.error(&error));
             out.warn(&lang.error(&error));
             ExitCode::from(2)
         }

@@ -15,7 +15,7 @@ fn a_failure_is_logged_as_one_line_and_printed_only_when_verbose() {
     };
     assert!(!run(&[]).err.contains("WARN"));
     let logged = fs::read_to_string(state.path().join("trainscope/trainscope.log")).unwrap();
-    assert!(logged.contains("NotFound") && logged.lines().count() == 1 && !logged.contains('\x1b'), "{logged}");
+    assert!(logged.contains("does not exist") && logged.lines().count() == 1 && !logged.contains('\x1b'), "{logged}");
     let verbose = run(&["--verbose"]);
     assert!(verbose.err.contains("DEBUG") && verbose.err.contains("WARN") && verbose.out.is_empty(), "{}", verbose.err);
 }
