@@ -26,8 +26,11 @@ use output::{Failure, Outcome, Output};
 
 use crate::app::{Launch, Page};
 use crate::core::error::{Cause, Result, guard};
+use crate::logging;
 use crate::words::Lang;
 use crate::workspace::Watching;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 // Help texts come from `locales/`, through `help`.
 #[derive(Parser)]
@@ -47,6 +50,8 @@ struct Arguments {
     lang: Option<Lang>,
     #[arg(long, global = true)]
     json: bool,
+    #[arg(long, global = true)]
+    verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -79,6 +84,9 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
             return ExitCode::from(2);
         }
     };
+    logging::start(arguments.verbose);
+    // Not the arguments: they may hold a secret.
+    log::debug!("Trainscope {VERSION} on {}", std::env::consts::OS);
     let mut out = Output::new(lang, arguments.json);
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
@@ -100,6 +108,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         None => {
             let Arguments { paths, demo, poll, page, lang, .. } = arguments;
             let watching = if poll { Watching::Polling } else { Watching::EventsAndPolling };
+            log::info!("opening the window of Trainscope {VERSION}");
             window(Launch { paths, demo, page, lang, watching })?;
             Ok(Outcome::Done)
         }
@@ -115,6 +124,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Ok(Outcome::FoundFault) => ExitCode::from(1),
         Err(Failure::Input(error)) => {
             out.flush().ok();
+            log::warn!("{}", Lang::English.error(&error));
             out.warn(&lang.error(&error));
             ExitCode::from(2)
         }
