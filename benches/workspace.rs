@@ -126,11 +126,13 @@ fn long_run(home: &Path) {
     let mut slowest: f64 = 0.0;
     for step in 601..=605 {
         let saved = save(&run, step * 100);
-        slowest = slowest.max(measure::timed(|| run_until(&mut window, |window| window.has_judged(&run, &saved))).1.wall);
+        slowest =
+            slowest.max(measure::timed(|| run_until(&mut window, |window| window.has_judged(&run, &saved))).1.wall);
         std::thread::sleep(Duration::from_secs(1));
     }
     println!("600 checkpoints: a verdict at most {slowest:.2} s after its save");
-    let mut writer = std::process::Command::new(std::env::current_exe().unwrap()).arg("write").arg(&run).spawn().unwrap();
+    let mut writer =
+        std::process::Command::new(std::env::current_exe().unwrap()).arg("write").arg(&run).spawn().unwrap();
     println!("beside a writer: {:.2}% of a core", background_load(&mut window));
     writer.wait().unwrap();
 }

@@ -20,6 +20,7 @@ pub mod internals {
     pub use crate::app::{Environment, Launch};
     pub use crate::core::catalog::Change;
     pub use crate::core::catalog::sources::named as source_named;
+    pub use crate::core::check::Depth;
     pub use crate::core::corpus::{Corpus, Reading, measure as measure_corpus};
     pub use crate::core::determinism::{Analysis, Input, Study};
     pub use crate::core::job::Job;
@@ -30,7 +31,6 @@ pub mod internals {
     #[cfg(feature = "window")]
     pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
-    pub use crate::core::check::Depth;
     pub use crate::workspace::curves::Curves;
     pub use crate::workspace::differences::Differences;
     pub use crate::workspace::resolve::{FolderToFollow, Resolve};

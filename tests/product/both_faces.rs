@@ -69,7 +69,8 @@ fn both_withhold_a_verdict_in_the_middle_of_a_save() {
 #[test]
 fn both_refuse_a_dataset_that_is_none_and_take_an_attached_log() {
     let (folder, run) = workspace();
-    let line = |step: u64| format!("INFO step:{step} smpl:8 ep:1 epch:0.1 loss:{}\n", if step < 250 { 0.4 } else { 90.0 });
+    let line =
+        |step: u64| format!("INFO step:{step} smpl:8 ep:1 epch:0.1 loss:{}\n", if step < 250 { 0.4 } else { 90.0 });
     let log = write(&folder.path().join("elsewhere/deep/a.log"), (10..=300).step_by(10).map(line).collect::<String>());
     fs::remove_file(run.join("train.log")).unwrap();
     age(folder.path());

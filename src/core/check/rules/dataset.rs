@@ -74,7 +74,11 @@ fn is_cached(subject: &Subject<'_>) -> bool {
 fn of_version(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
     let expected = if subject.release()? == Release::V0_3_3 { "v2" } else { "v3" };
     let version = dataset.version.clone().filter(|version| !version.starts_with(expected))?;
-    Some(Issue::DatasetVersion { version, expected: expected.to_owned() }.judged(dataset.root.join(INFO), Verdict::Ok, Error))
+    Some(Issue::DatasetVersion { version, expected: expected.to_owned() }.judged(
+        dataset.root.join(INFO),
+        Verdict::Ok,
+        Error,
+    ))
 }
 
 fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
