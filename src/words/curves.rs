@@ -29,6 +29,8 @@ pub fn activity(lang: Lang, activity: Activity) -> String {
     lang.say(match activity {
         Activity::Training => "activity_training",
         Activity::Finished => "activity_finished",
+        Activity::Crashed => "activity_crashed",
+        Activity::Interrupted => "activity_interrupted",
         Activity::Stalled => "activity_stalled",
     })
 }

@@ -12,7 +12,22 @@ const RECENT: usize = 20;
 pub enum Activity {
     Training,
     Finished,
+    Crashed,
+    Interrupted,
+    /// Silent for much longer than its pace allows, cause unknown.
     Stalled,
+}
+
+/// A common cause of a crash, for which we know a cure.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    GpuMemory,
+    HostMemory,
+    SharedMemory,
+    DiskFull,
+    LoaderWorker,
+    Video,
 }
 
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
@@ -23,6 +38,16 @@ pub struct Status {
     pub seconds_left: Option<f64>,
     /// Unknown where no time tells.
     pub activity: Option<Activity>,
+    /// The last logged.
+    pub loss: Option<f64>,
+    pub last_heard: Option<SystemTime>,
+    /// The step from which the loss ran away or was not finite.
+    pub diverged_at: Option<u64>,
+    /// The line that says why it ended, such as the exception.
+    pub reason: Option<String>,
+    pub fault: Option<Fault>,
+    /// What failed after the last step of a finished run, such as the upload.
+    pub warning: Option<String>,
 }
 
 impl Status {
@@ -51,7 +76,14 @@ impl Status {
             pace,
             seconds_left: pace.zip(total).and_then(|(pace, total)| pace.time_left(total, now)).filter(|_| !is_done),
             activity,
+            loss: metrics.and_then(Metrics::loss).and_then(|(_, loss)| loss.last()).map(|point| point.value),
+            last_heard: metrics.and_then(|metrics| metrics.alive),
+            ..Self::default()
         }
+    }
+
+    pub fn needs_attention(&self) -> bool {
+        matches!(self.activity, Some(Activity::Crashed | Activity::Stalled)) || self.diverged_at.is_some()
     }
 
     /// When the clock alone will have changed it: the time left shrinks, and silence turns into a stall.

@@ -128,6 +128,7 @@ fn activity_tone(activity: Activity) -> Tone {
     match activity {
         Activity::Training => Tone::Info,
         Activity::Finished => Tone::Good,
-        Activity::Stalled => Tone::Warning,
+        Activity::Crashed => Tone::Error,
+        Activity::Interrupted | Activity::Stalled => Tone::Warning,
     }
 }

@@ -1,0 +1,2 @@
+activity_crashed = Crashed
+activity_interrupted = Interrupted

@@ -1,0 +1,2 @@
+activity_crashed = 已崩溃
+activity_interrupted = 已中断
