@@ -7,6 +7,8 @@ pub mod determinism;
 pub mod findings;
 pub mod numbers;
 pub mod runs;
+pub mod scale;
+pub mod svg;
 pub mod text;
 pub mod tokens;
 pub mod weights;

@@ -1,0 +1,2 @@
+chart_above = up to { $value }
+chart_below = down to { $value }
