@@ -112,7 +112,12 @@ impl Workspace {
         if run.layout == Layout::Unsaved {
             return Ok(run);
         }
-        let run = Arc::new(Run::scan(&run.path, run.layout, Some(&run)));
+        let (run, scan_reads) = reads::record(|| Arc::new(Run::scan(&run.path, run.layout, Some(&run))));
+        // A log that grows inside the run's folder changes its size and nothing else.
+        reads::depend_on_summary(true, scan_reads, {
+            let run = run.clone();
+            move || run.is_same_but_for_size(&Run::scan(&run.path, run.layout, Some(&run)))
+        });
         if let Some(time) = run.next_change_of_state() {
             reads::expire_at(time);
         }

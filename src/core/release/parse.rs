@@ -142,7 +142,9 @@ impl Parser {
             return;
         }
         // A misspelt key stands in the place of the right one, or beside it.
-        let is_close = |field: &str| field.len() > 4 && strsim::damerau_levenshtein(field, name) <= 2;
+        let is_close = |field: &str| {
+            field.len() > 4 && field.len().abs_diff(name.len()) <= 2 && strsim::osa_distance(field, name) <= 2
+        };
         let close = class.fields().filter(|field| name.len() < 64 && is_close(&field.name));
         let similar = close.min_by_key(|field| config.get(&field.name).is_some()).map(|field| field.name.clone());
         self.parsed.objections.push(Objection::UnknownKey { key, similar });
