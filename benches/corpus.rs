@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use measure::{best_of, timed};
-use trainscope::internals::{Corpus, Job, Options, Reading, Tokenizer, measure_corpus};
+use trainscope::internals::{Corpus, Job, Options, CorpusOptions, Tokenizer, measure_corpus};
 
 fn main() {
     let arguments = measure::arguments();
@@ -18,7 +18,7 @@ fn main() {
     let open = || Tokenizer::open(Path::new(vocab), None).unwrap();
     let report = |copies: u64, job: &Job| {
         let (tokenizer, corpus) =
-            (open(), Corpus::open(&vec![PathBuf::from(path); copies as usize], Reading::default()).unwrap());
+            (open(), Corpus::open(&vec![PathBuf::from(path); copies as usize], CorpusOptions::default()).unwrap());
         timed(|| measure_corpus(&corpus, Some(&tokenizer), threads, job, &|_| {})).1
     };
     let (once, tenfold) = (best_of(5, || report(1, &Job::default())), report(10, &Job::default()));

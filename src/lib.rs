@@ -21,7 +21,7 @@ pub mod internals {
     pub use crate::core::catalog::Change;
     pub use crate::core::catalog::sources::named as source_named;
     pub use crate::core::check::Depth;
-    pub use crate::core::corpus::{Corpus, Reading, measure as measure_corpus};
+    pub use crate::core::corpus::{Corpus, CorpusOptions, measure as measure_corpus};
     pub use crate::core::determinism::{Analysis, Input, Study};
     pub use crate::core::job::Job;
     pub use crate::core::metrics::Reader;

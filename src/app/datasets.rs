@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::State;
-use super::tasks::{Derived, Label};
-use super::vocabularies::Serial;
-use crate::core::corpus::{self, Corpus, Preview, Reading, Stats};
-use crate::core::episodes::{self, Dataset, Problem};
-use crate::core::job::Job;
-use crate::core::{cpu, files};
-
-const PREVIEWED: usize = 5;
-const MOST_FREQUENT: usize = 200;
+use super::asked::Asked;
+use super::on_request::OnRequest;
+use super::tasks::Label;
+use crate::core::corpus::CorpusOptions;
+use crate::core::files;
+use crate::workspace::corpora::{CorpusPreview, CorpusSource, Count, Figures};
+use crate::workspace::datasets::{DatasetFigures, DatasetProblems};
+use crate::workspace::vocabularies::VocabularyId;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
@@ -27,132 +26,114 @@ pub enum DatasetsCommand {
     /// With the name of the run that led here, and the episodes that it trained on.
     OpenEpisodes(PathBuf, Option<(String, BTreeSet<u64>)>),
     Show(Kind),
-    SetReading(Reading),
+    SetOptions(CorpusOptions),
     /// Nothing counts characters.
-    CountWith(Option<Serial>),
-}
-
-pub struct Report {
-    pub stats: Stats,
-    pub frequent: Vec<(u32, u64)>,
-}
-
-impl Report {
-    fn new(stats: Stats) -> Arc<Self> {
-        Arc::new(Self { frequent: stats.most_frequent(MOST_FREQUENT), stats })
-    }
+    CountWith(Option<VocabularyId>),
+    CountAgain,
 }
 
 #[derive(Default)]
 pub struct Datasets {
     pub kind: Kind,
     pub corpus: Option<PathBuf>,
-    pub reading: Reading,
-    pub counted_with: Option<Serial>,
+    pub options: CorpusOptions,
+    pub counted_with: Option<VocabularyId>,
     /// Until the user chooses, the playground's first vocabulary counts.
     has_chosen: bool,
-    /// With whether any file is plain text.
-    pub preview: Derived<(Preview, bool)>,
-    pub report: Derived<Arc<Report>>,
-    so_far: Arc<Mutex<Option<Arc<Report>>>>,
+    pub preview: Asked<CorpusPreview>,
+    pub count: OnRequest<Count>,
+    so_far: Option<Arc<Figures>>,
+    /// Rises each time that the user wants the corpus counted anew.
+    pub recounts: u64,
     pub episodes_root: Option<PathBuf>,
     pub trained_on: Option<(String, BTreeSet<u64>)>,
-    pub episodes: Derived<Dataset>,
-    /// What the audit finds. It takes longer than the figures, which do not wait for it.
-    pub problems: Derived<Vec<Problem>>,
-    /// Rises with each opening, so that opening a file again reads it again.
-    pub openings: u64,
+    pub episodes: Asked<DatasetFigures>,
+    pub problems: Asked<DatasetProblems>,
 }
 
 impl Datasets {
-    /// The finished report, or the figures so far.
-    pub fn current_report(&self) -> Option<Arc<Report>> {
-        self.report
-            .value()
-            .cloned()
-            .or_else(|| self.so_far.lock().ok()?.clone().filter(|_| self.report.outcome().is_none()))
+    /// The finished figures, or those so far.
+    pub fn current_figures(&self) -> Option<&Arc<Figures>> {
+        match self.count.outcome() {
+            Some(outcome) => outcome.as_ref().ok(),
+            None => self.so_far.as_ref(),
+        }
     }
 
     pub fn open_path(&self) -> Option<&PathBuf> {
         if self.kind == Kind::Text { self.corpus.as_ref() } else { self.episodes_root.as_ref() }
     }
 
+    pub fn corpus_source(&self) -> Option<CorpusSource> {
+        Some(CorpusSource { paths: vec![self.corpus.clone()?], options: self.options.clone() })
+    }
+
     pub(super) fn apply(&mut self, command: DatasetsCommand) {
         match command {
             DatasetsCommand::OpenCorpus(path) => {
-                (self.kind, self.corpus, self.reading) = (Kind::Text, Some(path), Reading::default());
-                self.openings += 1;
+                self.kind = Kind::Text;
+                self.corpus = Some(path);
+                self.options = CorpusOptions::default();
+                self.preview = Asked::default();
+                self.count_again();
             }
             DatasetsCommand::OpenEpisodes(root, trained_on) => {
-                (self.kind, self.episodes_root, self.trained_on, self.episodes) =
-                    (Kind::Episodes, Some(root), trained_on, Derived::default());
-                self.problems = Derived::default();
+                self.kind = Kind::Episodes;
+                self.episodes_root = Some(root);
+                self.trained_on = trained_on;
+                self.episodes = Asked::default();
+                self.problems = Asked::default();
             }
             DatasetsCommand::Show(kind) => self.kind = kind,
-            DatasetsCommand::SetReading(reading) => self.reading = reading,
-            DatasetsCommand::CountWith(serial) => (self.counted_with, self.has_chosen) = (serial, true),
+            DatasetsCommand::SetOptions(options) => self.options = options,
+            DatasetsCommand::CountWith(id) => {
+                self.counted_with = id;
+                self.has_chosen = true;
+            }
+            DatasetsCommand::CountAgain => self.count_again(),
         }
+    }
+
+    fn count_again(&mut self) {
+        self.count = OnRequest::default();
+        self.recounts += 1;
     }
 }
 
 impl State {
     pub(super) fn read_datasets(&mut self) {
-        if !self.datasets.has_chosen {
-            self.datasets.counted_with = self.vocabularies.shown.first().copied();
+        match self.datasets.kind {
+            Kind::Text => self.read_corpus(),
+            Kind::Episodes => self.read_episodes(),
         }
-        let Datasets {
-            kind,
-            corpus,
-            reading,
-            counted_with,
-            preview,
-            report,
-            so_far,
-            episodes_root,
-            episodes,
-            problems,
-            openings,
-            ..
-        } = &mut self.datasets;
-        if let Some(root) = episodes_root.clone().filter(|_| *kind == Kind::Episodes) {
-            episodes.keep(&self.jobs, root.clone(), (), || {
-                (Label("job_reading", files::name(&root)), move |job: &Job| Dataset::read(&root, job))
-            });
+    }
+
+    fn read_episodes(&mut self) {
+        let datasets = &mut self.datasets;
+        let Some(root) = &datasets.episodes_root else { return };
+        datasets.episodes.keep(&self.jobs, DatasetFigures(root.clone()), || Label("job_reading", files::name(root)));
+        if datasets.episodes.value().is_some() {
+            let label = || Label("job_checking", files::name(root));
+            datasets.problems.keep(&self.jobs, DatasetProblems(root.clone()), label);
         }
-        if let Some(root) = episodes.value().map(|dataset| &dataset.root).filter(|_| *kind == Kind::Episodes) {
-            problems.keep(&self.jobs, root.clone(), (), || {
-                let (root, audits) = (root.clone(), self.jobs.workspace.checker().audits.clone());
-                (Label("job_checking", files::name(&root)), move |job: &Job| {
-                    Ok(audits.of(&Dataset::outline(&root)?, episodes::TOLERANCE, job)?.problems())
-                })
-            });
+    }
+
+    fn read_corpus(&mut self) {
+        let datasets = &mut self.datasets;
+        let Some(corpus) = datasets.corpus_source() else { return };
+        if !datasets.has_chosen {
+            datasets.counted_with = self.vocabularies.shown.first().copied();
         }
-        let Some(path) = corpus.as_ref().filter(|_| *kind == Kind::Text) else { return };
-        let opener = || {
-            let (path, reading) = (path.clone(), reading.clone());
-            move || Corpus::open(&[path], reading)
-        };
-        preview.keep(&self.jobs, *openings, &*reading, || {
-            let open = opener();
-            (Label("job_reading", files::name(path)), move |_: &Job| {
-                open().and_then(|corpus| Ok((corpus.preview(PREVIEWED)?, corpus.has_plain_text())))
-            })
-        });
-        let vocabulary =
-            counted_with.and_then(|serial| self.vocabularies.get(serial)).map(|(vocabulary, _)| vocabulary.clone());
-        *counted_with = vocabulary.as_ref().map(|vocabulary| vocabulary.serial);
-        report.keep(&self.jobs, (*openings, &*reading, *counted_with), (), || {
-            *so_far = Arc::default();
-            let (open, so_far) = (opener(), so_far.clone());
-            let publish = move |stats: &Stats| {
-                let report = Report::new(stats.clone());
-                so_far.lock().map(|mut slot| *slot = Some(report)).ok();
-            };
-            let measure = move |job: &Job| {
-                corpus::measure(&open()?, vocabulary.as_deref().map(|own| &**own), cpu::cores(), job, &publish)
-                    .map(Report::new)
-            };
-            (Label("job_counting", files::name(path)), measure)
-        });
+        datasets.counted_with.take_if(|id| self.vocabularies.get(*id).is_none());
+        let name = files::name(&corpus.paths[0]);
+        datasets.preview.keep_showing(&self.jobs, CorpusPreview(corpus.clone()), || Label("job_reading", name.clone()));
+
+        let query = Count { with_partial_figures: true, ..Count::new(corpus, datasets.counted_with) };
+        if datasets.count.query() != Some(&query) {
+            datasets.so_far = None;
+        } else if let Some(figures) = self.jobs.workspace.figures_so_far(&query) {
+            datasets.so_far = Some(figures);
+        }
+        datasets.count.keep(&self.jobs, query, || Label("job_counting", name));
     }
 }

@@ -1,15 +1,18 @@
 //! The two dumps that are compared, and what the user excludes and selects.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use super::State;
-use super::tasks::{Derived, Label};
-use crate::core::determinism::{Analysis, Input, Study};
+use super::on_request::OnRequest;
+use super::tasks::Label;
+use crate::core::determinism::Input;
 use crate::core::files;
-use crate::core::job::Job;
+use crate::workspace::dumps::CompareDumps;
+use crate::workspace::resolve::Absolute;
 
 pub enum DeterminismCommand {
+    /// A path as the user gave it, for one side, or without a side for results. The others take absolute paths.
+    Choose(Option<usize>, PathBuf),
     Open(Input),
     /// The target is side 0.
     Set(usize, PathBuf),
@@ -31,8 +34,7 @@ pub struct Determinism {
     pub excluded: Vec<String>,
     /// Unset, it follows the root cause.
     pub selected: Option<(usize, Option<usize>)>,
-    pub study: Derived<Arc<Study>>,
-    pub analysis: Derived<Analysis>,
+    pub divergence: OnRequest<CompareDumps>,
 }
 
 impl Determinism {
@@ -43,51 +45,63 @@ impl Determinism {
 
     /// One for results, two for dumps.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.input()
-            .map_or_else(Vec::new, |_| self.results.iter().chain(self.dumps.iter().flatten()).cloned().collect())
+        match self.input() {
+            Some(Input::Results(path)) => vec![path],
+            Some(Input::Dumps(dumps)) => dumps.to_vec(),
+            None => Vec::new(),
+        }
     }
 
-    pub(super) fn apply(&mut self, command: DeterminismCommand) {
-        self.selected = None;
-        match command {
-            DeterminismCommand::Select(cell, row) => return self.selected = Some((cell, row)),
-            DeterminismCommand::Exclude(prefix) => {
-                return self.excluded.extend(Some(prefix).filter(|new| !self.excluded.contains(new)));
-            }
-            DeterminismCommand::Include(prefix) => return self.excluded.retain(|own| *own != prefix),
-            DeterminismCommand::Open(Input::Dumps(dumps)) => *self = Self { dumps: dumps.map(Some), ..Self::default() },
-            DeterminismCommand::Open(Input::Results(path)) => {
-                *self = Self { results: Some(files::absolute(&path)), ..Self::default() }
-            }
-            DeterminismCommand::Set(side, path) => {
-                (self.dumps[side], self.results) = (Some(files::absolute(&path)), None)
-            }
-            DeterminismCommand::Add(path) => match self.dumps.iter().position(Option::is_none) {
-                Some(side) => self.apply(DeterminismCommand::Set(side, path)),
-                None => *self = Self { dumps: [Some(path), None], ..Self::default() },
-            },
-            DeterminismCommand::Swap => self.dumps.reverse(),
-            DeterminismCommand::Reload => {}
-            DeterminismCommand::Close => *self = Self::default(),
-        }
-        // An analysis names calls by their places in its own study.
-        (self.study, self.analysis) = Default::default();
+    fn set(&mut self, side: usize, path: PathBuf) {
+        self.dumps[side] = Some(path);
+        self.results = None;
+        self.divergence = OnRequest::default();
     }
 }
 
 impl State {
+    pub(super) fn apply_to_determinism(&mut self, command: DeterminismCommand) {
+        let own = &mut self.determinism;
+        own.selected = None;
+        match command {
+            DeterminismCommand::Choose(side, path) => {
+                self.ask(Label("job_opening", files::name(&path)), Absolute(path), move |path| match side {
+                    Some(side) => DeterminismCommand::Set(side, path).into(),
+                    None => DeterminismCommand::Open(Input::Results(path)).into(),
+                });
+            }
+            DeterminismCommand::Select(cell, row) => own.selected = Some((cell, row)),
+            DeterminismCommand::Exclude(prefix) => {
+                if !own.excluded.contains(&prefix) {
+                    own.excluded.push(prefix);
+                }
+            }
+            DeterminismCommand::Include(prefix) => own.excluded.retain(|excluded| *excluded != prefix),
+            DeterminismCommand::Open(Input::Dumps(dumps)) => {
+                *own = Determinism { dumps: dumps.map(Some), ..Determinism::default() };
+            }
+            DeterminismCommand::Open(Input::Results(path)) => {
+                *own = Determinism { results: Some(path), ..Determinism::default() };
+            }
+            DeterminismCommand::Set(side, path) => own.set(side, path),
+            DeterminismCommand::Add(path) => match own.dumps.iter().position(Option::is_none) {
+                Some(side) => own.set(side, path),
+                None => *own = Determinism { dumps: [Some(path), None], ..Determinism::default() },
+            },
+            DeterminismCommand::Swap => {
+                own.dumps.reverse();
+                own.divergence = OnRequest::default();
+            }
+            DeterminismCommand::Reload => own.divergence = OnRequest::default(),
+            DeterminismCommand::Close => *own = Determinism::default(),
+        }
+    }
+
     pub(super) fn compare_dumps(&mut self) {
-        let (own, jobs) = (&mut self.determinism, &self.jobs);
+        let own = &mut self.determinism;
         let Some(input) = own.input() else { return };
         let name = own.paths().first().map(|path| files::name(path)).unwrap_or_default();
-        own.study.keep(jobs, (), (), || {
-            (Label("job_reading", name), move |job: &Job| Study::read(&input, job).map(Arc::new))
-        });
-        if let Some(study) = own.study.value().cloned() {
-            own.analysis.keep(jobs, (), &own.excluded, || {
-                let excluded = own.excluded.clone();
-                (Label("job_comparing", String::new()), move |_: &Job| Ok(Analysis::of(&study, &excluded)))
-            });
-        }
+        let query = CompareDumps { input, excluded: own.excluded.clone() };
+        own.divergence.keep_showing(&self.jobs, query, || Label("job_comparing", name));
     }
 }

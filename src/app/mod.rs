@@ -9,6 +9,8 @@ mod demo;
 pub mod determinism;
 mod differences;
 mod each_run;
+mod lookups;
+mod on_request;
 mod opening;
 pub mod playground;
 pub mod prompts;
@@ -21,23 +23,22 @@ pub mod vocabularies;
 pub mod weights;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
+use asked::Asked;
 use checks::Checks;
 use comparison::Comparison;
 use datasets::{Datasets, DatasetsCommand};
 use determinism::{Determinism, DeterminismCommand};
 use playground::{Playground, PlaygroundCommand};
 use prompts::{Prompts, PromptsCommand};
-pub use question::{Question, Wanted};
-pub use run_dataset::RunDataset;
+pub use question::{Content, Question, Wanted};
 use runs::{Runs, RunsCommand, Tab};
 use settings::Store;
 pub use settings::{Settings, Theme};
-use tasks::{Derived, Jobs, Label, Task, Wake};
-use vocabularies::{Serial, Vocabularies, VocabulariesCommand};
+use tasks::{Jobs, Label, Task, Wake};
+use vocabularies::{Vocabularies, VocabulariesCommand};
 use weights::{Weights, WeightsCommand};
 
 use crate::core::error::{Cause, Error};
@@ -45,9 +46,11 @@ use crate::core::files;
 use crate::core::job::Job;
 use crate::core::open::Opened;
 use crate::core::places::Places;
-use crate::core::save::{self, Existing};
+use crate::core::save::Existing;
 use crate::words::Lang;
+use crate::workspace::datasets::DatasetOfRun;
 use crate::workspace::resolve::Absolute;
+use crate::workspace::vocabularies::VocabularyId;
 use crate::workspace::{Query, Watching, Workspace};
 
 /// What the command line asks of the window.
@@ -125,7 +128,7 @@ pub enum Command {
     CompareConfigWith(Option<PathBuf>),
     /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
     ChangeSettings(Box<dyn FnOnce(&mut Settings) + Send>),
-    ShowOverlap((Serial, Serial)),
+    ShowOverlap((VocabularyId, VocabularyId)),
     /// Follows `Open` once the path has been looked at.
     Present(PathBuf, Opened),
     /// Follows `OpenDemo` once its samples are on disk.
@@ -142,11 +145,11 @@ pub enum Command {
     CloseQuestion,
     Save {
         path: PathBuf,
-        bytes: Arc<[u8]>,
+        content: Content,
         replace: bool,
     },
     /// Follows `Save` once the file is written.
-    Saved(PathBuf, Arc<[u8]>),
+    Saved(PathBuf, Content),
     Notify(Option<Notice>),
     Cancel(Job),
     Retry,
@@ -207,7 +210,7 @@ pub struct State {
     pub weights: Weights,
     pub prompts: Prompts,
     pub determinism: Determinism,
-    pub run_dataset: Derived<Option<RunDataset>>,
+    pub run_dataset: Asked<DatasetOfRun>,
     pub vocabularies: Vocabularies,
     pub playground: Playground,
     pub datasets: Datasets,
@@ -235,7 +238,7 @@ impl State {
             notice: None,
             question: None,
             runs,
-            run_dataset: Derived::default(),
+            run_dataset: Asked::default(),
             checks: Checks::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
@@ -270,9 +273,9 @@ impl State {
             Command::Ask(question) | Command::AskTyped(question) => self.question = Some(question),
             Command::Browse(question, wanted) => self.browse(question, wanted),
             Command::CloseQuestion => self.question = None,
-            Command::Save { path, bytes, replace } => self.save(path, bytes, replace),
-            Command::Saved(path, bytes) => {
-                self.vocabularies.note_saved(&path, &bytes);
+            Command::Save { path, content, replace } => self.save(path, content, replace),
+            Command::Saved(path, content) => {
+                self.vocabularies.note_saved(&path, content.vocabulary());
                 self.notice = Some(Notice::Saved(path, Instant::now()));
             }
             Command::Notify(notice) => self.notice = notice,
@@ -285,7 +288,7 @@ impl State {
             Command::Datasets(command) => self.datasets.apply(command),
             Command::Weights(command) => self.weights.apply(command),
             Command::Prompts(command) => self.apply_to_prompts(command),
-            Command::Determinism(command) => self.determinism.apply(command),
+            Command::Determinism(command) => self.apply_to_determinism(command),
             Command::OpenDataset(path) => self.open_dataset(path),
             Command::PointToDataset { run, dataset: None } => {
                 self.settings.run_datasets.remove(&settings::spelled(&run));
@@ -378,16 +381,18 @@ impl State {
         self.errand(Label("job_dialog", String::new()), chosen);
     }
 
-    fn save(&mut self, path: PathBuf, bytes: Arc<[u8]>, replace: bool) {
+    fn save(&mut self, path: PathBuf, content: Content, replace: bool) {
+        let workspace = self.jobs.workspace.clone();
         self.errand(Label("job_saving", files::name(&path)), move |_| {
-            match save::write(&path, &bytes, if replace { Existing::Replace } else { Existing::Keep }) {
-                Ok(()) => Ok(Command::Saved(files::absolute(&path), bytes)),
+            let existing = if replace { Existing::Replace } else { Existing::Keep };
+            match workspace.save(&path, content.bytes_for(&path)?, existing) {
+                Ok(saved) => Ok(Command::Saved(saved, content)),
                 Err(Error { cause: Cause::Exists, .. }) => {
                     let suggestion = settings::spelled(&path);
                     let again = move |typed: PathBuf| Command::Save {
                         replace: typed == path,
                         path: typed,
-                        bytes: bytes.clone(),
+                        content: content.clone(),
                     };
                     let question = Question::new("save_title", Wanted::NewFile, again);
                     Ok(Command::AskTyped(Question { suggestion, remark: Some("ask_exists"), ..question }))

@@ -14,8 +14,9 @@ use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
 use crate::core::open::Opened;
 use crate::core::run::SearchRoot;
-use crate::core::{episodes, files};
+use crate::core::files;
 use crate::workspace::Workspace;
+use crate::workspace::datasets::{Data, DataAt};
 use crate::workspace::resolve::{FolderToFollow, Identified, Identify};
 
 impl State {
@@ -45,7 +46,9 @@ impl State {
             self.runs.watch(&SearchRoot { folder: root, checkpoint: None, layout: None }, &self.jobs);
         }
         self.open_vocabularies(stored.vocabularies);
-        stored.dataset.into_iter().for_each(|path| self.open_dataset(path.into()));
+        if let Some(path) = stored.dataset {
+            self.open_dataset(path.into());
+        }
         match stored.dumps.as_slice() {
             [results] => self.determinism.results = Some(results.clone()),
             [target, golden] => self.determinism.dumps = [target, golden].map(|path| Some(path.clone())),
@@ -77,11 +80,9 @@ impl State {
     }
 
     pub(super) fn open_dataset(&mut self, path: PathBuf) {
-        self.errand(Label("job_opening", files::name(&path)), move |_| {
-            let path = files::absolute(&path);
-            Ok(episodes::root_of(&path)
-                .map_or(DatasetsCommand::OpenCorpus(path), |root| DatasetsCommand::OpenEpisodes(root, None))
-                .into())
+        self.ask(Label("job_opening", files::name(&path)), DataAt(path), |data| match data {
+            Data::Episodes(root) => DatasetsCommand::OpenEpisodes(root, None).into(),
+            Data::Corpus(path) => DatasetsCommand::OpenCorpus(path).into(),
         });
     }
 
@@ -116,11 +117,11 @@ impl State {
             }
             Opened::Dump => {
                 self.page = Page::Determinism;
-                self.determinism.apply(DeterminismCommand::Add(path.to_owned()));
+                self.apply_to_determinism(DeterminismCommand::Add(path.to_owned()));
             }
             Opened::Comparison(input) => {
                 self.page = Page::Determinism;
-                self.determinism.apply(DeterminismCommand::Open(input));
+                self.apply_to_determinism(DeterminismCommand::Open(input));
             }
             Opened::Episodes(root) => {
                 self.page = Page::Datasets;
@@ -140,7 +141,7 @@ impl State {
         self.open_vocabularies(demo::VOCABULARIES.map(|name| folder.join(name)).to_vec());
         self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
         self.datasets.apply(DatasetsCommand::OpenCorpus(folder.join(demo::CORPUS)));
-        self.determinism.apply(DeterminismCommand::Open(Input::Dumps(demo::DUMPS.map(|name| folder.join(name)))));
+        self.apply_to_determinism(DeterminismCommand::Open(Input::Dumps(demo::DUMPS.map(|name| folder.join(name)))));
         self.apply(PlaygroundCommand::SetText(self.lang.say("demo_text")).into());
     }
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::State;
+use super::lookups::Lookups;
 use super::tasks::{Derived, Label};
-use super::vocabularies::Vocabulary;
 use crate::core::coded::Size;
 use crate::core::error::{Cause, Result};
 use crate::core::files::{self, MB};
@@ -13,6 +13,7 @@ use crate::core::job::Job;
 use crate::core::tokenizer::bpe::Merges;
 use crate::core::tokenizer::view::{View, mark_differences};
 use crate::core::tokenizer::{Options, Tokenizer};
+use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
 const TEXT_LIMIT: u64 = 16 * MB;
 
@@ -20,6 +21,10 @@ pub enum PlaygroundCommand {
     SetText(String),
     OpenText(PathBuf),
     SetOptions(Options),
+    /// With ids as they were pasted.
+    Decode(VocabularyId, String),
+    /// Looks for tokens by their text or id.
+    Search(VocabularyId, String),
     /// Shows the merges at a byte of the text.
     Explain(Option<(Arc<Vocabulary>, usize)>),
 }
@@ -50,46 +55,52 @@ pub struct Playground {
     pub analysis: Derived<Analysis>,
     pub explained: Option<(Arc<Vocabulary>, usize)>,
     pub merges: Derived<Option<Merges>>,
+    pub lookups: Lookups,
     revision: u64,
 }
 
 impl State {
     pub(super) fn apply_to_playground(&mut self, command: PlaygroundCommand) {
-        let (playground, too_long) = (&mut self.playground, Cause::TextTooLong { limit: Size(TEXT_LIMIT) });
+        let playground = &mut self.playground;
         match command {
             PlaygroundCommand::SetText(text) if text.len() as u64 > TEXT_LIMIT => {
-                self.apply(super::Command::failed(too_long.into()))
+                self.apply(super::Command::failed(Cause::TextTooLong { limit: Size(TEXT_LIMIT) }.into()))
             }
             PlaygroundCommand::SetText(text) => {
-                (playground.text, playground.explained, playground.revision) =
-                    (Arc::new(text), None, playground.revision + 1)
+                playground.text = Arc::new(text);
+                playground.explained = None;
+                playground.revision += 1;
             }
-            PlaygroundCommand::OpenText(path) => self.errand(Label("job_reading", files::name(&path)), move |_| {
-                let bytes = files::read(&path, TEXT_LIMIT).map_err(|error| {
-                    if matches!(error.cause, Cause::TooLarge { .. }) { too_long.at(&path) } else { error }
-                })?;
-                Ok(PlaygroundCommand::SetText(files::strict_text(&bytes).map_err(|cause| cause.at(&path))?).into())
-            }),
+            PlaygroundCommand::OpenText(path) => {
+                let workspace = self.jobs.workspace.clone();
+                self.errand(Label("job_reading", files::name(&path)), move |_| {
+                    Ok(PlaygroundCommand::SetText(workspace.text(&path, TEXT_LIMIT)?).into())
+                });
+            }
             PlaygroundCommand::SetOptions(options) => {
-                (playground.options, playground.revision) = (options, playground.revision + 1)
+                playground.options = options;
+                playground.revision += 1;
             }
+            PlaygroundCommand::Decode(id, typed) => playground.lookups.to_decode = Some((id, typed)),
+            PlaygroundCommand::Search(id, typed) => playground.lookups.to_search = Some((id, typed)),
             PlaygroundCommand::Explain(place) => playground.explained = place,
         }
     }
 
     pub(super) fn analyse_playground(&mut self) {
-        let Playground { measure, text, options, analysis, explained, merges, revision } = &mut self.playground;
+        let Playground { measure, text, options, analysis, explained, merges, lookups, revision } = &mut self.playground;
+        lookups.keep(&self.jobs, &self.vocabularies);
         let measure = measure.unwrap_or(|_, _, _| [0.0; 2]);
         let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);
         analysis.keep(&self.jobs, (), (revision, shown), || {
             let (text, revision) = (text.clone(), super::tasks::fingerprint((revision, shown)));
             let vocabularies: Vec<_> =
-                self.vocabularies.each().filter(|vocabulary| shown.contains(&vocabulary.serial)).cloned().collect();
+                self.vocabularies.each().filter(|vocabulary| shown.contains(&vocabulary.id)).cloned().collect();
             (Label("job_tokenizing", String::new()), move |job: &Job| {
                 analyse(text, revision, vocabularies, (options, measure), job)
             })
         });
-        let subject = explained.as_ref().map(|(vocabulary, at)| (vocabulary.serial, *at));
+        let subject = explained.as_ref().map(|(vocabulary, at)| (vocabulary.id, *at));
         merges.keep(&self.jobs, (), (subject, subject.map(|_| revision)), || {
             let (text, explained) = (text.clone(), explained.clone());
             let explain = move |_: &Job| match explained

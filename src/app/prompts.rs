@@ -1,51 +1,49 @@
 //! The selected run's tasks as its policy receives them, and the one that the user is trying.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use super::asked::Asked;
 use super::settings::spelled;
-use super::tasks::{Derived, Label};
+use super::tasks::Label;
 use super::{Command, State};
-use crate::core::error::Result;
-use crate::core::job::Job;
-use crate::core::prompts::{Prompt, Prompter, TextUse};
-use crate::core::{files, hub};
-
-pub enum Prompting {
-    /// The cut tasks come first.
-    Ready(Arc<Prompter>, Vec<Prompt>),
-    /// The policy takes no text, or its tokenizer is not at hand.
-    Without(TextUse),
-}
+use crate::workspace::{CheckpointId, Selection};
+use crate::workspace::prompts::{self, Policy};
+use crate::workspace::vocabularies::Download;
 
 pub enum PromptsCommand {
     Try(String),
     UseTokenizer { run: PathBuf, path: PathBuf },
+    ForgetTokenizer { run: PathBuf },
     Download { run: PathBuf, name: String },
 }
 
 #[derive(Default)]
 pub struct Prompts {
-    pub all: Derived<Prompting>,
+    pub all: Asked<prompts::Prompts>,
     pub trial_text: String,
-    pub trial: Derived<Prompt>,
+    pub trial: Asked<prompts::Prompts>,
+}
+
+impl Prompts {
+    pub fn has_chosen_tokenizer(&self) -> bool {
+        self.all.query().is_some_and(|query| query.policy.tokenizer.is_some())
+    }
 }
 
 impl State {
     pub(super) fn apply_to_prompts(&mut self, command: PromptsCommand) {
         match command {
             PromptsCommand::Try(text) => self.prompts.trial_text = text,
-            PromptsCommand::UseTokenizer { run, path } => {
-                drop(self.settings.run_tokenizers.insert(spelled(&run), spelled(&files::absolute(&path))))
+            PromptsCommand::UseTokenizer { run, path } => self.point(&run, path, |settings, run, path| {
+                settings.run_tokenizers.insert(run, path);
+            }),
+            PromptsCommand::ForgetTokenizer { run } => {
+                self.settings.run_tokenizers.remove(&spelled(&run));
             }
             PromptsCommand::Download { run, name } => {
-                let cache = self.environment.places.hub_cache.clone();
                 self.notice = None;
-                self.errand(Label("job_downloading", name.clone()), move |job| {
-                    Ok(Command::Prompts(PromptsCommand::UseTokenizer {
-                        run,
-                        path: hub::download_vocabulary(&name, &cache, job)?,
-                    }))
+                self.ask(Label("job_downloading", name.clone()), Download(name), |path| {
+                    Command::Prompts(PromptsCommand::UseTokenizer { run, path })
                 });
             }
         }
@@ -53,40 +51,23 @@ impl State {
 
     pub(super) fn prepare_prompts(&mut self) {
         let Some(entry) = self.runs.selected() else { return };
-        let selected = self.runs.chosen_checkpoint().map(|saved| saved.path.clone());
-        let chosen = self.settings.run_tokenizers.get(&spelled(&entry.run.path)).map(PathBuf::from);
-        let dataset = self.run_dataset.value().and_then(Option::as_ref).map(|found| &found.dataset);
-        let version = (entry.revision, dataset.map(|dataset| (&dataset.root, dataset.tasks.len())));
-        self.prompts.all.keep(&self.jobs, (&entry.run.path, &selected, &chosen), version, || {
-            let (run, places, selected, chosen) =
-                (entry.run.clone(), self.environment.places.clone(), selected.clone(), chosen.clone());
-            let tasks: Vec<_> =
-                dataset.iter().flat_map(|dataset| &dataset.tasks).map(|task| task.text.clone()).collect();
-            let width = dataset.and_then(|dataset| dataset.state_width());
-            (Label("job_tokenizing", String::new()), move |_: &Job| {
-                prompting(TextUse::of(&run, selected.as_deref(), &places)?, chosen, width, &tasks)
-            })
-        });
-        if let Some(Prompting::Ready(prompter, _)) = self.prompts.all.value() {
-            let text = &self.prompts.trial_text;
-            self.prompts.trial.keep(&self.jobs, &entry.run.path, (text, Arc::as_ptr(prompter)), || {
-                let (prompter, text) = (prompter.clone(), text.clone());
-                (Label("job_tokenizing", String::new()), move |_: &Job| prompter.prompt(&text))
-            });
+        let pointers = self.settings.pointers(&entry.run.path);
+        let mut selection = Selection::of(&entry.run, None);
+        selection.checkpoint = self.runs.chosen_checkpoint().map(|saved| CheckpointId::of(saved));
+        let policy = Policy { selection, dataset: pointers.dataset, tokenizer: pointers.tokenizer };
+        let label = || Label("job_tokenizing", String::new());
+        let Prompts { all, trial_text, trial } = &mut self.prompts;
+        all.keep(&self.jobs, prompts::Prompts { policy: policy.clone(), tasks: Vec::new() }, label);
+
+        let is_ready = all.value().is_some_and(|answer| answer.prompted.is_some());
+        if !is_ready || trial_text.is_empty() {
+            *trial = Asked::default();
+            return;
+        }
+        // One keystroke at a time, so that fast typing piles up no threads.
+        trial.take_in();
+        if !trial.is_running() {
+            trial.keep_showing(&self.jobs, prompts::Prompts { policy, tasks: vec![trial_text.clone()] }, label);
         }
     }
-}
-
-fn prompting(
-    text_use: TextUse,
-    chosen: Option<PathBuf>,
-    state_width: Option<u64>,
-    tasks: &[String],
-) -> Result<Prompting> {
-    let TextUse::Tokenized(recipe) = &text_use else { return Ok(Prompting::Without(text_use)) };
-    let Some(vocabulary) = recipe.found.clone().or(chosen) else { return Ok(Prompting::Without(text_use)) };
-    let prompter = Prompter::open(recipe.clone().for_state_of(state_width), &vocabulary)?;
-    let mut prompts = tasks.iter().map(|task| prompter.prompt(task)).collect::<Result<Vec<_>>>()?;
-    prompts.sort_by_key(|prompt| !prompt.worst.is_cut());
-    Ok(Prompting::Ready(prompter, prompts))
 }

@@ -1,10 +1,12 @@
 //! Asking the user for a path: with the system's dialog where there is one, and typed where there is none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::Command;
+use crate::core::error::{Cause, Result};
+use crate::workspace::vocabularies::Vocabulary;
 
 /// Without a desktop portal the dialog answers "nothing" at once, exactly as for Cancel. No person is this fast.
 const TOO_FAST_FOR_CANCEL: Duration = Duration::from_millis(400);
@@ -16,6 +18,33 @@ pub enum Wanted {
     /// No system dialog offers both, so this one starts typed.
     Either,
     NewFile,
+}
+
+/// What is to be saved.
+#[derive(Clone)]
+pub enum Content {
+    Bytes(Arc<[u8]>),
+    /// One that was built. The file's name picks its format.
+    Vocabulary(Arc<Vocabulary>),
+}
+
+impl Content {
+    pub(super) fn vocabulary(&self) -> Option<&Vocabulary> {
+        match self {
+            Self::Bytes(_) => None,
+            Self::Vocabulary(vocabulary) => Some(vocabulary),
+        }
+    }
+
+    pub(super) fn bytes_for(&self, path: &Path) -> Result<&[u8]> {
+        match self {
+            Self::Bytes(bytes) => Ok(bytes),
+            Self::Vocabulary(vocabulary) => {
+                let built = vocabulary.built().ok_or_else(|| Cause::NoVocabulary.at(path))?;
+                Ok(built.content_for(path)?.as_bytes())
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -39,8 +68,11 @@ impl Question {
     }
 
     pub fn save(name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
-        let bytes = bytes.into();
-        let then = move |path| Command::Save { path, bytes: bytes.clone(), replace: false };
+        Self::save_content(name, Content::Bytes(bytes.into()))
+    }
+
+    pub fn save_content(name: &str, content: Content) -> Self {
+        let then = move |path| Command::Save { path, content: content.clone(), replace: false };
         Self { suggestion: name.replace(['/', '\\', ':'], "_"), ..Self::new("save_title", Wanted::NewFile, then) }
     }
 
@@ -61,7 +93,7 @@ impl Question {
         };
         match picked.map(&*self.then) {
             // The dialog has asked before replacing.
-            Some(Command::Save { path, bytes, .. }) => Some(Command::Save { path, bytes, replace: true }),
+            Some(Command::Save { path, content, .. }) => Some(Command::Save { path, content, replace: true }),
             None if opened.elapsed() < TOO_FAST_FOR_CANCEL => {
                 Some(Command::AskTyped(Self { remark: Some("ask_no_dialog"), ..self }))
             }

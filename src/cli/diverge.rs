@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use super::output::{Output, Printed, Real, judged, with_progress};
+use super::output::{Output, Printed, Real, judged};
 use crate::core::determinism::{self, Analysis, Cell, Compared, Input, Judged, Outcome, Study, Tensor};
 use crate::words::{determinism as words, say};
+use crate::workspace::dumps::{CompareDumps, Divergence};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,19 +22,19 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let target = arguments.target.clone();
     let input = match &arguments.golden {
         Some(golden) => Input::Dumps([target, golden.clone()]),
-        None => determinism::pair_in(&target).map_or(Input::Results(target), Input::Dumps),
+        None => Input::Results(target),
     };
-    let study = with_progress(|job| Study::read(&input, job))?;
-    let (analysis, lang) = (Analysis::of(&study, &arguments.exclude_api), out.lang);
+    let Divergence { study, analysis, .. } = out.ask(&CompareDumps { input, excluded: arguments.exclude_api.clone() })?;
+    let lang = out.lang;
     let problems = out.warn_of(&study.problems);
     if study.lacks_checksums {
         out.warn(&lang.say("diverge_no_checksums"));
     }
-    analysis
-        .excluded
-        .iter()
-        .filter(|(_, count)| *count == 0)
-        .for_each(|(prefix, _)| out.warn(&say!(lang, "rule_matches_nothing", prefix = prefix)));
+    for (prefix, count) in &analysis.excluded {
+        if *count == 0 {
+            out.warn(&say!(lang, "rule_matches_nothing", prefix = prefix));
+        }
+    }
     let printed = match out.wants_json {
         true => out.json(&as_json(&study, &analysis, problems, words::headline(lang, &study, &analysis))).map(drop),
         false => words::report(lang, &study, &analysis).iter().try_for_each(|line| out.line(line)),

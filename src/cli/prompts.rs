@@ -5,14 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::output::{Outcome, Output, Printed};
-use super::vocabulary;
-use crate::core::catalog::dataset;
-use crate::core::episodes::{self, Dataset};
-use crate::core::error::{Cause, Result};
-use crate::core::files;
-use crate::core::places::Places;
-use crate::core::prompts::{Prompt, Prompter, Reading, TextUse};
+use crate::core::error::Cause;
+use crate::core::prompts::{Prompt, TextUse, TokenizedPrompt};
 use crate::words::{findings, say};
+use crate::workspace::prompts::{Policy, Prompted, Prompts};
 use crate::workspace::resolve::Resolve;
 
 #[derive(clap::Args)]
@@ -27,55 +23,43 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (found, places) = (out.ask(&Resolve::run(&arguments.run))?, Places::from_environment());
-    let (run, selected) = (found.only_run()?, found.checkpoint.as_ref().map(|checkpoint| checkpoint.path()));
-    let text_use = TextUse::of(run, selected, &places)?;
-    let TextUse::Tokenized(recipe) = text_use else {
-        let reason = findings::without_prompts(out.lang, &text_use).unwrap_or_default();
+    let selection = out.ask(&Resolve::run(&arguments.run))?.selection()?;
+    let run = selection.run.clone();
+    let policy = Policy { selection, dataset: arguments.dataset.clone(), tokenizer: arguments.vocab.clone() };
+    let answer = out.ask(&Prompts { policy, tasks: arguments.task.clone() })?;
+    let TextUse::Tokenized(recipe) = answer.text_use else {
+        let reason = findings::without_prompts(out.lang, &answer.text_use).unwrap_or_default();
         let empty = json!({ "max_length": null, "truncation_side": null, "tasks": [], "note": reason });
         return if out.wants_json { out.json(&empty) } else { out.line(&reason).map(|()| Outcome::Done) };
     };
-    let root = match &arguments.dataset {
-        Some(path) => Some(episodes::root_of(&files::absolute(path)).ok_or_else(|| Cause::NotADataset.at(path))?),
-        None => {
-            dataset::locate(run, run.config(selected).map_or(run.settings(), |config| config.json()), &places, None)
-        }
+    if let Some(fault) = answer.dataset_fault {
+        return Err(fault.into());
+    }
+    let Some(prompted) = answer.prompted else {
+        return Err(Cause::NoTokenizer { name: recipe.tokenizer }.at(run.path()).into());
     };
-    let dataset = root.as_deref().map(Dataset::outline).transpose()?;
-    let tasks = match &dataset {
-        _ if !arguments.task.is_empty() => arguments.task.clone(),
-        Some(Dataset { tasks, faults, .. }) if tasks.is_empty() && !faults.is_empty() => {
-            return Err(faults[faults.len() - 1].clone().into());
-        }
-        Some(dataset) => dataset.tasks.iter().map(|task| task.text.clone()).collect(),
-        None => return Err(Cause::NoDataset.at(&run.path).into()),
-    };
-    let vocabulary = arguments.vocab.as_deref().map(vocabulary::located).or(recipe.found.clone());
-    let vocabulary = vocabulary.ok_or_else(|| Cause::NoTokenizer { name: recipe.tokenizer.clone() }.at(&run.path))?;
-    let prompter = Prompter::open(recipe.for_state_of(dataset.and_then(|dataset| dataset.state_width())), &vocabulary)?;
-    let prompts = tasks.iter().map(|task| prompter.prompt(task)).collect::<Result<Vec<_>>>()?;
-    if prompter.side_is_assumed {
+    if prompted.budget.side_is_assumed {
         out.warn(&out.lang.say("prompts_side_assumed"));
     }
-    if out.wants_json { out.json(&as_json(&prompter, &prompts)) } else { print(&prompter, &prompts, out) }
+    if out.wants_json { out.json(&as_json(&prompted)) } else { print(&prompted, out) }
 }
 
-fn as_json(prompter: &Prompter, prompts: &[Prompt]) -> Value {
-    let reading = |reading: &Reading| json!({ "text": reading.text, "tokens": reading.encoding.ids.len(), "truncated": reading.is_cut(), "ids": reading.kept_ids(), "lost": reading.lost_text() });
+fn as_json(Prompted { budget, prompts, .. }: &Prompted) -> Value {
+    let tokenized = |tokenized: &TokenizedPrompt| json!({ "text": tokenized.text, "tokens": tokenized.encoding.ids.len(), "truncated": tokenized.is_cut(), "ids": tokenized.kept_ids(), "lost": tokenized.lost_text() });
     let task = |prompt: &Prompt| {
-        let mut value = reading(&prompt.worst);
-        (value["task"], value["best_case"]) = (json!(prompt.task), json!(prompt.best.as_ref().map(reading)));
+        let mut value = tokenized(&prompt.worst);
+        (value["task"], value["best_case"]) = (json!(prompt.task), json!(prompt.best.as_ref().map(tokenized)));
         value
     };
-    json!({ "max_length": prompter.recipe.max_length, "truncation_side": prompter.side.code(), "tasks": prompts.iter().map(task).collect::<Value>() })
+    json!({ "max_length": budget.max_length, "truncation_side": budget.side.code(), "tasks": prompts.iter().map(task).collect::<Value>() })
 }
 
-fn print(prompter: &Prompter, prompts: &[Prompt], out: &mut Output) -> Printed {
+fn print(Prompted { budget, prompts, .. }: &Prompted, out: &mut Output) -> Printed {
     let lang = out.lang;
-    out.line(&findings::budget(lang, prompter))?;
+    out.line(&findings::budget(lang, *budget))?;
     for prompt in prompts {
         out.line("")?;
-        out.line(&findings::tokens_used(lang, prompt, prompter.recipe.max_length))?;
+        out.line(&findings::tokens_used(lang, prompt, budget.max_length))?;
         out.line(&format!("  {}", prompt.worst.text))?;
         if prompt.worst.is_cut() {
             out.line(&format!("  {}", say!(lang, "prompts_lost", text = prompt.worst.lost_text())))?;

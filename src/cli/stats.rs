@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
-use super::output::{Outcome, Output, Printed, path_value, with_progress};
+use super::output::{Outcome, Output, Printed, path_value};
 use super::vocabulary::Splitting;
 use crate::core::coded::Coded;
-use crate::core::corpus::{self, Corpus, Document, Reading};
-use crate::core::episodes::{self, Audit, Dataset};
+use crate::core::corpus::{CorpusOptions, Document};
+use crate::core::episodes::{Dataset, Problem};
 use crate::core::error::Result;
-use crate::core::{cpu, files};
 use crate::words::datasets;
+use crate::workspace::corpora::{CorpusSource, Count};
+use crate::workspace::datasets::{Data, DataAt, DatasetFigures, DatasetProblems};
 
 /// How corpus files are understood; also taken by `vocab build` and `vocab compare`.
 #[derive(clap::Args)]
@@ -26,11 +27,9 @@ pub struct ReadingArguments {
 }
 
 impl ReadingArguments {
-    pub fn open(&self, paths: &[PathBuf]) -> Result<Corpus> {
-        Corpus::open(
-            paths,
-            Reading { field: self.field.clone(), document: self.document, encoding: self.encoding.clone() },
-        )
+    pub fn source(&self, paths: &[PathBuf]) -> CorpusSource {
+        let options = CorpusOptions { field: self.field.clone(), document: self.document, encoding: self.encoding.clone() };
+        CorpusSource { paths: paths.to_vec(), options }
     }
 }
 
@@ -68,19 +67,19 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     if let [path] = arguments.paths.as_slice()
-        && let Some(root) = episodes::root_of(&files::absolute(path))
+        && let Data::Episodes(root) = out.ask(&DataAt(path.clone()))?
     {
-        let dataset = with_progress(|job| Dataset::read(&root, job))?;
-        let audit = with_progress(|job| Audit::of(&dataset, episodes::TOLERANCE, job))?;
-        return print_episodes(&dataset, &audit, out);
+        let dataset = out.ask(&DatasetFigures(root.clone()))?;
+        let found = out.ask(&DatasetProblems(root))?;
+        return print_episodes(&dataset, &found, out);
     }
-    let corpus = arguments.reading.open(&arguments.paths)?;
-    let tokenizer = arguments.vocab.as_ref().map(|path| arguments.splitting.open(path)).transpose()?;
-    let threads = arguments.threads.map_or_else(cpu::cores, usize::from);
-    let stats = with_progress(|job| corpus::measure(&corpus, tokenizer.as_ref(), threads, job, &|_| {}))?;
+    let vocabulary = arguments.vocab.as_ref().map(|path| arguments.splitting.open(&out.workspace, path)).transpose()?;
+    let count = Count::new(arguments.reading.source(&arguments.paths), vocabulary.as_ref().map(|own| own.id));
+    let figures = out.ask(&Count { threads: arguments.threads.map(usize::from), ..count })?;
+    let stats = &figures.stats;
     let problems = out.warn_of(&stats.faults);
     if !out.wants_json {
-        return datasets::report(out.lang, &stats, arguments.seq_len.0)
+        return datasets::report(out.lang, stats, arguments.seq_len.0)
             .iter()
             .try_for_each(|line| out.line(line))
             .map(|()| Outcome::Done);
@@ -98,10 +97,10 @@ fn number(value: f64) -> Value {
     if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
 }
 
-fn print_episodes(dataset: &Dataset, audit: &Audit, out: &mut Output) -> Printed {
+fn print_episodes(dataset: &Dataset, found: &[Problem], out: &mut Output) -> Printed {
     let mut problems = out.warn_of(&dataset.faults).as_array().cloned().unwrap_or_default();
-    for problem in audit.problems() {
-        let message = datasets::problem_in_full(out.lang, &problem);
+    for problem in found {
+        let message = datasets::problem_in_full(out.lang, problem);
         out.warn(&message);
         let file = path_value(&dataset.root.join(&problem.file));
         problems.push(

@@ -11,8 +11,6 @@ use super::vocabulary::Splitting;
 use crate::core::coded::Size;
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, RECORD_LIMIT};
-use crate::core::json::Json;
-use crate::core::lines::Lines;
 use crate::core::tokenizer::{Options, Session, Tokenizer};
 use crate::words::text::Side;
 use crate::words::{say, tokens};
@@ -37,25 +35,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let tokenizer = arguments.splitting.open(&arguments.vocab)?;
+    let workspace = out.workspace.clone();
+    let tokenizer = arguments.splitting.open(&workspace, &arguments.vocab)?;
     tokenizer.ready()?;
     let mut session = tokenizer.session();
     let mut answer = |text: &[u8]| print(arguments, &tokenizer, &mut session, text, out);
     match (&arguments.text, &arguments.file, &arguments.jsonl) {
         (Some(text), ..) => answer(text.as_encoded_bytes())?,
-        (_, Some(file), _) => answer(&without_bom(files::read(file, RECORD_LIMIT)?))?,
-        (.., Some(rows)) => {
-            files::refuse_packed(&files::head(rows, 16)?).at(rows)?;
-            let mut lines = Lines::new(files::decoded(files::open(rows)?.0));
-            while let Some((line, number)) = lines.next().at(rows)? {
-                if !line.trim_ascii().is_empty() {
-                    let row = Json::parse(&String::from_utf8_lossy(line)).unwrap_or_default();
-                    answer(
-                        row["text"].text().ok_or_else(|| Cause::RowWithoutText { line: number }.at(rows))?.as_bytes(),
-                    )?;
-                }
-            }
-        }
+        (_, Some(file), _) => answer(&without_bom(workspace.text_bytes(file)?))?,
+        (.., Some(rows)) => workspace.each_row_text(rows, |text| answer(text.as_bytes()))?,
         _ => answer(&without_bom(standard_input()?))?,
     }
     Ok(Outcome::Done)

@@ -4,14 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{Outcome, Output, Printed, path_value, with_progress};
+use super::output::{Outcome, Output, Printed, path_value};
 use super::vocabulary::Splitting;
 use crate::core::coded::Coded;
-use crate::core::hub;
-use crate::core::places::Places;
-use crate::core::tokenizer::Tokenizer;
 use crate::words::text::Side;
 use crate::words::{say, tokens};
+use crate::workspace::vocabularies::{Download, Vocabulary};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -31,12 +29,15 @@ pub fn run(command: &Command, out: &mut Output) -> Printed {
     match command {
         Command::Build(arguments) => super::vocab_build::run(arguments, out),
         Command::Compare(arguments) => super::vocab_compare::run(arguments, out),
-        Command::List { vocab, splitting } => list(&splitting.open(vocab)?, out),
+        Command::List { vocab, splitting } => {
+ let vocabulary = splitting.open(&out.workspace, vocab)?;
+ list(&vocabulary, out)
+}
         Command::Download { repository } => download(repository, out),
     }
 }
 
-fn list(tokenizer: &Tokenizer, out: &mut Output) -> Printed {
+fn list(tokenizer: &Vocabulary, out: &mut Output) -> Printed {
     let oddities = tokenizer.oddities();
     oddities.iter().for_each(|oddity| out.warn(&out.lang.tell(oddity)));
     if out.wants_json {
@@ -58,8 +59,8 @@ fn list(tokenizer: &Tokenizer, out: &mut Output) -> Printed {
 }
 
 fn download(repository: &str, out: &mut Output) -> Printed {
-    let path = with_progress(|job| hub::download_vocabulary(repository, &Places::from_environment().hub_cache, job))?;
-    let size = Tokenizer::open(&path, None)?.size();
+    let path = out.ask(&Download(repository.to_owned()))?;
+    let size = out.workspace.open_vocabulary(&path, None)?.size();
     if out.wants_json {
         return out.json(&json!({ "size": size, "path": path_value(&path) }));
     }

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::output::{Outcome, Output, Printed, path_value, with_progress};
+use super::output::{Outcome, Output, Printed, path_value};
 use super::stats::{ReadingArguments, one_of};
-use crate::core::error::Cause;
-use crate::core::save::{self, Existing};
+use crate::core::save::Existing;
 use crate::core::tokenizer::lookup::{Cutting, Unit};
-use crate::core::vocab::build::{Built, Kind, Recipe, build};
+use crate::core::vocab::build::{Kind, Recipe};
 use crate::words::say;
+use crate::workspace::corpora::Build;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,13 +37,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (path, as_json) = (&arguments.output, Built::is_saved_as_json(&arguments.output));
+    let path = &arguments.output;
     // Refused before the work, which can be long.
-    if path.exists() && !arguments.force {
-        return Err(Cause::Exists.at(path).into());
-    } else if arguments.kind == Kind::Bpe && !as_json {
-        return Err(Cause::BpeNeedsJson.at(path).into());
+    if !arguments.force {
+        out.workspace.refuse_existing(path)?;
     }
+    arguments.kind.refuse_unfit(path)?;
     let recipe = Recipe {
         kind: arguments.kind,
         least_count: arguments.min_freq,
@@ -51,15 +50,14 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         cutting: Cutting { unit: arguments.split, letters_only: arguments.letters_only },
         size: arguments.size,
     };
-    let corpus = arguments.reading.open(&arguments.corpus)?;
-    let built = with_progress(|job| build(&corpus, &recipe, job))?;
+    let built = out.ask(&Build { corpus: arguments.reading.source(&arguments.corpus), recipe })?;
     out.warn_of(&built.faults);
-    if !as_json && built.lines_lose_a_rule() {
+    if built.loses_a_rule_in(path) {
         out.warn(&out.lang.say("build_lines_lose_rule"));
     }
-    let content = built.lines().filter(|_| !as_json).unwrap_or(built.json);
-    save::write(path, content.as_bytes(), if arguments.force { Existing::Replace } else { Existing::Keep })?;
-    let size = built.tokenizer.size();
+    let existing = if arguments.force { Existing::Replace } else { Existing::Keep };
+    out.workspace.save(path, built.content_for(path)?.as_bytes(), existing)?;
+    let size = built.size;
     if out.wants_json {
         return out.json(&json!({ "size": size, "path": path_value(path) }));
     }

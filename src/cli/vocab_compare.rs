@@ -1,20 +1,20 @@
 //! `vocab compare`: sizes, overlap, and what each vocabulary makes of a corpus.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::{Map, json};
 
-use super::output::{Outcome, Output, Printed, with_progress};
+use super::output::{Outcome, Output, Printed};
 use super::stats::ReadingArguments;
 use super::vocabulary::Splitting;
-use crate::core::corpus::{self, Stats};
-use crate::core::cpu;
-use crate::core::error::Result;
-use crate::core::tokenizer::Tokenizer;
-use crate::core::vocab::compare::{Profile, Script, overlap};
-use crate::core::vocab::curve::{Point, size_curve};
+use crate::core::corpus::Stats;
+use crate::core::vocab::compare::{Script, overlap};
+use crate::core::vocab::curve::Point;
 use crate::words::text::Side;
 use crate::words::{numbers, tokens};
+use crate::workspace::corpora::Count;
+use crate::workspace::vocabularies::Vocabulary;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,31 +31,36 @@ pub struct Arguments {
 }
 
 struct Compared {
-    tokenizer: Tokenizer,
+    tokenizer: Arc<Vocabulary>,
     stats: Option<Stats>,
     curve: Option<Vec<Point>>,
 }
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let tokenizers = arguments.vocab.iter().map(|path| arguments.splitting.open(path)).collect::<Result<Vec<_>>>()?;
-    let corpus = (!arguments.corpus.is_empty()).then(|| arguments.reading.open(&arguments.corpus)).transpose()?;
-    let compare = |tokenizer: Tokenizer| {
-        let Some(corpus) = &corpus else { return Ok(Compared { tokenizer, stats: None, curve: None }) };
-        let stats = with_progress(|job| corpus::measure(corpus, Some(&tokenizer), cpu::cores(), job, &|_| {}))?;
-        let curve =
-            arguments.curve.then(|| with_progress(|job| size_curve(&tokenizer, corpus, &stats, job))).transpose()?;
-        Ok(Compared { tokenizer, stats: Some(stats), curve })
-    };
-    let all = tokenizers.into_iter().map(compare).collect::<Result<Vec<_>>>()?;
-    all.iter().take(1).filter_map(|first| first.stats.as_ref()).for_each(|stats| drop(out.warn_of(&stats.faults)));
-    let overlap = overlap(&all.iter().map(|one| &one.tokenizer).collect::<Vec<_>>());
+    let mut all = Vec::new();
+    for path in &arguments.vocab {
+        all.push(Compared { tokenizer: arguments.splitting.open(&out.workspace, path)?, stats: None, curve: None });
+    }
+    if !arguments.corpus.is_empty() {
+        for one in &mut all {
+            let count = Count::new(arguments.reading.source(&arguments.corpus), Some(one.tokenizer.id));
+            let figures = out.ask(&Count { with_curve: arguments.curve, ..count })?;
+            one.stats = Some(figures.stats.clone());
+            one.curve = arguments.curve.then(|| figures.curve.clone());
+        }
+    }
+    // A fault of the corpus is the same for all.
+    if let Some(stats) = all.first().and_then(|first| first.stats.as_ref()) {
+        out.warn_of(&stats.faults);
+    }
+    let overlap = overlap(&all.iter().map(|one| one.tokenizer.tokenizer()).collect::<Vec<_>>());
     if !out.wants_json {
         return print(&all, &overlap, out).map(|()| Outcome::Done);
     }
     let value = |Compared { tokenizer, stats, curve }: &Compared| {
         let scripts: Map<_, _> = Script::ALL
             .iter()
-            .zip(Profile::of(tokenizer).scripts)
+            .zip(tokenizer.profile().scripts)
             .map(|((_, name), count)| ((*name).into(), count.into()))
             .collect();
         json!({

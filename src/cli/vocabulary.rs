@@ -1,13 +1,14 @@
 //! The VOCAB argument that several commands take.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::core::error::Result;
-use crate::core::hub;
-use crate::core::places::Places;
-use crate::core::tokenizer::{Pattern, Tokenizer};
+use crate::core::tokenizer::Pattern;
+use crate::workspace::Workspace;
+use crate::workspace::vocabularies::Vocabulary;
 
 #[derive(clap::Args)]
 pub struct Splitting {
@@ -24,14 +25,9 @@ fn patterns() -> impl TypedValueParser<Value = Pattern> {
         .map(|name| Pattern::from_name(&name).unwrap_or(Pattern::Gpt2))
 }
 
-/// A file, a folder, or a repository in the Hub cache by its name.
-pub fn located(path: &Path) -> PathBuf {
-    let name = path.to_str().filter(|_| !path.exists());
-    name.and_then(|name| hub::cached(&Places::from_environment().hub_cache, "models", name)).unwrap_or(path.to_owned())
-}
-
 impl Splitting {
-    pub fn open(&self, path: &Path) -> Result<Tokenizer> {
-        Tokenizer::open(&located(path), self.pattern)
+    /// `path` is a file, a folder, or a repository in the Hub cache by its name.
+    pub fn open(&self, workspace: &Workspace, path: &Path) -> Result<Arc<Vocabulary>> {
+        workspace.open_vocabulary(path, self.pattern)
     }
 }

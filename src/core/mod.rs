@@ -17,6 +17,7 @@ pub mod job;
 pub mod json;
 pub mod lines;
 pub mod metrics;
+pub mod names;
 pub mod open;
 mod parquet;
 pub mod places;

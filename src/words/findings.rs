@@ -4,7 +4,7 @@ use super::{Lang, numbers, say};
 use crate::core::check::{Checked, Finding, Issue, Report, Verdict};
 use crate::core::coded::Coded;
 use crate::core::error::Cause;
-use crate::core::prompts::{Prompt, Prompter, TextUse};
+use crate::core::prompts::{Budget, Prompt, TextUse};
 use crate::core::run::Run;
 
 pub fn verdict(lang: Lang, verdict: Verdict) -> String {
@@ -80,13 +80,13 @@ pub fn without_prompts(lang: Lang, text_use: &TextUse) -> Option<String> {
 }
 
 /// The limit, and what happens beyond it.
-pub fn budget(lang: Lang, prompter: &Prompter) -> String {
-    let key = if prompter.recipe.truncates {
-        format!("prompts_cut_{}", prompter.side.code())
+pub fn budget(lang: Lang, budget: Budget) -> String {
+    let key = if budget.truncates {
+        format!("prompts_cut_{}", budget.side.code())
     } else {
         "prompts_uncut".into()
     };
-    say!(lang, &key, limit = prompter.recipe.max_length)
+    say!(lang, &key, limit = budget.max_length)
 }
 
 pub fn tokens_used(lang: Lang, prompt: &Prompt, limit: usize) -> String {

@@ -3,13 +3,20 @@
 //!
 //! Each file beside this one holds a query, its answer, and the code that joins them.
 
+pub mod corpora;
 pub mod curves;
+pub mod datasets;
 pub mod differences;
+pub mod dumps;
 mod freshness;
 mod identity;
+mod kept;
+pub mod prompts;
 pub mod resolve;
 mod runs;
+mod texts;
 pub mod verdicts;
+pub mod vocabularies;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -41,6 +48,10 @@ pub struct Workspace(Arc<Local>);
 struct Local {
     places: Places,
     runs: runs::KnownRuns,
+    vocabularies: vocabularies::AtHand,
+    prompter: kept::Kept<prompts::Policy, Arc<prompts::Prepared>>,
+    counting: corpora::Counting,
+    studies: dumps::Studies,
     readers: curves::Readers,
     checker: Checker,
     watcher: freshness::Watcher,
@@ -58,6 +69,10 @@ impl Workspace {
             checker: Checker::default(),
             places,
             runs: runs::KnownRuns::default(),
+            vocabularies: vocabularies::AtHand::default(),
+            prompter: kept::Kept::default(),
+            counting: corpora::Counting::default(),
+            studies: dumps::Studies::default(),
             readers: curves::Readers::default(),
             watcher: freshness::Watcher::default(),
         }))

@@ -8,7 +8,8 @@ use super::logs::Logs;
 use crate::core::files;
 use crate::core::files::Look;
 use crate::core::metrics::trackio_launches::{self, Owner};
-use crate::core::metrics::{Kind, Located, TRAINER_STATE};
+use crate::core::metrics::{Kind, Located};
+use crate::core::names::TRAINER_STATE;
 use crate::core::places::Places;
 use crate::core::run::{Layout, Run};
 

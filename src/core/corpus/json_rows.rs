@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Cursor};
 
 use super::batch::{Batch, Source};
-use super::plain::too_long;
-use super::stream::Bytes;
+use super::common::{Bytes, too_long};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 use crate::core::json::Json;

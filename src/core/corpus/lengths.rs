@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 const DENSE: u64 = 1 << 12;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Lengths {
     short: Vec<u64>,
     long: BTreeMap<u64, u64>,

@@ -1,6 +1,7 @@
 //! Text datasets, streamed: files become batches, and all cores turn batches into documents.
 
 mod batch;
+mod common;
 mod field;
 mod json_rows;
 mod lengths;
@@ -11,15 +12,16 @@ mod tables;
 
 use std::path::{Path, PathBuf};
 
+pub use common::Faults;
 pub use lengths::Lengths;
 pub use stats::{Stats, measure};
-pub use stream::{Faults, Preview};
+pub use stream::Preview;
 
 use super::error::{At, Cause, Result};
-use super::files;
+use super::{files, reads};
 
 /// What one document of a plain text file is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Document {
     #[default]
     Line,
@@ -40,8 +42,8 @@ impl Document {
 }
 
 /// The user's choices on how files are understood.
-#[derive(Clone, Debug, Default, PartialEq, Hash)]
-pub struct Reading {
+#[derive(Clone, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct CorpusOptions {
     pub field: Option<String>,
     pub document: Document,
     pub encoding: Option<String>,
@@ -95,11 +97,11 @@ pub struct Corpus {
     pub files: Vec<PathBuf>,
     /// The files in a folder whose extension says nothing.
     passed_over: Vec<PathBuf>,
-    pub reading: Reading,
+    pub options: CorpusOptions,
 }
 
 impl Corpus {
-    pub fn open(paths: &[PathBuf], reading: Reading) -> Result<Self> {
+    pub fn open(paths: &[PathBuf], options: CorpusOptions) -> Result<Self> {
         let (mut all, mut passed_over, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             if !files::is_folder(path).at(path)? {
@@ -120,6 +122,7 @@ impl Corpus {
                         all.push(entry.into_path())
                     }
                     Ok(entry) if entry.file_type().is_file() => passed_over.push(entry.into_path()),
+                    Ok(folder) => reads::depend_on_content(folder.path()),
                     // Left in, so that reading reports it.
                     Err(error) if error.loop_ancestor().is_none() => all.extend(error.path().map(Path::to_owned)),
                     _ => {}
@@ -130,11 +133,10 @@ impl Corpus {
             }
             names.push(files::name(&files::absolute(path)));
         }
-        Ok(Self { name: names.join(" + "), files: all, passed_over, reading })
+        Ok(Self { name: names.join(" + "), files: all, passed_over, options })
     }
 
-    /// Whether the choice of line, paragraph or file matters.
-    pub fn has_plain_text(&self) -> bool {
+    fn has_plain_text(&self) -> bool {
         self.files.iter().any(|file| kind_of(file).is_none_or(|kind| kind == Kind::Plain))
     }
 }

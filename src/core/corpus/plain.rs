@@ -3,16 +3,11 @@
 use std::io::Read;
 
 use super::batch::{BATCH_BYTES, Batch, Source};
-use super::stream::Bytes;
-use crate::core::coded::Size;
+use super::common::{Bytes, too_long};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 use crate::core::lines::Lines;
 use crate::core::tokenizer::lookup::is_blank;
-
-pub fn too_long(line: u64) -> Cause {
-    Cause::RecordTooLong { line, limit: Size(RECORD_LIMIT) }
-}
 
 pub struct ByLine {
     reader: Bytes,

@@ -3,17 +3,17 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::{Corpus, Faults, Lengths};
+use super::common::{Faults, is_blank_document};
+use super::{Corpus, Lengths};
 use crate::core::error::Result;
 use crate::core::job::Job;
-use crate::core::tokenizer::lookup::is_blank;
 use crate::core::tokenizer::{Options, Tokenizer};
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
 /// Above every real vocabulary, and above every code point.
 const COUNTED_IDS: usize = 1 << 21;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Stats {
     pub name: String,
     pub bytes: u64,
@@ -97,10 +97,6 @@ impl Stats {
         self.frequencies.resize(self.frequencies.len().max(other.frequencies.len()), 0);
         self.frequencies.iter_mut().zip(&other.frequencies).for_each(|(own, more)| *own += more);
     }
-}
-
-pub(super) fn is_blank_document(text: &str) -> bool {
-    text.chars().rev().all(is_blank)
 }
 
 /// Without a tokenizer, a token is a character. `so_far` hears the figures as they grow.

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::batch::{Batch, Source, Tally};
+use super::common::{Bytes, Faults, is_blank_document};
 use super::json_rows::{self, Fields, Items};
 use super::plain::{ByLine, ByParagraph, Whole};
 use super::tables::{Columnar, Delimited, Layout};
@@ -16,18 +17,17 @@ use crate::core::job::Job;
 use crate::core::lines::Lines;
 use crate::core::parquet::{Parquet, Text};
 
-pub type Bytes = Box<dyn Read + Send>;
 /// Enough of a file to see its fields.
 const HEAD_BYTES: u64 = 1 << 18;
 
-/// Bad bytes, bad rows and files that could not be read to their end, each with its place.
-pub type Faults = Vec<Error>;
-
 /// The first documents as they are understood, and the fields that could be read instead.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Preview {
     pub documents: Result<Vec<String>>,
     pub fields: Vec<String>,
     pub field: Option<String>,
+    /// Whether the choice of line, paragraph or file matters.
+    pub has_plain_text: bool,
 }
 
 struct Counted<R>(R, Job);
@@ -59,9 +59,19 @@ impl<'a> Feed<'a> {
                 .ok_or(Cause::UnknownEncoding { name: name.clone() })
         };
         let encoding =
-            corpus.reading.encoding.as_ref().map(named).transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
-        let (source, files_begun, batches, fields, field, failures, tallies) = Default::default();
-        Ok(Self { corpus, job, encoding, source, files_begun, batches, fields, field, failures, tallies })
+            corpus.options.encoding.as_ref().map(named).transpose()?.filter(|encoding| *encoding != encoding_rs::UTF_8);
+        Ok(Self {
+            corpus,
+            job,
+            encoding,
+            source: None,
+            files_begun: 0,
+            batches: 0,
+            fields: Vec::new(),
+            field: None,
+            failures: Vec::new(),
+            tallies: BTreeMap::new(),
+        })
     }
 
     /// A batch, with its file and its number. A bad file costs that file alone.
@@ -84,7 +94,7 @@ impl<'a> Feed<'a> {
     }
 
     fn choose(&mut self, candidates: Vec<String>, path: &Path) -> Result<String> {
-        let chosen = field::choose(&candidates, self.corpus.reading.field.as_deref()).at(path);
+        let chosen = field::choose(&candidates, self.corpus.options.field.as_deref()).at(path);
         (self.fields, self.field) = (candidates, chosen.clone().ok());
         chosen
     }
@@ -121,13 +131,13 @@ impl<'a> Feed<'a> {
             return Err(Cause::NotText.at(path));
         }
         let is_cut_by_line =
-            kind == Kind::JsonLines || (kind == Kind::Plain && self.corpus.reading.document != Document::File);
+            kind == Kind::JsonLines || (kind == Kind::Plain && self.corpus.options.document != Document::File);
         if is_cut_by_line && !head.contains(&b'\n') && memchr::memchr_iter(b'\r', &head).nth(1).is_some() {
             return Err(Cause::CarriageReturns.at(path));
         }
         let bytes: Bytes = Box::new(Cursor::new(head.clone()).chain(text));
-        let asked = self.corpus.reading.field.as_deref();
-        Ok(match (kind, self.corpus.reading.document) {
+        let asked = self.corpus.options.field.as_deref();
+        Ok(match (kind, self.corpus.options.document) {
             (Kind::Delimited(usual), _) => match Layout::of(&head, usual, asked) {
                 Some(layout) => {
                     Box::new(Delimited::new(bytes, &layout, &self.choose(layout.text_fields.clone(), path)?))
@@ -233,14 +243,14 @@ impl Corpus {
         let mut feed = Feed::new(self, &job)?;
         if let Some((batch, ..)) = feed.next() {
             let keep = |text: &str| {
-                documents.extend(
-                    (!super::stats::is_blank_document(text)).then(|| text[..text.floor_char_boundary(600)].to_owned()),
-                );
+                if !is_blank_document(text) {
+                    documents.push(text[..text.floor_char_boundary(600)].to_owned());
+                }
                 if documents.len() < most { Ok(()) } else { Err(()) }
             };
             batch.documents(false, keep).ok();
         }
         let documents = feed.failures.pop().filter(|_| documents.is_empty()).map_or(Ok(documents), Err);
-        Ok(Preview { documents, fields: feed.fields, field: feed.field })
+        Ok(Preview { documents, fields: feed.fields, field: feed.field, has_plain_text: self.has_plain_text() })
     }
 }

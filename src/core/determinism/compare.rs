@@ -3,7 +3,7 @@
 use super::rules::{self, Rule};
 use super::trace::{Argument, Call, Trace, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Outcome {
     Equal,
     /// The input of an in-place call shows another checksum, because msprobe took it too late.

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use jiter::{Jiter, JiterError};
 
-use super::dump::SIZE_LIMIT;
-use super::trace::Texts;
+use super::texts::{SIZE_LIMIT, Texts};
 use crate::core::error::{Error, Result};
 use crate::core::files;
 use crate::core::files::Look;
 use crate::core::json::{self, Json};
 
+pub const STACKS: &str = "stack.json";
+pub const PARENTS: &str = "construct.json";
 /// Also ends a chain that a damaged file closes into a loop.
 const DEEPEST_MODULE: usize = 100;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Context {
     /// Frames with a NUL between them.
     stacks: HashMap<Box<str>, Arc<str>>,
     parents: HashMap<Box<str>, Arc<str>>,
+    #[serde(skip)]
     texts: Texts,
 }
 
@@ -28,13 +30,13 @@ impl Context {
     /// Either file may be absent.
     pub fn beside(dump: &Path, problems: &mut Vec<Error>) -> Self {
         let mut context = Self::default();
-        let stacks = each_entry(&dump.with_file_name("stack.json"), |key, value| match value.items() {
+        let stacks = each_entry(&dump.with_file_name(STACKS), |key, value| match value.items() {
             [Json::Array(calls), frames] => {
                 context.set_stack(calls.iter().filter_map(Json::text), frames.items().iter().filter_map(Json::text))
             }
             frames => context.set_stack([key], frames.iter().filter_map(Json::text)),
         });
-        let parents = each_entry(&dump.with_file_name("construct.json"), |call, value| {
+        let parents = each_entry(&dump.with_file_name(PARENTS), |call, value| {
             if let Some(parent) = value.items().first().unwrap_or(value).text().filter(|parent| !parent.is_empty()) {
                 context.parents.insert(call.into(), context.texts.share(parent));
             }

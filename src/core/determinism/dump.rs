@@ -6,13 +6,14 @@ use std::path::Path;
 use jiter::{Jiter, JiterError, Peek};
 
 use super::context::Context;
-use super::trace::{Argument, Call, Tensor, Texts, Trace, Transfer, Value};
+use super::marking;
+use super::texts::{SIZE_LIMIT, Texts};
+use super::trace::{Argument, Call, Tensor, Trace, Transfer, Value};
 use crate::core::error::{Cause, Error};
-use crate::core::files::{self, MB};
+use crate::core::files;
 use crate::core::job::Job;
 use crate::core::json::{self, DEPTH_LIMIT, Json};
 
-pub const SIZE_LIMIT: u64 = 4096 * MB;
 
 type Parsed<T = ()> = Result<T, JiterError>;
 
@@ -60,7 +61,7 @@ impl Reader<'_> {
                         return Ok(true);
                     }
                     self.record()?;
-                    trace.calls.push(Call::new(name, self.arguments.drain(..).collect(), rank));
+                    trace.calls.push(marking::marked(Call { name, arguments: self.arguments.drain(..).collect() }, rank));
                     next = self.json.next_key()?.map(Box::from);
                 }
             } else if let (Json::Text(level), "level") = (self.any(1)?, key.as_str()) {

@@ -9,11 +9,10 @@ use crate::core::files::Look;
 
 const DUMP: &str = "dump.json";
 
-/// By step and rank.
-pub type Places<T> = BTreeMap<(u64, u64), T>;
+pub type ByStepAndRank<T> = BTreeMap<(u64, u64), T>;
 
 struct Dump {
-    files: Places<PathBuf>,
+    files: ByStepAndRank<PathBuf>,
     /// Whether the path named one step, and one rank.
     is_narrowed: [bool; 2],
 }
@@ -50,7 +49,7 @@ fn dump_at(path: &Path) -> Result<Dump> {
         ranks.into_iter().map(move |(rank, folder)| ((step, rank), folder.join(DUMP)))
     };
     let is_beside = ["stack.json", "construct.json"].iter().any(|name| path.ends_with(name));
-    let (files, is_narrowed): (Places<_>, _) = if (is_file && files::extension(path) == "json")
+    let (files, is_narrowed): (ByStepAndRank<_>, _) = if (is_file && files::extension(path) == "json")
         || (!is_file && folder.join(DUMP).is_there())
     {
         let place = (
@@ -85,9 +84,9 @@ pub fn pair_in(folder: &Path) -> Option<[PathBuf; 2]> {
 }
 
 /// Each place with the file of either side. What one side lacks is a problem.
-pub fn pairs(paths: &[PathBuf; 2], problems: &mut Vec<Error>) -> Result<Places<[Option<PathBuf>; 2]>> {
+pub fn pairs(paths: &[PathBuf; 2], problems: &mut Vec<Error>) -> Result<ByStepAndRank<[Option<PathBuf>; 2]>> {
     let dumps = [dump_at(&paths[0])?, dump_at(&paths[1])?];
-    let mut pairs = Places::<[_; 2]>::new();
+    let mut pairs = ByStepAndRank::<[_; 2]>::new();
     for (side, dump) in dumps.iter().enumerate() {
         for (&(step, rank), file) in &dump.files {
             // Two steps that were both named are compared whatever their numbers; one that is named selects its like.
@@ -133,15 +132,9 @@ pub fn is_results(path: &Path) -> bool {
 }
 
 /// The names end in a time, so of several results for one place the newest counts.
-pub fn results(path: &Path) -> Result<Places<PathBuf>> {
+pub fn results(path: &Path) -> Result<ByStepAndRank<PathBuf>> {
     let (is_folder, path) = (files::is_folder(path).at(path)?, &files::absolute(path));
-    let all: Vec<_> = walkdir::WalkDir::new(path)
-        .max_depth(3)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .collect();
+    let all: Vec<_> = files::walk(path, 3).map(|entry| entry.into_path()).collect();
     let place = |file: &Path| {
         let name = files::name(file).to_lowercase();
         let rank = name
@@ -152,7 +145,7 @@ pub fn results(path: &Path) -> Result<Places<PathBuf>> {
     let is_wanted = |file: &&PathBuf| {
         if is_folder { is_result_file(file) } else { refuse_database(file).is_ok() && !is_dump(file) }
     };
-    let found: Places<_> = all.iter().filter(is_wanted).map(|file| (place(file), file.clone())).collect();
+    let found: ByStepAndRank<_> = all.iter().filter(is_wanted).map(|file| (place(file), file.clone())).collect();
     if !found.is_empty() {
         return Ok(found);
     }

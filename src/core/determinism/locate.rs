@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::rules::{self, Rule};
 use super::{Cell, Outcome, Study, Value, peers};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Verdict {
     Identical,
     CallsDiffer,
@@ -16,7 +16,7 @@ pub enum Verdict {
     Incomplete,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Operator,
     Module,
@@ -28,6 +28,7 @@ pub enum Kind {
     MissingCall,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Analysis {
     /// One for each of the study's cells.
     pub cells: Vec<Judged>,
@@ -41,6 +42,7 @@ pub struct Analysis {
 }
 
 /// Calls are named by their rows.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Judged {
     pub verdict: Verdict,
     pub first: Option<usize>,
@@ -56,6 +58,7 @@ pub struct Judged {
     origin: Option<usize>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct NonFinite {
     pub row: usize,
     pub key: String,
@@ -63,6 +66,7 @@ pub struct NonFinite {
     pub sides: [bool; 2],
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct RootCause {
     pub kind: Kind,
     /// Of the first of its ranks.

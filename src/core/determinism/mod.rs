@@ -6,10 +6,12 @@ mod context;
 mod dump;
 mod find;
 mod locate;
+mod marking;
 mod peers;
-mod reseat;
+mod realign;
 mod results;
 pub mod rules;
+mod texts;
 mod trace;
 
 use std::collections::BTreeSet;
@@ -23,6 +25,7 @@ pub use trace::{Call, Tensor, Trace, Value};
 use super::error::{Cause, Error, Result};
 use super::files::Stamp;
 use super::job::Job;
+use super::reads;
 
 #[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Input {
@@ -33,7 +36,7 @@ pub enum Input {
 }
 
 /// Both sides, read and aligned. What the user excludes does not change it.
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Study {
     /// By step, then by rank.
     pub cells: Vec<Cell>,
@@ -43,6 +46,7 @@ pub struct Study {
 }
 
 /// One step of one rank.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Cell {
     pub step: u64,
     pub rank: u64,
@@ -54,7 +58,7 @@ pub struct Cell {
 }
 
 /// A call of each side, or of one alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Row {
     calls: [Option<u32>; 2],
     pub outcome: Outcome,
@@ -81,6 +85,12 @@ impl Study {
         job.add_to_total(pairs.len() as u64);
         let mut levels = BTreeSet::new();
         for ((step, rank), files) in pairs {
+            // What other threads read is not noted.
+            for file in files.iter().flatten() {
+                reads::depend_on_content(file);
+                reads::depend_on_content(&file.with_file_name(context::STACKS));
+                reads::depend_on_content(&file.with_file_name(context::PARENTS));
+            }
             let read = |side: usize| {
                 files[side]
                     .as_deref()
@@ -107,7 +117,7 @@ impl Study {
         Ok(())
     }
 
-    fn read_results(&mut self, files: find::Places<PathBuf>, job: &Job) -> Result<()> {
+    fn read_results(&mut self, files: find::ByStepAndRank<PathBuf>, job: &Job) -> Result<()> {
         job.add_to_total(files.values().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
         for ((step, rank), file) in files {
             let (traces, problem) = results::read(&file, rank, job);

@@ -3,28 +3,6 @@
 use super::trace::Call;
 use super::{Cell, Outcome};
 
-/// The ranks of the call's group, where it names one.
-fn group(call: &Call) -> Option<Vec<u64>> {
-    let mut inputs = call.arguments.iter().filter(|argument| argument.key.starts_with("input"));
-    inputs.find_map(|argument| {
-        serde_json::from_str(call.plain(&[&argument.key]).filter(|text| text.starts_with('['))?).ok()
-    })
-}
-
-/// Whether the call's `src` or `dst` is `rank`. Nothing if it names none.
-pub fn names_rank(call: &Call, keyword: &str, rank: u64) -> Option<bool> {
-    // A comparison result has the checksum of a number's text in its place.
-    let spells = |text: &str, number: u64| {
-        text == number.to_string() || text == format!("{:08x}", crc32fast::hash(number.to_string().as_bytes()))
-    };
-    call.plain(&[&format!("input.{keyword}"), "input.1"]).map(|text| spells(text, rank)).or_else(|| {
-        let within = call.plain(&[&format!("input.group_{keyword}")])?;
-        let place =
-            group(call).map_or(Some(rank), |ranks| ranks.iter().position(|own| *own == rank).map(|place| place as u64));
-        Some(place.is_some_and(|place| spells(within, place)))
-    })
-}
-
 pub fn op(call: &Call) -> Option<&str> {
     let (name, "forward") = call.unnumbered() else { return None };
     name.strip_prefix("Distributed.").or(name.strip_prefix("MintDistributed."))
@@ -39,7 +17,7 @@ fn messages(cell: &Cell, is_sent: bool, peer: u64) -> Vec<(usize, bool)> {
     let (ops, keyword) = if is_sent { (["send", "isend"], "dst") } else { (["recv", "irecv"], "src") };
     let mut messages = Vec::new();
     for (row, call, op) in calls(cell) {
-        if ops.contains(&op) && names_rank(call, keyword, peer) != Some(false) {
+        if ops.contains(&op) && call.names_rank(keyword, peer) != Some(false) {
             messages.push((row, cell.rows[row].outcome == Outcome::InputsDiffer));
         } else if op == "batch_isend_irecv" {
             let items = call.arguments.iter().zip(cell.arguments(row)).filter(|(own, compared)| {
@@ -66,11 +44,11 @@ pub fn tainted_rows(cell: &Cell, peer: &Cell) -> impl Iterator<Item = usize> + u
 /// The ranks among `peers` whose inputs to the matching call differ.
 pub fn sources(cell: &Cell, row: usize, peers: &[&Cell]) -> Vec<u64> {
     let Some((call, name)) = cell.call(row, 0).and_then(|call| Some((call, op(call)?))) else { return Vec::new() };
-    let members = group(call);
+    let members = call.group();
     // The n-th collective of a group is the same one on each of its ranks.
     let alike = |cell: &Cell| {
         calls(cell)
-            .filter(|(_, other, op)| *op == name && group(other) == members)
+            .filter(|(_, other, op)| *op == name && other.group() == members)
             .map(|(row, ..)| row)
             .collect::<Vec<_>>()
     };

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use calamine::{Reader, Xlsx};
 use regex::Regex;
 
-use super::trace::{Argument, Call, Tensor, Texts, Trace, Value};
+use super::marking;
+use super::texts::Texts;
+use super::trace::{Argument, Call, Tensor, Trace, Value};
 use crate::core::delimited::{END, reader, with_end};
 use crate::core::error::{Cause, guard};
 use crate::core::files::{self, MB};
@@ -26,10 +28,13 @@ pub fn read(path: &Path, rank: u64, job: &Job) -> ([Trace; 2], Option<Cause>) {
         .err()
         .or(table.header.is_none().then_some(Cause::NotAComparison))
         .or(table.short_row.map(|line| Cause::BadRecord { line }));
-    (0..2).filter(|_| problem.is_none()).for_each(|side| table.finish_call(side));
+    if problem.is_none() {
+        table.finish_call(0);
+        table.finish_call(1);
+    }
     table.traces.iter_mut().for_each(|trace| trace.is_cut = problem.is_some());
     table.traces[1].may_lack_arguments = true;
-    super::reseat::reseat(&mut table.traces, table.seats);
+    super::realign::realign_calls(&mut table.traces, table.seats);
     (table.traces, problem)
 }
 
@@ -129,7 +134,9 @@ impl Table {
             if self.open[side].0 != call {
                 self.finish_call(side);
                 self.open[side].0 = call.to_owned();
-                self.seats.extend((side == 1).then_some(self.traces[0].calls.len()));
+                if side == 1 {
+                    self.seats.push(self.traces[0].calls.len());
+                }
             }
             let (key, value) = (self.texts.share(key), self.value(dtype, shape, checksum, statistics));
             self.open[side].1.push(Argument { key, value, transfer: None, rule: None });
@@ -163,7 +170,10 @@ impl Table {
 
     fn finish_call(&mut self, side: usize) {
         let (name, arguments) = std::mem::take(&mut self.open[side]);
-        self.traces[side].calls.extend((!name.is_empty()).then(|| Call::new(name.into(), arguments.into(), self.rank)));
+        if !name.is_empty() {
+            let call = Call { name: name.into(), arguments: arguments.into() };
+            self.traces[side].calls.push(marking::marked(call, self.rank));
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Arguments that differ by nature: receive buffers that are still unfilled, and attention's seeds.
 
-use super::peers::names_rank;
-use super::trace::{Argument, Call};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Rule {
@@ -66,21 +65,15 @@ pub fn starts(prefix: &str, name: &str) -> bool {
     name.strip_prefix(prefix.trim_end_matches('.')).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-pub(super) fn mark(call: &mut Call, rank: u64) {
-    let (op, "forward") = call.unnumbered() else { return };
-    let rules: Vec<_> = RULES.iter().filter(|rule| rule.op == op).collect();
-    for rule in rules {
-        let is_source = names_rank(call, "src", rank) == Some(true);
-        let holds = |argument: &Argument| match rule.condition {
-            Condition::Always => true,
-            Condition::OffSource => !is_source,
-            // A comparison result does not say which items are which.
-            Condition::Received => argument.transfer.is_none_or(|transfer| !transfer.is_sent),
-        };
-        let covered = call
-            .arguments
-            .iter_mut()
-            .filter(|argument| rule.keys.iter().any(|key| starts(key, &argument.key)) && holds(argument));
-        covered.for_each(|argument| argument.rule = Some(rule));
+/// A rule travels as its place in [`RULES`].
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        RULES.iter().position(|rule| rule == self).unwrap_or(RULES.len()).serialize(out)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Rule {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        RULES.get(usize::deserialize(input)?).ok_or_else(|| serde::de::Error::custom("no such rule"))
     }
 }

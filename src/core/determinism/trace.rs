@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::context::Context;
-use super::rules::{self, Rule};
+use super::rules::Rule;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Trace {
     /// In the order in which they ran.
     pub calls: Vec<Call>,
@@ -17,11 +17,13 @@ pub struct Trace {
     pub(super) context: Context,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Call {
     pub name: Box<str>,
     pub(super) arguments: Box<[Argument]>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Argument {
     /// Such as `input.0.1`.
     pub key: Arc<str>,
@@ -32,13 +34,13 @@ pub struct Argument {
     pub rule: Option<&'static Rule>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Transfer {
     pub is_sent: bool,
     pub peer: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum Value {
     Null,
     Tensor(Tensor),
@@ -46,7 +48,7 @@ pub enum Value {
     Plain(Arc<str>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Tensor {
     /// The type and the shape, as in `float32 [4, 8]`.
     pub form: Arc<str>,
@@ -103,11 +105,27 @@ impl Value {
 }
 
 impl Call {
-    pub(super) fn new(name: Box<str>, arguments: Box<[Argument]>, rank: u64) -> Self {
-        let mut call = Self { name, arguments };
-        rules::mark(&mut call, rank);
-        call
-    }
+/// The ranks of the call's group, where it names one.
+pub(super) fn group(&self) -> Option<Vec<u64>> {
+    let mut inputs = self.arguments.iter().filter(|argument| argument.key.starts_with("input"));
+    inputs.find_map(|argument| {
+        serde_json::from_str(self.plain(&[&argument.key]).filter(|text| text.starts_with('['))?).ok()
+    })
+}
+
+/// Whether the call's `src` or `dst` is `rank`. Nothing if it names none.
+pub(super) fn names_rank(&self, keyword: &str, rank: u64) -> Option<bool> {
+    // A comparison result has the checksum of a number's text in its place.
+    let spells = |text: &str, number: u64| {
+        text == number.to_string() || text == format!("{:08x}", crc32fast::hash(number.to_string().as_bytes()))
+    };
+    self.plain(&[&format!("input.{keyword}"), "input.1"]).map(|text| spells(text, rank)).or_else(|| {
+        let within = self.plain(&[&format!("input.group_{keyword}")])?;
+        let place =
+            self.group().map_or(Some(rank), |ranks| ranks.iter().position(|own| *own == rank).map(|place| place as u64));
+        Some(place.is_some_and(|place| spells(within, place)))
+    })
+}
 
     pub fn is_module(&self) -> bool {
         self.name.starts_with("Module.") || self.name.starts_with("Cell.")
@@ -158,28 +176,5 @@ impl Trace {
             .filter_map(|argument| argument.value.tensor())
             .peekable();
         tensors.peek().is_some() && tensors.all(|tensor| tensor.checksum.is_none())
-    }
-}
-
-/// Keeps one copy of texts that most calls repeat.
-#[derive(Default)]
-pub(super) struct Texts(foldhash::HashSet<Arc<str>>);
-
-impl Texts {
-    /// One spelling of a type and a shape, however the file spaces them.
-    pub fn form(&mut self, dtype: &str, shape: &[u8]) -> Arc<str> {
-        let mut form = String::with_capacity(48) + dtype.strip_prefix("torch.").unwrap_or(dtype) + " ";
-        for &byte in shape.iter().filter(|byte| byte.is_ascii_graphic()) {
-            form.extend([char::from(byte)].into_iter().chain((byte == b',').then_some(' ')));
-        }
-        self.share(&form)
-    }
-
-    pub fn share(&mut self, text: &str) -> Arc<str> {
-        self.0.get(text).cloned().unwrap_or_else(|| {
-            let shared = Arc::<str>::from(text);
-            self.0.insert(shared.clone());
-            shared
-        })
     }
 }

@@ -9,6 +9,7 @@ use crate::core::error::Result;
 use crate::core::files::Look;
 use crate::core::json::Json;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Joint {
     pub feature: String,
     pub name: String,

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use crate::core::json::Json;
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Episode {
     pub index: u64,
     pub length: u64,
@@ -21,6 +21,7 @@ pub struct Episode {
 }
 
 /// What one camera saw of an episode.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Clip {
     pub camera: String,
     /// From the dataset's root.

@@ -24,6 +24,7 @@ use crate::core::files::Look;
 
 pub const INFO: &str = "meta/info.json";
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Dataset {
     pub root: PathBuf,
     pub version: Option<String>,
@@ -41,6 +42,7 @@ pub struct Dataset {
     pub faults: Vec<Error>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Feature {
     pub name: String,
     pub dtype: String,
@@ -49,6 +51,7 @@ pub struct Feature {
     pub names: Vec<String>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Task {
     pub index: u64,
     pub text: String,

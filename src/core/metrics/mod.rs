@@ -36,8 +36,8 @@ use trackio_launches::Owner;
 use super::error::{Cause, Error, Result};
 use super::files;
 use super::job::Job;
+use super::names::TRAINER_STATE;
 
-pub const TRAINER_STATE: &str = "trainer_state.json";
 const TRAINING_LOSS: &[u8] = b"train/loss";
 
 /// In the order in which they are believed.

@@ -2,9 +2,9 @@
 
 mod recipe;
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
 
 pub use recipe::{Recipe, TextUse};
 
@@ -19,7 +19,7 @@ const CUTTING_LEFT: [&str; 1] = ["SmolVLM2"];
 /// Each value of the state is written as one of these.
 const BINS: Range<i32> = -1..256;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Side {
     Left,
     Right,
@@ -34,32 +34,44 @@ impl Side {
     }
 }
 
-pub struct Prompter {
-    pub recipe: Recipe,
-    pub tokenizer: Tokenizer,
+/// How many tokens a policy takes, and what happens to more.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct Budget {
+    pub max_length: usize,
+    pub truncates: bool,
     pub side: Side,
     /// No `tokenizer_config.json` was there to say it.
     pub side_is_assumed: bool,
+}
+
+pub struct Prompter {
+    recipe: Recipe,
+    pub tokenizer: Tokenizer,
+    pub budget: Budget,
     /// The bins that take the fewest and the most tokens.
     bins: [i32; 2],
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Prompt {
     pub task: String,
-    pub worst: Reading,
+    pub worst: TokenizedPrompt,
     /// Only where the state is part of the text.
-    pub best: Option<Reading>,
+    pub best: Option<TokenizedPrompt>,
 }
 
-pub struct Reading {
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct TokenizedPrompt {
     pub text: String,
     /// Before the cut. Added special tokens have empty offsets.
     pub encoding: Encoding,
     /// The tokens that the policy never gets.
     pub lost: Range<usize>,
+    /// The spellings of the added tokens, by id.
+    pub added: BTreeMap<u32, String>,
 }
 
-impl Reading {
+impl TokenizedPrompt {
     pub fn is_cut(&self) -> bool {
         !self.lost.is_empty()
     }
@@ -79,7 +91,9 @@ impl Reading {
 }
 
 impl Prompter {
-    pub fn open(recipe: Recipe, vocabulary: &Path) -> Result<Arc<Self>> {
+    /// A tokenizer that the user has `chosen` overrides the policy's own. Nothing if there is neither.
+    pub fn open(recipe: &Recipe, chosen: Option<&Path>, state_width: Option<u64>) -> Result<Option<Self>> {
+        let Some(vocabulary) = chosen.or(recipe.found.as_deref()) else { return Ok(None) };
         let tokenizer = Tokenizer::open(vocabulary, None)?;
         tokenizer.ready()?;
         let folders = recipe.found.as_deref().into_iter().chain(tokenizer.path.as_deref().and_then(Path::parent));
@@ -94,7 +108,9 @@ impl Prompter {
         };
         let bins = [BINS.min_by_key(cost), BINS.max_by_key(cost)].map(Option::unwrap_or_default);
         let side = if cuts_left { Side::Left } else { Side::Right };
-        Ok(Arc::new(Self { recipe, tokenizer, side, side_is_assumed: config.is_none(), bins }))
+        let budget =
+            Budget { max_length: recipe.max_length, truncates: recipe.truncates, side, side_is_assumed: config.is_none() };
+        Ok(Some(Self { recipe: recipe.clone().for_state_of(state_width), tokenizer, budget, bins }))
     }
 
     pub fn prompt(&self, task: &str) -> Result<Prompt> {
@@ -103,7 +119,7 @@ impl Prompter {
         Ok(Prompt { task: task.to_owned(), worst: self.read(worst)?, best })
     }
 
-    fn read(&self, text: String) -> Result<Reading> {
+    fn read(&self, text: String) -> Result<TokenizedPrompt> {
         let encode = |add_special| {
             self.tokenizer.encode(text.as_bytes(), Options { add_special, exact_offsets: true, ..Options::default() })
         };
@@ -117,10 +133,18 @@ impl Prompter {
         } else {
             0
         };
-        let lost = match self.side {
+        let lost = match self.budget.side {
             Side::Left => own.start..own.start + excess,
             Side::Right => own.end - excess..own.end,
         };
-        Ok(Reading { text, encoding, lost })
+        let mut added = BTreeMap::new();
+        for (&id, range) in encoding.ids.iter().zip(&encoding.offsets) {
+            if range.is_empty()
+                && let Some(token) = self.tokenizer.token(id)
+            {
+                added.insert(id, token.spelling.clone());
+            }
+        }
+        Ok(TokenizedPrompt { text, encoding, lost, added })
     }
 }

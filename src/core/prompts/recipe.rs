@@ -10,26 +10,40 @@ use crate::core::release::Release;
 use crate::core::run::{POLICY_CONFIG, PREPROCESSOR, Run};
 use crate::core::{files, hub, tokenizer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 enum Template {
     Plain,
     /// The task, ending in a newline.
     Line,
     /// `Task: …, State: …;` and then this.
-    WithState(&'static str),
+    WithState(Ending),
     /// `Task: …;` and then this.
-    WithoutState(&'static str),
+    WithoutState(Ending),
 }
 
-const ACTION: &str = "\nAction: ";
+#[derive(Clone, Copy, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
+enum Ending {
+    Action,
+    Newline,
+}
+
+impl Ending {
+    fn text(self) -> &'static str {
+        match self {
+            Self::Action => "\nAction: ",
+            Self::Newline => "\n",
+        }
+    }
+}
+
 const PALIGEMMA: &str = "google/paligemma-3b-pt-224";
 
 /// By type: the key that names the tokenizer, its default, the default limit, and the template.
 const POLICIES: [(&str, &str, &str, u64, Template); 6] = [
     ("smolvla", "vlm_model_name", "HuggingFaceTB/SmolVLM2-500M-Video-Instruct", 48, Template::Line),
     ("pi0", "text_tokenizer_name", PALIGEMMA, 48, Template::Line),
-    ("pi05", "text_tokenizer_name", PALIGEMMA, 200, Template::WithState(ACTION)),
-    ("pi0_fast", "text_tokenizer_name", PALIGEMMA, 200, Template::WithState("\n")),
+    ("pi05", "text_tokenizer_name", PALIGEMMA, 200, Template::WithState(Ending::Action)),
+    ("pi0_fast", "text_tokenizer_name", PALIGEMMA, 200, Template::WithState(Ending::Newline)),
     ("xvla", "tokenizer_name", "facebook/bart-large", 64, Template::Plain),
     ("multi_task_dit", "text_encoder_name", "openai/clip-vit-base-patch16", 77, Template::Plain),
 ];
@@ -37,8 +51,8 @@ const POLICIES: [(&str, &str, &str, u64, Template); 6] = [
 /// By how the name of a preprocessor's step ends.
 const STEPS: [(&str, Template); 3] = [
     ("new_line_processor", Template::Line),
-    ("pi05_prepare_state_tokenizer_processor_step", Template::WithState(ACTION)),
-    ("pi0_fast_prepare_state_tokenizer_processor_step", Template::WithState("\n")),
+    ("pi05_prepare_state_tokenizer_processor_step", Template::WithState(Ending::Action)),
+    ("pi0_fast_prepare_state_tokenizer_processor_step", Template::WithState(Ending::Newline)),
 ];
 
 const IGNORING_TEXT: [&str; 7] = ["act", "diffusion", "vqbet", "tdmpc", "sac", "gaussian_actor", "reward_classifier"];
@@ -47,6 +61,7 @@ const PADDING_BIN: i32 = 128;
 /// No robot has more; a config that says so is damaged.
 const WIDEST_STATE: u64 = 4096;
 
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum TextUse {
     Tokenized(Recipe),
     /// By a policy of this type.
@@ -55,7 +70,7 @@ pub enum TextUse {
     Opaque(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Recipe {
     /// A repository on the Hub, or a path.
     pub tokenizer: String,
@@ -154,11 +169,11 @@ impl Recipe {
         match self.template {
             Template::Line if !task.ends_with('\n') => format!("{task}\n"),
             Template::Plain | Template::Line => task.to_owned(),
-            Template::WithoutState(end) => format!("Task: {};{end}", cleaned()),
+            Template::WithoutState(end) => format!("Task: {};{}", cleaned(), end.text()),
             Template::WithState(end) => {
                 let value = |at| if at < self.state_width { bin } else { PADDING_BIN }.to_string();
                 let state: Vec<_> = (0..self.state_width.max(self.padded_width)).map(value).collect();
-                format!("Task: {}, State: {};{end}", cleaned(), state.join(" "))
+                format!("Task: {}, State: {};{}", cleaned(), state.join(" "), end.text())
             }
         }
     }

@@ -2,28 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::layout::{Layout, step_number};
 use super::{CHECKPOINTS, LAST, MODEL_FOLDER, POLICY_CONFIG, PREPROCESSOR, STATE_FOLDER, TRAIN_CONFIG};
 use crate::core::files::Look;
 use crate::core::files::{self, Entry};
 use crate::core::json::Json;
-
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Layout {
-    /// Holds `checkpoints/<step>/`.
-    Steps,
-    /// A step folder that was copied out of its run.
-    LoneStep,
-    /// A download, or a config alone.
-    Flat,
-    /// A Hugging Face `Trainer`'s folder.
-    Trainer,
-    /// TensorBoard event files.
-    Events,
-    /// A safetensors file outside any run.
-    Weights,
-    /// Known only from a log or a tracker.
-    Unsaved,
-}
 
 /// The folder to search for a path that the user gave, and what the path selects in it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -96,10 +79,6 @@ fn step_folder_of(path: &Path) -> Option<(&Path, &Path)> {
         (folder.is_a_folder() && is_step_folder(folder) && holds_steps(checkpoints))
             .then_some((checkpoints.parent()?, folder))
     })
-}
-
-pub(super) fn step_number(name: &str) -> Option<u64> {
-    name.bytes().all(|byte| byte.is_ascii_digit()).then(|| name.parse().ok())?
 }
 
 pub(super) fn is_step_folder(folder: &Path) -> bool {

@@ -3,6 +3,7 @@
 mod checkpoint;
 pub mod diff;
 mod find;
+mod layout;
 mod pace;
 pub mod params;
 mod scan;
@@ -15,7 +16,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 pub use checkpoint::{Checkpoint, Gap, Role, State};
-pub use find::{Layout, SearchRoot, layout_of, locate};
+pub use find::{SearchRoot, layout_of, locate};
+pub use layout::Layout;
 pub use pace::Pace;
 pub use schedule::Schedule;
 

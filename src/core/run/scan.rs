@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::checkpoint::{File, list_files};
-use super::find::{is_step_folder, step_number};
+use super::find::is_step_folder;
+use super::layout::step_number;
 use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{

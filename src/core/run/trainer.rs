@@ -1,13 +1,12 @@
 //! Folders of other trainers: a Hugging Face `Trainer`'s, and TensorBoard event files.
 
-use super::Layout;
 use super::checkpoint::Role;
-use super::find::step_number;
+use super::layout::{Layout, step_number};
 use super::whole::Inspection;
 use crate::core::files::Look;
 use crate::core::files::{self, Entry};
 use crate::core::json::Json;
-use crate::core::metrics::TRAINER_STATE;
+use crate::core::names::TRAINER_STATE;
 
 pub fn step_of(name: &str) -> Option<u64> {
     step_number(name.strip_prefix("checkpoint-")?)

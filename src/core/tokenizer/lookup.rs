@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Token;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Unit {
     #[default]
     Character,
@@ -24,7 +24,7 @@ fn is_bracketed(entry: &str) -> bool {
 }
 
 /// How text becomes the units that are looked up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Cutting {
     pub unit: Unit,
     /// Each run outside A-Z and a-z becomes one space, the ends are stripped, and all is put in lower case.

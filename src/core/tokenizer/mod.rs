@@ -35,7 +35,7 @@ pub struct Options {
     pub exact_offsets: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Encoding {
     pub ids: Vec<u32>,
     /// Byte ranges, widened to whole characters.

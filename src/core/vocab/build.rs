@@ -18,7 +18,7 @@ use crate::core::{cpu, files};
 /// The trainer's time grows with the square of a piece's length.
 const LONGEST_PIECE: usize = 256;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Char,
     Word,
@@ -38,7 +38,7 @@ impl Kind {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Recipe {
     pub kind: Kind,
     pub least_count: u64,
@@ -51,13 +51,29 @@ pub struct Recipe {
 
 pub const DEFAULT_BPE_SIZE: usize = 8000;
 
+/// A vocabulary that was built, as plain data.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Built {
-    pub tokenizer: Tokenizer,
-    pub json: String,
+    pub name: String,
+    pub size: usize,
+    json: String,
+    /// Nothing for BPE.
+    counted: Option<Counted>,
     /// Every unit of the corpus with its count, rare ones too, and how many of them made the cut. Empty for BPE.
     pub frequencies: Vec<(String, u64)>,
     pub kept: usize,
     pub faults: Faults,
+}
+
+/// The tokens of a vocabulary by character or by word.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Counted {
+    entries: Vec<String>,
+    cutting: Cutting,
+    /// One token on each line.
+    lines: String,
+    /// The unit that a reader of `lines` takes them for.
+    unit_of_lines: Unit,
 }
 
 /// How often each unit occurs, and where first.
@@ -98,7 +114,7 @@ fn count(
 pub fn build(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
     let mut built =
         if recipe.kind == Kind::Bpe { trained(corpus, recipe, job)? } else { counted(corpus, recipe, job)? };
-    built.tokenizer.name = format!("{}-{}-{}", corpus.name, recipe.kind.name(), built.tokenizer.size());
+    built.name = format!("{}-{}-{}", corpus.name, recipe.kind.name(), built.size);
     Ok(built)
 }
 
@@ -122,15 +138,10 @@ fn counted(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
     if is_keras && !entries.iter().any(|entry| entry == "$") {
         entries.push("$".into());
     }
-    let (lookup, format) =
-        (Lookup::new(entries, cutting), if cutting.unit == Unit::Word { Format::Words } else { Format::Characters });
-    Ok(Built {
-        json: lookup.to_json(),
-        tokenizer: Tokenizer::new(format, Model::Lookup(lookup)),
-        frequencies,
-        kept,
-        faults,
-    })
+    let (size, unit_of_lines) = (entries.len(), Lookup::unit_of(&entries));
+    let lookup = Lookup::new(entries.clone(), cutting);
+    let counted = Counted { entries, cutting, lines: lookup.to_lines(), unit_of_lines };
+    Ok(Built { name: String::new(), size, json: lookup.to_json(), counted: Some(counted), frequencies, kept, faults })
 }
 
 fn trained(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
@@ -168,21 +179,52 @@ fn trained(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
         "normalizer": null, "pre_tokenizer": bytes, "post_processor": null, "decoder": bytes, "model": model,
     });
     let json = format!("{file}\n");
-    Ok(Built { tokenizer: Tokenizer::from_json(&json)?, json, frequencies: Vec::new(), kept: 0, faults })
+    let size = Tokenizer::from_json(&json)?.size();
+    Ok(Built { name: String::new(), size, json, counted: None, frequencies: Vec::new(), kept: 0, faults })
 }
 
 impl Built {
-    /// One token on each line. Nothing for BPE, whose merges lines cannot hold.
-    pub fn lines(&self) -> Option<String> {
-        if let Model::Lookup(lookup) = &self.tokenizer.model { Some(lookup.to_lines()) } else { None }
+    pub fn tokenizer(&self) -> Result<Tokenizer> {
+        let mut tokenizer = match &self.counted {
+            Some(Counted { entries, cutting, .. }) => {
+                let format = if cutting.unit == Unit::Word { Format::Words } else { Format::Characters };
+                Tokenizer::new(format, Model::Lookup(Lookup::new(entries.clone(), *cutting)))
+            }
+            None => Tokenizer::from_json(&self.json)?,
+        };
+        tokenizer.name.clone_from(&self.name);
+        Ok(tokenizer)
+    }
+
+    /// What a file of this name holds. The extension picks the format, as it does when the file is opened again.
+    pub fn content_for(&self, path: &Path) -> Result<&str> {
+        if is_json(path) {
+            return Ok(&self.json);
+        }
+        match &self.counted {
+            Some(counted) => Ok(&counted.lines),
+            None => Err(Cause::BpeNeedsJson.at(path)),
+        }
     }
 
     /// Whether lines would lose the clean-up rule, or be read back by another unit.
     pub fn lines_lose_a_rule(&self) -> bool {
-        matches!(&self.tokenizer.model, Model::Lookup(lookup) if lookup.cutting != Cutting { unit: Lookup::unit_of(&lookup.entries), letters_only: false })
+        let Some(Counted { cutting, unit_of_lines, .. }) = &self.counted else { return false };
+        cutting.letters_only || cutting.unit != *unit_of_lines
     }
 
-    pub fn is_saved_as_json(path: &Path) -> bool {
-        files::extension(path) == "json"
+    pub fn loses_a_rule_in(&self, path: &Path) -> bool {
+        !is_json(path) && self.lines_lose_a_rule()
     }
+}
+
+impl Kind {
+    /// For refusing a name before the work, where [`Built::content_for`] would after it.
+    pub fn refuse_unfit(self, path: &Path) -> Result<()> {
+        if self == Self::Bpe && !is_json(path) { Err(Cause::BpeNeedsJson.at(path)) } else { Ok(()) }
+    }
+}
+
+fn is_json(path: &Path) -> bool {
+    files::extension(path) == "json"
 }

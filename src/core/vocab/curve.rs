@@ -11,7 +11,7 @@ use crate::core::tokenizer::{Model, Tokenizer};
 /// Pieces that a thread counts before it merges them, which bounds its memory.
 const PENDING_PIECES: usize = 200_000;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Point {
     pub size: u64,
     pub tokens: u64,

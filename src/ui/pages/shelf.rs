@@ -2,7 +2,9 @@
 
 use egui::{Button, Popup, PopupCloseBehavior, RichText, Ui};
 
-use crate::app::vocabularies::{VocabulariesCommand, Vocabulary};
+use crate::app::vocabularies::{VocabulariesCommand};
+use crate::workspace::vocabularies::{Vocabulary};
+use crate::app::datasets::DatasetsCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::tokenizer::Pattern;
 use crate::ui::theme::{Tokens, Tone};
@@ -75,13 +77,13 @@ pub fn chips(ui: &mut Ui, cx: Cx<'_>) {
     let tokens = Tokens::of(ui);
     ui.horizontal_wrapped(|ui| {
         for (vocabulary, colour) in &cx.state.vocabularies.all {
-            let is_shown = cx.state.vocabularies.shown.contains(&vocabulary.serial);
+            let is_shown = cx.state.vocabularies.shown.contains(&vocabulary.id);
             let mark = RichText::new(if is_shown { icons::CHECK } else { icons::PLUS }).color(tokens.series(*colour));
             let fill = if is_shown { tokens.tint(tokens.series(*colour), 0.2) } else { tokens.control };
             let chip =
                 ui.add(Button::new((mark, vocabulary.name.as_str())).fill(fill).wrap_mode(egui::TextWrapMode::Extend));
             if chip.accessible_name(&vocabulary.name).on_hover_text(summary(cx, vocabulary)).clicked() {
-                cx.send(VocabulariesCommand::Toggle(vocabulary.serial));
+                cx.send(VocabulariesCommand::Toggle(vocabulary.id));
             }
         }
     });
@@ -104,7 +106,15 @@ pub fn pattern_picker(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary) {
 }
 
 pub fn oddities(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary) {
-    for oddity in &vocabulary.oddities {
+    for oddity in vocabulary.oddities() {
         widgets::with_icon(ui, Tone::Info, |ui| drop(widgets::caption(ui, cx.lang.tell(oddity))));
     }
+}
+
+pub fn corpus_changed(ui: &mut Ui, cx: Cx<'_>) {
+    widgets::banner_with(ui, Tone::Info, &cx.say("corpus_changed"), |ui| {
+        if ui.button(cx.say("corpus_count_again")).clicked() {
+            cx.send(DatasetsCommand::CountAgain);
+        }
+    });
 }

@@ -8,24 +8,19 @@ use crate::core::prompts::{Prompt, Prompter, TextUse};
 const MOST_REPORTED: usize = 5;
 
 pub fn check(surroundings: &Surroundings<'_>) -> Vec<Finding> {
+    cut_tasks(surroundings).unwrap_or_default()
+}
+
+/// Nothing where the policy takes no text, or its dataset or tokenizer is not at hand.
+fn cut_tasks(surroundings: &Surroundings<'_>) -> Option<Vec<Finding>> {
     let request = surroundings.request;
-    let cut = || {
-        let TextUse::Tokenized(recipe) = TextUse::of(request.run, request.only, request.places).ok()? else {
-            return None;
-        };
-        let (dataset, vocabulary) =
-            (surroundings.dataset()?.found()?, recipe.found.clone().or(request.tokenizer.map(Into::into))?);
-        let prompter = Prompter::open(recipe.for_state_of(dataset.state_width()), &vocabulary).ok()?;
-        let prompts = dataset.tasks.iter().filter_map(|task| prompter.prompt(&task.text).ok());
-        let finding = |prompt: Prompt| {
-            Issue::TaskCut {
-                task: prompt.task.trim().to_owned(),
-                tokens: prompt.worst.encoding.ids.len(),
-                limit: prompter.recipe.max_length,
-            }
-            .warning(&dataset.root)
-        };
-        Some(prompts.filter(|prompt| prompt.worst.is_cut()).take(MOST_REPORTED).map(finding).collect())
+    let TextUse::Tokenized(recipe) = TextUse::of(request.run, request.only, request.places).ok()? else { return None };
+    let dataset = surroundings.dataset()?.found()?;
+    let prompter = Prompter::open(&recipe, request.tokenizer, dataset.state_width()).ok()??;
+    let finding = |prompt: Prompt| {
+        let task = prompt.task.trim().to_owned();
+        Issue::TaskCut { task, tokens: prompt.worst.encoding.ids.len(), limit: recipe.max_length }.warning(&dataset.root)
     };
-    cut().unwrap_or_default()
+    let prompts = dataset.tasks.iter().filter_map(|task| prompter.prompt(&task.text).ok());
+    Some(prompts.filter(|prompt| prompt.worst.is_cut()).take(MOST_REPORTED).map(finding).collect())
 }

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::app::datasets::DatasetsCommand;
-use crate::core::corpus::{Document, Reading};
+use crate::core::corpus::{Document, CorpusOptions};
 use crate::ui::Cx;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, toned};
@@ -14,31 +14,31 @@ const ENCODINGS: [&str; 8] =
 
 pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
     let (datasets, vocabularies) = (&cx.state.datasets, &cx.state.vocabularies);
-    let set = |reading: Reading| cx.send(DatasetsCommand::SetReading(reading));
+    let set = |options: CorpusOptions| cx.send(DatasetsCommand::SetOptions(options));
     ui.horizontal_wrapped(|ui| {
         let named = |label: &str, text: &str| say!(cx, "labelled", label = cx.say(label), text = text);
         let by_character = named("column_vocabulary", &cx.say("format_characters"));
-        let current = datasets.counted_with.and_then(|serial| vocabularies.get(serial));
+        let current = datasets.counted_with.and_then(|id| vocabularies.get(id));
         let shown =
             current.map_or(by_character.clone(), |(vocabulary, _)| named("column_vocabulary", &vocabulary.name));
         let loaded = vocabularies
             .each()
-            .map(|vocabulary| (Some(vocabulary.serial), named("column_vocabulary", &vocabulary.name)));
-        if let Some(serial) =
+            .map(|vocabulary| (Some(vocabulary.id), named("column_vocabulary", &vocabulary.name)));
+        if let Some(id) =
             widgets::picker(ui, &cx.say("column_vocabulary"), &shown, [(None, by_character)].into_iter().chain(loaded))
         {
-            cx.send(DatasetsCommand::CountWith(serial));
+            cx.send(DatasetsCommand::CountWith(id));
         }
-        let encoding = named("reading_encoding", datasets.reading.encoding.as_deref().unwrap_or(ENCODINGS[0]));
+        let encoding = named("reading_encoding", datasets.options.encoding.as_deref().unwrap_or(ENCODINGS[0]));
         if let Some(name) = widgets::picker(
             ui,
             &cx.say("reading_encoding"),
             &encoding,
             ENCODINGS.map(|name| (name, named("reading_encoding", name))),
         ) {
-            set(Reading { encoding: Some(name.to_owned()), ..datasets.reading.clone() });
+            set(CorpusOptions { encoding: Some(name.to_owned()), ..datasets.options.clone() });
         }
-        let Some((preview, has_plain_text)) = datasets.preview.value() else { return };
+        let Some(preview) = datasets.preview.value() else { return };
         if !preview.fields.is_empty() {
             let shown = preview
                 .field
@@ -46,21 +46,21 @@ pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
                 .map_or_else(|| cx.say("reading_pick_field"), |field| named("reading_field", field));
             let fields = preview.fields.iter().map(|field| (field.clone(), named("reading_field", field)));
             if let Some(field) = widgets::picker(ui, &cx.say("reading_field"), &shown, fields) {
-                set(Reading { field: Some(field), ..datasets.reading.clone() });
+                set(CorpusOptions { field: Some(field), ..datasets.options.clone() });
             }
         }
         let (mut document, all) = (
-            datasets.reading.document,
+            datasets.options.document,
             Document::ALL.map(|document| (document, cx.say(&format!("reading_by_{}", document.name())))),
         );
-        if *has_plain_text && widgets::segmented(ui, &mut document, all) {
-            set(Reading { document, ..datasets.reading.clone() });
+        if preview.has_plain_text && widgets::segmented(ui, &mut document, all) {
+            set(CorpusOptions { document, ..datasets.options.clone() });
         }
     });
 }
 
 pub fn preview(ui: &mut Ui, cx: Cx<'_>) {
-    let Some(Ok(documents)) = cx.state.datasets.preview.value().map(|(preview, _)| &preview.documents) else { return };
+    let Some(Ok(documents)) = cx.state.datasets.preview.value().map(|preview| &preview.documents) else { return };
     widgets::titled_card(ui, &cx.say("reading_preview"), |ui| {
         for (index, document) in documents.iter().enumerate() {
             ui.horizontal(|ui| {

@@ -3,13 +3,13 @@
 use egui::{Slider, Ui};
 
 use super::reading;
-use crate::app::datasets::Report;
 use crate::app::{Command, Question};
 use crate::core::corpus::{Lengths, Stats};
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, Tile};
 use crate::ui::{Cx, icons};
 use crate::words::{datasets, numbers, say, tokens};
+use crate::workspace::corpora::Figures;
 
 const MOST_FAULTS: usize = 5;
 
@@ -28,10 +28,13 @@ impl TextReport {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         reading::choices(ui, cx);
         widgets::scrolled(ui, "report", |ui| {
-            let Some(report) = cx.state.datasets.current_report() else {
-                widgets::ready(ui, cx, cx.state.datasets.report.outcome());
+            let Some(report) = cx.state.datasets.current_figures() else {
+                widgets::ready(ui, cx, cx.state.datasets.count.outcome());
                 return reading::preview(ui, cx);
             };
+            if cx.state.datasets.count.is_outdated() {
+                crate::ui::pages::shelf::corpus_changed(ui, cx);
+            }
             let stats = &report.stats;
             stats
                 .faults
@@ -54,10 +57,10 @@ impl TextReport {
                     _ => lengths_ui(ui, cx, "stats_lengths_tokens", &stats.tokens, Some(self.length)),
                 });
                 widgets::grid(ui, 2, 340.0, 2, |ui, index| {
-                    if index == 0 { reading::preview(ui, cx) } else { frequent_ui(ui, cx, &report) }
+                    if index == 0 { reading::preview(ui, cx) } else { frequent_ui(ui, cx, report) }
                 });
             }
-            if cx.state.datasets.report.value().is_some() {
+            if cx.state.datasets.count.value().is_some() {
                 widgets::at_right(ui, |ui| self.actions_ui(ui, cx, stats));
             }
         });
@@ -126,8 +129,8 @@ fn lengths_ui(ui: &mut Ui, cx: Cx<'_>, title: &str, lengths: &Lengths, mark: Opt
     );
 }
 
-fn frequent_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report) {
-    let vocabulary = cx.state.datasets.counted_with.and_then(|serial| cx.state.vocabularies.get(serial));
+fn frequent_ui(ui: &mut Ui, cx: Cx<'_>, report: &Figures) {
+    let vocabulary = cx.state.datasets.counted_with.and_then(|id| cx.state.vocabularies.get(id));
     let bytes_of = |id: u32| match vocabulary {
         Some((vocabulary, _)) => vocabulary.token(id).map(|token| token.bytes.clone()),
         None => char::from_u32(id).map(|character| character.to_string().into_bytes()),

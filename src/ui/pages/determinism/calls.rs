@@ -55,14 +55,8 @@ impl Calls {
                 });
             });
         });
-        let key = fingerprint((
-            cell.rows.as_ptr(),
-            cell.rows.len(),
-            cx.state.determinism.paths(),
-            index,
-            &self.filter,
-            self.only_different,
-        ));
+        let revision = cx.state.determinism.divergence.value().map(|divergence| divergence.study_revision);
+        let key = fingerprint((revision, index, &self.filter, self.only_different));
         if self.shown.0 != key {
             let passes = |&row: &usize| {
                 (!self.only_different || cell.rows[row].outcome != Outcome::Equal)

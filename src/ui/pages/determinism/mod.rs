@@ -10,10 +10,11 @@ use egui::{Frame, Margin, Panel, Ui};
 
 use crate::app::determinism::DeterminismCommand;
 use crate::app::{Command, Question, Wanted};
-use crate::core::determinism::{Analysis, Input, Study, Verdict};
+use crate::core::determinism::{Analysis, Study, Verdict};
 use crate::ui::theme::Tone;
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{determinism as words, say};
+use crate::workspace::dumps::Divergence;
 
 const SIDES: [&str; 2] = ["diverge_target", "diverge_golden"];
 
@@ -29,8 +30,14 @@ impl DeterminismPage {
             return invitation(ui, cx);
         }
         header(ui, cx);
-        let Some(study) = widgets::ready(ui, cx, state.study.outcome()) else { return };
-        let Some(analysis) = widgets::ready(ui, cx, state.analysis.outcome()) else { return };
+        let Some(Divergence { study, analysis, .. }) = widgets::ready(ui, cx, state.divergence.outcome()) else { return };
+        if state.divergence.is_outdated() {
+            widgets::banner_with(ui, Tone::Warning, &cx.say("dumps_changed"), |ui| {
+                if ui.button(cx.say("dumps_read_again")).clicked() {
+                    cx.send(DeterminismCommand::Reload);
+                }
+            });
+        }
         banners(ui, cx, study, analysis);
         exclusions(ui, cx);
         let (index, row) = state.selected.unwrap_or((analysis.most_telling(), None));
@@ -74,7 +81,7 @@ fn side_button(ui: &mut Ui, cx: Cx<'_>, side: usize) {
     let hint = path.map_or_else(|| cx.say("diverge_depths"), |path| path.display().to_string());
     if widgets::button(ui, icons::FOLDER_OPEN, &text).on_hover_text(hint).clicked() {
         cx.send(Command::Ask(Question::new(SIDES[side], Wanted::Folder, move |path| {
-            DeterminismCommand::Set(side, path).into()
+            DeterminismCommand::Choose(Some(side), path).into()
         })));
     }
 }
@@ -94,7 +101,7 @@ fn invitation(ui: &mut Ui, cx: Cx<'_>) {
         widgets::caption(ui, cx.say("diverge_or_results"));
         if widgets::button(ui, icons::FILE_CSV, &cx.say("diverge_open_results")).clicked() {
             cx.send(Command::Ask(Question::new("diverge_open_results", Wanted::Either, |path| {
-                DeterminismCommand::Open(Input::Results(path)).into()
+                DeterminismCommand::Choose(None, path).into()
             })));
         }
     });
@@ -120,7 +127,7 @@ fn header(ui: &mut Ui, cx: Cx<'_>) {
                 cx.send(command);
             }
         }
-        let Some((study, analysis)) = state.study.value().zip(state.analysis.value()) else { return };
+        let Some(Divergence { study, analysis, .. }) = state.divergence.value() else { return };
         let report = || {
             let warnings = study
                 .problems

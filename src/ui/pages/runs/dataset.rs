@@ -3,10 +3,11 @@
 use egui::Ui;
 
 use crate::app::datasets::DatasetsCommand;
-use crate::app::{Command, Page, Question, RunDataset, Wanted};
+use crate::app::{Command, Page, Question, Wanted};
 use crate::core::run::Run;
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{datasets, say};
+use crate::workspace::datasets::RunDataset;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let outcome = cx.state.run_dataset.outcome();

@@ -4,26 +4,31 @@ use egui::text::LayoutJob;
 use egui::{FontId, Stroke, TextEdit, TextFormat, Ui};
 
 use crate::app::playground::PlaygroundCommand;
-use crate::app::prompts::{Prompting, PromptsCommand};
+use crate::app::prompts::PromptsCommand;
 use crate::app::vocabularies::VocabulariesCommand;
 use crate::app::{Command, Page, Question, Wanted};
 use crate::core::hub;
-use crate::core::prompts::{Prompt, Prompter, Reading, TextUse};
+use crate::core::prompts::{Prompt, TokenizedPrompt, TextUse};
 use crate::core::run::Run;
 use crate::ui::theme::{BODY, ROW, Tokens, Tone};
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{findings, say, tokens};
+use crate::workspace::prompts::Prompted;
 
 /// Tasks on one page, and tokens of one task; more would slow every frame.
 const PAGE: usize = 40;
 const MOST_TOKENS: usize = 2000;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
-    match widgets::ready(ui, cx, cx.state.prompts.all.outcome()) {
-        Some(Prompting::Ready(prompter, prompts)) => {
-            widgets::scrolled(ui, "prompts", |ui| ready_ui(ui, cx, run, prompter, prompts))
+    let Some(answer) = widgets::ready(ui, cx, cx.state.prompts.all.outcome()) else {
+        if cx.state.prompts.all.error().is_some() {
+            ui.horizontal(|ui| tokenizer_buttons(ui, cx, run));
         }
-        Some(Prompting::Without(TextUse::Tokenized(recipe))) => {
+        return;
+    };
+    match (&answer.prompted, &answer.text_use) {
+        (Some(prompted), _) => widgets::scrolled(ui, "prompts", |ui| ready_ui(ui, cx, run, prompted)),
+        (None, TextUse::Tokenized(recipe)) => {
             let (name, run_path) = (recipe.tokenizer.clone(), run.path.clone());
             widgets::empty_state(
                 ui,
@@ -37,19 +42,17 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
                     {
                         cx.send(PromptsCommand::Download { run: run_path, name });
                     }
-                    choose_button(ui, cx, run);
+                    tokenizer_buttons(ui, cx, run);
                 },
             );
         }
-        Some(Prompting::Without(other)) => widgets::empty_state(
+        (None, other) => widgets::empty_state(
             ui,
             icons::TEXT_AA,
             &findings::without_prompts(cx.lang, other).unwrap_or_default(),
             "",
             |_| {},
         ),
-        None if cx.state.prompts.all.error().is_some() => choose_button(ui, cx, run),
-        None => {}
     }
 }
 
@@ -57,25 +60,27 @@ fn trial_field() -> egui::Id {
     egui::Id::unique("trial task")
 }
 
-fn choose_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+fn tokenizer_buttons(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     if widgets::button(ui, icons::FOLDER_OPEN, &cx.say("prompts_choose")).clicked() {
         let run = run.path.clone();
         cx.send(Command::Ask(Question::new("shelf_open_title", Wanted::Either, move |path| {
             PromptsCommand::UseTokenizer { run: run.clone(), path }.into()
         })));
     }
+    if cx.state.prompts.has_chosen_tokenizer()
+        && widgets::icon_button(ui, icons::X, &cx.say("prompts_forget_tokenizer")).clicked()
+    {
+        cx.send(PromptsCommand::ForgetTokenizer { run: run.path.clone() });
+    }
 }
 
-fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompter: &Prompter, prompts: &[Prompt]) {
-    if prompter.side_is_assumed {
+fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompted: &Prompted) {
+    let prompts = &prompted.prompts;
+    if prompted.budget.side_is_assumed {
         widgets::banner(ui, Tone::Info, &cx.say("prompts_side_assumed"));
     }
     widgets::card(ui, |ui| {
-        widgets::section_header(ui, &findings::budget(cx.lang, prompter), |ui| {
-            if prompter.recipe.found.is_none() {
-                choose_button(ui, cx, run);
-            }
-        });
+        widgets::section_header(ui, &findings::budget(cx.lang, prompted.budget), |ui| tokenizer_buttons(ui, cx, run));
         let (mut text, hint) = (cx.state.prompts.trial_text.clone(), cx.say("prompts_try"));
         let edit = TextEdit::multiline(&mut text)
             .id(trial_field())
@@ -85,11 +90,11 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompter: &Prompter, prompts: &[
             .desired_width(f32::INFINITY);
         let field = ui.add(edit).accessible_name(&hint);
         widgets::focus_ring(ui, &field);
-        if let Some(prompt) = Some(&text)
-            .filter(|text| !text.is_empty())
-            .and_then(|_| widgets::ready(ui, cx, cx.state.prompts.trial.outcome()))
+        if !text.is_empty()
+            && let Some(trial) = widgets::ready(ui, cx, cx.state.prompts.trial.outcome())
+            && let Some(prompt) = trial.prompted.as_ref().and_then(|tried| tried.prompts.first())
         {
-            prompt_ui(ui, cx, prompter, prompt, None);
+            prompt_ui(ui, cx, prompted, prompt, None);
         }
         if field.changed() {
             cx.send(PromptsCommand::Try(text));
@@ -98,12 +103,13 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompter: &Prompter, prompts: &[
     if prompts.is_empty() {
         return super::dataset::show(ui, cx, run);
     }
-    let cut = prompts.iter().take_while(|prompt| prompt.worst.is_cut()).count();
+    let cut = prompted.cut_count;
     ui.label(widgets::heavy(ui, say!(cx, "prompts_tasks", count = prompts.len(), cut = cut), BODY));
     let (id, top) = (ui.make_persistent_id(("page", &run.path)), ui.min_rect().with_max_y(ui.min_rect().top()));
     let first = ui.data(|data| data.get_temp(id)).filter(|first| *first < prompts.len()).unwrap_or(0);
-    for (index, prompt) in prompts.iter().enumerate().skip(first).take(PAGE) {
-        ui.push_id(index, |ui| widgets::card(ui, |ui| prompt_ui(ui, cx, prompter, prompt, Some(top))));
+    for &index in prompted.cut_first.iter().skip(first).take(PAGE) {
+        let prompt = &prompts[index];
+        ui.push_id(index, |ui| widgets::card(ui, |ui| prompt_ui(ui, cx, prompted, prompt, Some(top))));
     }
     ui.horizontal(|ui| {
         for (key, other) in [
@@ -119,9 +125,9 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompter: &Prompter, prompts: &[
 }
 
 /// `editor` is where a task of the dataset can be rewritten.
-fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompter: &Prompter, prompt: &Prompt, editor: Option<egui::Rect>) {
-    let (limit, is_cut) = (prompter.recipe.max_length, prompt.worst.is_cut());
-    let (tone, key) = match (is_cut, prompt.best.as_ref().map(Reading::is_cut)) {
+fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompted: &Prompted, prompt: &Prompt, editor: Option<egui::Rect>) {
+    let (limit, is_cut) = (prompted.budget.max_length, prompt.worst.is_cut());
+    let (tone, key) = match (is_cut, prompt.best.as_ref().map(TokenizedPrompt::is_cut)) {
         (false, _) => (Tone::Good, "prompts_fits"),
         (true, Some(false)) => (Tone::Warning, "prompts_may_be_cut"),
         (true, _) => (Tone::Error, "prompts_is_cut"),
@@ -138,7 +144,7 @@ fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompter: &Prompter, prompt: &Prompt, edit
     };
     egui::Sides::new().height(ROW).shrink_left().show(ui, budget, |ui| {
         if widgets::icon_button(ui, icons::TEXT_AA, &cx.say("prompts_to_playground")).clicked() {
-            let vocabulary = prompter.tokenizer.path.clone().map(|path| VocabulariesCommand::Open(path).into());
+            let vocabulary = prompted.tokenizer_file.clone().map(|path| VocabulariesCommand::Open(path).into());
             let opening =
                 [PlaygroundCommand::SetText(prompt.worst.text.clone()).into(), Command::Show(Page::Tokenizer)];
             cx.send(Command::Several(vocabulary.into_iter().chain(opening).collect()));
@@ -155,24 +161,24 @@ fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompter: &Prompter, prompt: &Prompt, edit
     });
     if let Some(best) = &prompt.best {
         widgets::caption(ui, cx.say("prompts_best"));
-        tokens_ui(ui, prompter, best);
+        tokens_ui(ui, best);
         widgets::caption(ui, cx.say("prompts_worst"));
     }
-    tokens_ui(ui, prompter, &prompt.worst);
+    tokens_ui(ui, &prompt.worst);
 }
 
-fn tokens_ui(ui: &mut Ui, prompter: &Prompter, reading: &Reading) {
+fn tokens_ui(ui: &mut Ui, tokenized: &TokenizedPrompt) {
     let (colours, mut job, mut shown_to) = (Tokens::of(ui), LayoutJob::default(), 0);
-    for (index, (id, range)) in reading.encoding.ids.iter().zip(&reading.encoding.offsets).enumerate().take(MOST_TOKENS)
+    for (index, (id, range)) in tokenized.encoding.ids.iter().zip(&tokenized.encoding.offsets).enumerate().take(MOST_TOKENS)
     {
         // Tokens that split a character share its range.
-        let text = match reading.text.get(range.start.max(shown_to)..range.end).filter(|_| !range.is_empty()) {
+        let text = match tokenized.text.get(range.start.max(shown_to)..range.end).filter(|_| !range.is_empty()) {
             Some(own) => own.split(' ').map(|word| tokens::visible(word.as_bytes())).collect::<Vec<_>>().join(" "),
-            None => prompter.tokenizer.token(*id).map(|token| token.spelling.clone()).unwrap_or_default(),
+            None => tokenized.added.get(id).cloned().unwrap_or_default(),
         };
         shown_to = shown_to.max(range.end);
         let (is_lost, mut format) =
-            (reading.lost.contains(&index), TextFormat::simple(FontId::monospace(BODY), colours.strong));
+            (tokenized.lost.contains(&index), TextFormat::simple(FontId::monospace(BODY), colours.strong));
         format.background = colours.tint(
             if is_lost { colours.error } else { colours.series(0) },
             if job.sections.len() % 2 == 0 { 0.1 } else { 0.26 },

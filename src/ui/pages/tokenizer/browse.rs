@@ -2,9 +2,8 @@
 
 use egui::Ui;
 
-use crate::app::tasks::fingerprint;
-use crate::app::vocabularies::Vocabulary;
-use crate::core::tokenizer::Token;
+use crate::app::playground::PlaygroundCommand;
+use crate::workspace::vocabularies::{Vocabulary};
 use crate::ui::Cx;
 use crate::ui::pages::shelf;
 use crate::ui::theme::Tone;
@@ -14,20 +13,22 @@ use crate::words::{say, tokens};
 #[derive(Default)]
 pub struct Browser {
     search: String,
-    /// Indices of the matching tokens, with what they were found for.
-    found: (u64, Vec<usize>),
 }
 
 impl Browser {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary) {
         shelf::oddities(ui, cx, vocabulary);
+        let lookups = &cx.state.playground.lookups;
+        let found = match lookups.found.value() {
+            Some((id, found)) if *id == vocabulary.id => found.as_slice(),
+            _ => &[],
+        };
         ui.horizontal(|ui| {
             widgets::text_field(ui, &mut self.search, &cx.say("browse_search"), 280.0);
-            let key = fingerprint((&self.search, vocabulary.serial));
-            if self.found.0 != key {
-                self.found = (key, search(vocabulary.tokens(), &self.search));
+            if lookups.to_search.as_ref().is_none_or(|(id, typed)| *id != vocabulary.id || *typed != self.search) {
+                cx.send(PlaygroundCommand::Search(vocabulary.id, self.search.clone()));
             }
-            widgets::field_label(ui, &say!(cx, "tokens_count", count = self.found.1.len()));
+            widgets::field_label(ui, &say!(cx, "tokens_count", count = found.len()));
         });
         let text = |key| Column::text(cx.say(key), 150.0);
         let columns = vec![
@@ -36,10 +37,10 @@ impl Browser {
             text("column_spelling"),
             text("column_bytes"),
         ];
-        let table = Table { id: "tokens", columns, rows: self.found.1.len(), ..Table::default() };
+        let table = Table { id: "tokens", columns, rows: found.len(), ..Table::default() };
         widgets::card(ui, |ui| {
             table.show(ui, |row| {
-                let token = &vocabulary.tokens()[self.found.1[row]];
+                let token = &vocabulary.tokens()[found[row]];
                 vec![
                     Cell::code(token.id.to_string()).tone(Tone::Weak),
                     Cell::code(tokens::visible(&token.bytes)).tone(if token.is_special {
@@ -53,18 +54,4 @@ impl Browser {
             })
         });
     }
-}
-
-/// The token with that id first, then those that are the text, then those that hold it.
-fn search(tokens: &[Token], wanted: &str) -> Vec<usize> {
-    let (id, finder) = (wanted.trim().parse().ok(), memchr::memmem::Finder::new(wanted));
-    let rank = |token: &Token| match () {
-        () if Some(token.id) == id => Some(0),
-        () if !wanted.is_empty() && token.bytes.trim_ascii().eq_ignore_ascii_case(wanted.trim().as_bytes()) => Some(1),
-        () => (finder.find(&token.bytes).is_some() || token.spelling.contains(wanted)).then_some(2),
-    };
-    let mut found: Vec<_> =
-        tokens.iter().enumerate().filter_map(|(index, token)| Some((rank(token)?, index))).collect();
-    found.sort_unstable();
-    found.into_iter().map(|(_, index)| index).collect()
 }

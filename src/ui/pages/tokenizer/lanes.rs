@@ -1,7 +1,6 @@
 //! One card for each vocabulary on show, scrolled together and linked on hover.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use egui::{Sides, Ui};
 
@@ -46,7 +45,7 @@ impl Lanes {
             .collect();
         // A short text is done by the next frame, and would only flicker.
         let text = &cx.state.playground.text;
-        if !Arc::ptr_eq(text, &analysis.text) && text.len().abs_diff(analysis.text.len()) > SLOW_TO_FOLLOW {
+        if text.len().abs_diff(analysis.text.len()) > SLOW_TO_FOLLOW {
             ui.multiply_opacity(0.4);
         }
         widgets::clipped(ui, toned(ui, line.join(" · "), Tone::Weak).size(CAPTION));
@@ -87,7 +86,7 @@ impl Lanes {
 }
 
 fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view, .. }: &Lane, is_second_pane: bool) {
-    let colour = cx.state.vocabularies.get(vocabulary.serial).map_or(0, |(_, colour)| *colour);
+    let colour = cx.state.vocabularies.get(vocabulary.id).map_or(0, |(_, colour)| *colour);
     let title = |ui: &mut Ui| {
         if !is_second_pane {
             widgets::dot(ui, Tokens::of(ui).series(colour));
@@ -122,6 +121,6 @@ fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view
         widgets::clipped(ui, toned(ui, second, Tone::Weak).size(CAPTION));
     }
     if !is_second_pane {
-        ui.push_id(vocabulary.serial, |ui| shelf::pattern_picker(ui, cx, vocabulary));
+        ui.push_id(vocabulary.id, |ui| shelf::pattern_picker(ui, cx, vocabulary));
     }
 }

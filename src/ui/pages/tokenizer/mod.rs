@@ -14,7 +14,7 @@ pub use spans::measure;
 
 use super::shelf::{self, Shelf};
 use crate::app::playground::PlaygroundCommand;
-use crate::app::vocabularies::{Serial, Vocabulary};
+use crate::workspace::vocabularies::{VocabularyId, Vocabulary};
 use crate::app::{Command, Question, Wanted};
 use crate::ui::{Cx, icons, widgets};
 
@@ -35,7 +35,7 @@ pub struct TokenizerPage {
     decode: decode::Decoder,
     browse: browse::Browser,
     /// The vocabulary that Decode and Browse use.
-    single: Option<Serial>,
+    single: Option<VocabularyId>,
 }
 
 impl TokenizerPage {
@@ -101,10 +101,10 @@ impl TokenizerPage {
         let vocabularies = &cx.state.vocabularies;
         let (current, _) = self
             .single
-            .and_then(|serial| vocabularies.get(serial))
+            .and_then(|id| vocabularies.get(id))
             .or_else(|| vocabularies.get(*vocabularies.shown.first()?))?;
         ui.horizontal(|ui| {
-            let all = vocabularies.each().map(|vocabulary| (vocabulary.serial, vocabulary.name.clone()));
+            let all = vocabularies.each().map(|vocabulary| (vocabulary.id, vocabulary.name.clone()));
             self.single = widgets::picker(ui, &cx.say("column_vocabulary"), &current.name, all).or(self.single);
             widgets::field_label(ui, &shelf::summary(cx, current));
         });

@@ -8,6 +8,7 @@ use unicode_width::UnicodeWidthChar;
 use crate::app::playground::Analysis;
 use crate::app::tasks::fingerprint;
 use crate::core::tokenizer::Tokenizer;
+use crate::workspace::vocabularies::Vocabulary;
 use crate::core::tokenizer::view::{Cluster, View};
 use crate::ui::theme::{BODY, Tokens, Tone};
 use crate::ui::{Cx, widgets};
@@ -25,7 +26,7 @@ const MOST_SHOWN: usize = 48;
 
 pub struct Subject<'a> {
     pub analysis: &'a Analysis,
-    pub vocabulary: &'a Tokenizer,
+    pub vocabulary: &'a Vocabulary,
     pub view: &'a View,
     pub extents: &'a [([f32; 2], bool)],
     pub as_ids: bool,
@@ -161,7 +162,7 @@ impl Spans {
             subject.analysis.revision,
             subject.as_ids,
             width as u32,
-            std::ptr::from_ref(subject.vocabulary),
+            subject.vocabulary.id,
         ));
         if std::mem::replace(&mut self.laid_out_for, key) == key {
             return;

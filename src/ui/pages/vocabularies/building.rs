@@ -1,16 +1,20 @@
 //! Building a vocabulary from the open corpus, and saving it.
 
+use std::sync::Arc;
+
 use egui::{DragValue, Ui};
 use egui_plot::{Line, VLine};
 
-use crate::app::vocabularies::{VocabulariesCommand, Vocabulary};
-use crate::app::{Command, Page, Question};
+use crate::app::vocabularies::{VocabulariesCommand};
+use crate::workspace::vocabularies::{Vocabulary};
+use crate::app::{Command, Content, Page, Question};
 use crate::core::tokenizer::lookup::{Cutting, Unit};
 use crate::core::vocab::build::{Built, DEFAULT_BPE_SIZE, Kind, Recipe};
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
 use crate::words::say;
+use crate::workspace::corpora::Build;
 
 pub struct Builder {
     kind: Kind,
@@ -37,7 +41,7 @@ impl Builder {
         widgets::card(ui, |ui| self.form(ui, cx));
         for (vocabulary, colour) in cx.state.vocabularies.all.iter().rev() {
             if let Some(built) = vocabulary.built() {
-                ui.push_id(vocabulary.serial, |ui| result_ui(ui, cx, vocabulary, built, *colour));
+                ui.push_id(vocabulary.id, |ui| result_ui(ui, cx, vocabulary, built, *colour));
             }
         }
     }
@@ -62,13 +66,10 @@ impl Builder {
                 ui.checkbox(&mut self.cutting.letters_only, cx.say("build_letters_only"));
             }
         });
-        if widgets::primary_button(ui, &cx.say("build_start")).clicked() {
-            let datasets = &cx.state.datasets;
-            cx.send(VocabulariesCommand::Build(
-                datasets.corpus.iter().cloned().collect(),
-                datasets.reading.clone(),
-                self.recipe(),
-            ));
+        if widgets::primary_button(ui, &cx.say("build_start")).clicked()
+            && let Some(corpus) = cx.state.datasets.corpus_source()
+        {
+            cx.send(VocabulariesCommand::Build(Build { corpus, recipe: self.recipe() }));
         }
     }
 
@@ -84,22 +85,23 @@ impl Builder {
     }
 }
 
-fn result_ui(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary, built: &Built, colour: usize) {
+fn result_ui(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Arc<Vocabulary>, built: &Built, colour: usize) {
     widgets::card(ui, |ui| {
         widgets::section_header(ui, &vocabulary.name, |ui| {
-            let save =
-                |name: String, content: String| cx.send(Command::Ask(Question::save(&name, content.into_bytes())));
+            let save = |name: String| {
+                cx.send(Command::Ask(Question::save_content(&name, Content::Vocabulary(vocabulary.clone()))));
+            };
             if widgets::button(ui, icons::FLOPPY_DISK, &cx.say("build_save_json")).clicked() {
-                save(format!("{}.json", vocabulary.name), built.json.clone());
+                save(format!("{}.json", vocabulary.name));
             }
             if !built.frequencies.is_empty()
                 && widgets::button(ui, icons::FLOPPY_DISK, &cx.say("build_save_lines")).clicked()
             {
-                save(format!("{}.vocab.txt", vocabulary.name), built.lines().unwrap_or_default());
+                save(format!("{}.vocab.txt", vocabulary.name));
             }
             if widgets::button(ui, icons::TEXT_AA, &cx.say("build_try")).clicked() {
-                if !cx.state.vocabularies.shown.contains(&vocabulary.serial) {
-                    cx.send(VocabulariesCommand::Toggle(vocabulary.serial));
+                if !cx.state.vocabularies.shown.contains(&vocabulary.id) {
+                    cx.send(VocabulariesCommand::Toggle(vocabulary.id));
                 }
                 cx.send(Command::Show(Page::Tokenizer));
             }

@@ -3,7 +3,7 @@
 use egui::Ui;
 use egui_plot::{Line, Points};
 
-use crate::app::vocabularies::Vocabulary;
+use crate::workspace::vocabularies::{Vocabulary};
 use crate::core::corpus::Stats;
 use crate::core::vocab::curve::Point;
 use crate::ui::Cx;
@@ -21,17 +21,24 @@ struct Measured<'a> {
 pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let (mut all, mut has_said) = (Vec::new(), false);
     for (vocabulary, colour) in &cx.state.vocabularies.all {
-        let outcome = cx.state.comparison.on_corpus.get(&vocabulary.serial).and_then(|measured| measured.outcome());
+        let outcome = cx.state.comparison.on_corpus.get(&vocabulary.id).and_then(|measured| measured.outcome());
         match outcome {
-            Some(Ok((stats, curve))) => {
+            Some(Ok(figures)) => {
+                let (stats, curve) = (&figures.stats, &figures.curve);
                 all.push(Measured { vocabulary, colour: Tokens::of(ui).series(*colour), stats, curve })
             }
             // A fault of the corpus is the same for all.
-            _ if !std::mem::replace(&mut has_said, true) => drop(widgets::ready(ui, cx, outcome)),
+            _ if !has_said => {
+                widgets::ready(ui, cx, outcome);
+                has_said = true;
+            }
             _ => {}
         }
     }
     let Some(first) = all.first() else { return };
+    if cx.state.comparison.on_corpus.values().any(|counted| counted.is_outdated()) {
+        crate::ui::pages::shelf::corpus_changed(ui, cx);
+    }
     first.stats.faults.iter().take(3).for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
     let column = |(index, key): (usize, &&str)| {
         if index == 0 { Column::text(cx.say(key), 150.0) } else { Column::number(cx.say(key), 116.0) }

@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
                 ui.horizontal(|ui| {
                     heading(ui, &first.name);
                     for (second, &count) in all.iter().zip(counts) {
-                        let (share, pair) = (count as f64 / counts[row].max(1) as f64, (first.serial, second.serial));
+                        let (share, pair) = (count as f64 / counts[row].max(1) as f64, (first.id, second.id));
                         let text = toned(
                             ui,
                             format!("{} · {}", numbers::count(count as u64), numbers::percent(share)),
@@ -69,8 +69,8 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
             widgets::caption(ui, cx.say("compare_overlap_hint"));
         },
     );
-    let name = |serial| {
-        cx.state.vocabularies.get(serial).map(|(own, _)| say!(cx, "compare_only", name = &own.name)).unwrap_or_default()
+    let name = |id| {
+        cx.state.vocabularies.get(id).map(|(own, _)| say!(cx, "compare_only", name = &own.name)).unwrap_or_default()
     };
     let Some((first, second)) = cx.state.comparison.pair else { return };
     let Some(lists) = widgets::ready(ui, cx, cx.state.comparison.pair_tokens.outcome()) else { return };

@@ -2,7 +2,8 @@
 
 use egui::{Sides, Ui};
 
-use crate::app::vocabularies::{VocabulariesCommand, Vocabulary};
+use crate::app::vocabularies::{VocabulariesCommand};
+use crate::workspace::vocabularies::{Vocabulary};
 use crate::core::vocab::compare::Script;
 use crate::ui::pages::shelf;
 use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
@@ -32,7 +33,7 @@ impl Sizes {
             let row = |own: &Vocabulary| {
                 [own.name.clone(), own.size().to_string()]
                     .into_iter()
-                    .chain(own.profile.scripts.map(|count| count.to_string()))
+                    .chain(own.profile().scripts.map(|count| count.to_string()))
                     .collect()
             };
             [header].into_iter().chain(sorted.iter().map(|(own, _)| row(own))).collect()
@@ -49,7 +50,7 @@ impl Sizes {
                 Sides::new().shrink_left().truncate().show(ui, |ui| ui.label(&vocabulary.name), size);
                 let parts: Vec<_> = scripts
                     .iter()
-                    .zip(vocabulary.profile.scripts)
+                    .zip(vocabulary.profile().scripts)
                     .enumerate()
                     .map(|(at, (name, count))| (name.clone(), count, colours.series(at)))
                     .collect();
@@ -83,14 +84,14 @@ impl Sizes {
             })
             .1
         {
-            cx.send(VocabulariesCommand::Remove(vocabulary.serial));
+            cx.send(VocabulariesCommand::Remove(vocabulary.id));
         }
         widgets::clipped(ui, toned(ui, tokens::description(cx.lang, vocabulary), Tone::Weak).size(CAPTION));
         // An embedding has a row for every id up to the highest, gaps included.
         let rows = vocabulary.tokens().last().map_or(0, |last| u64::from(last.id) + 1);
         ui.label(say!(cx, "compare_embedding", count = rows * self.width));
-        widgets::caption(ui, say!(cx, "compare_lengths", mean = numbers::fixed(vocabulary.profile.lengths.mean(), 1)));
-        widgets::histogram(ui, cx, &vocabulary.profile.lengths, colour, None);
+        widgets::caption(ui, say!(cx, "compare_lengths", mean = numbers::fixed(vocabulary.profile().lengths.mean(), 1)));
+        widgets::histogram(ui, cx, &vocabulary.profile().lengths, colour, None);
         shelf::pattern_picker(ui, cx, vocabulary);
         shelf::oddities(ui, cx, vocabulary);
     }

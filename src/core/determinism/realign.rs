@@ -9,7 +9,7 @@ use super::trace::Trace;
 const REACH: usize = 16;
 
 /// `seats` has, for each golden call, the target's call in whose rows it stood.
-pub fn reseat(traces: &mut [Trace; 2], mut seats: Vec<usize>) {
+pub fn realign_calls(traces: &mut [Trace; 2], mut seats: Vec<usize>) {
     let mut by_op = HashMap::<_, [Vec<usize>; 2]>::default();
     for (side, trace) in traces.iter().enumerate() {
         trace

@@ -1,0 +1,72 @@
+//! Where two runs that msprobe recorded part.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
+
+use serde::{Deserialize, Serialize};
+
+use super::kept::Kept;
+use super::{Query, Workspace};
+use crate::core::determinism::{self, Analysis, Input, Study};
+use crate::core::error::Result;
+use crate::core::job::Job;
+use crate::core::reads;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CompareDumps {
+    /// A folder that is given as results may hold the two dumps instead.
+    pub input: Input,
+    /// Calls that start with one of these are left out.
+    pub excluded: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Divergence {
+    pub study: Arc<Study>,
+    /// Differs each time that files are read. An analysis names calls by their places in its own study.
+    pub study_revision: u64,
+    pub analysis: Analysis,
+}
+
+/// While an answer holds its study, other exclusions do not read the dumps again.
+#[derive(Default)]
+pub(super) struct Studies {
+    newest: Kept<Input, (Weak<Study>, u64)>,
+    next_revision: AtomicU64,
+}
+
+impl Query for CompareDumps {
+    type Answer = Divergence;
+
+    fn answer(&self, workspace: &Workspace, job: &Job) -> Result<Divergence> {
+        let (study, study_revision) = workspace.0.studies.of(&self.input, job)?;
+        Ok(Divergence { analysis: Analysis::of(&study, &self.excluded), study, study_revision })
+    }
+}
+
+impl Studies {
+    fn of(&self, input: &Input, job: &Job) -> Result<(Arc<Study>, u64)> {
+        if let Some((study, revision)) = self.newest.get(input)
+            && let Some(study) = study.upgrade()
+        {
+            return Ok((study, revision));
+        }
+        let (outcome, read) = reads::record(|| match dumps_in(input) {
+            Some(dumps) => Study::read(&Input::Dumps(dumps), job),
+            None => Study::read(input, job),
+        });
+        reads::depend_on(&read);
+        let study = Arc::new(outcome?);
+        let revision = self.next_revision.fetch_add(1, Ordering::Relaxed);
+        self.newest.set(input.clone(), (Arc::downgrade(&study), revision), read);
+        Ok((study, revision))
+    }
+}
+
+fn dumps_in(input: &Input) -> Option<[PathBuf; 2]> {
+    match input {
+        Input::Results(folder) => determinism::pair_in(folder),
+        Input::Dumps(_) => None,
+    }
+}

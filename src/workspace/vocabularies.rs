@@ -1,0 +1,130 @@
+//! Vocabularies at hand, and those of the Hub.
+//!
+//! The playground needs its tokenizers at each keystroke, so they are fetched by plain methods and run where the user
+//! is. A query names one by its id.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Query, Workspace, locked};
+use crate::core::error::{Cause, Result};
+use crate::core::files::Look;
+use crate::core::hub;
+use crate::core::job::Job;
+use crate::core::tokenizer::{self, Oddity, Pattern, Tokenizer};
+use crate::core::vocab::build::Built;
+use crate::core::vocab::compare::Profile;
+
+/// Names a vocabulary for as long as somebody holds it. One that is opened again gets another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct VocabularyId(u64);
+
+/// A tokenizer that was opened or built.
+pub struct Vocabulary {
+    pub id: VocabularyId,
+    tokenizer: Tokenizer,
+    built: Option<Built>,
+    oddities: OnceLock<Vec<Oddity>>,
+    profile: OnceLock<Profile>,
+}
+
+impl Vocabulary {
+    pub fn tokenizer(&self) -> &Tokenizer {
+        &self.tokenizer
+    }
+
+    pub fn built(&self) -> Option<&Built> {
+        self.built.as_ref()
+    }
+
+    /// Slow the first time.
+    pub fn oddities(&self) -> &[Oddity] {
+        self.oddities.get_or_init(|| self.tokenizer.oddities())
+    }
+
+    /// Slow the first time.
+    pub fn profile(&self) -> &Profile {
+        self.profile.get_or_init(|| Profile::of(&self.tokenizer))
+    }
+}
+
+impl std::ops::Deref for Vocabulary {
+    type Target = Tokenizer;
+
+    fn deref(&self) -> &Tokenizer {
+        &self.tokenizer
+    }
+}
+
+#[derive(Default)]
+pub(super) struct AtHand {
+    next_id: AtomicU64,
+    by_id: Mutex<HashMap<VocabularyId, Weak<Vocabulary>>>,
+}
+
+impl Workspace {
+    /// The file that is meant by a file, a folder, or the name of a repository in the Hub cache.
+    pub fn vocabulary_file(&self, named: &Path) -> PathBuf {
+        let cached = match named.to_str() {
+            Some(name) if !named.is_there() => hub::cached(&self.places().hub_cache, "models", name),
+            _ => None,
+        };
+        let path = cached.unwrap_or_else(|| named.to_owned());
+        if path.is_a_folder() { tokenizer::file_in(&path).unwrap_or(path) } else { path }
+    }
+
+    /// `pattern` is the user's choice, and serves where the file names none.
+    pub fn open_vocabulary(&self, named: &Path, pattern: Option<Pattern>) -> Result<Arc<Vocabulary>> {
+        Ok(self.hold(Tokenizer::open(&self.vocabulary_file(named), pattern)?, None))
+    }
+
+    pub fn open_built(&self, built: Built) -> Result<Arc<Vocabulary>> {
+        Ok(self.hold(built.tokenizer()?, Some(built)))
+    }
+
+    fn hold(&self, tokenizer: Tokenizer, built: Option<Built>) -> Arc<Vocabulary> {
+        let at_hand = &self.0.vocabularies;
+        let id = VocabularyId(at_hand.next_id.fetch_add(1, Ordering::Relaxed));
+        let vocabulary =
+            Arc::new(Vocabulary { id, tokenizer, built, oddities: OnceLock::new(), profile: OnceLock::new() });
+        let mut by_id = locked(&at_hand.by_id);
+        by_id.retain(|_, held| held.strong_count() > 0);
+        by_id.insert(id, Arc::downgrade(&vocabulary));
+        vocabulary
+    }
+
+    /// Work with a vocabulary that was closed meanwhile is no longer wanted.
+    pub(super) fn vocabulary(&self, id: VocabularyId) -> Result<Arc<Vocabulary>> {
+        let held = locked(&self.0.vocabularies.by_id).get(&id).and_then(Weak::upgrade);
+        held.ok_or_else(|| Cause::Cancelled.into())
+    }
+}
+
+/// The Hub cache's tokenizers: each repository's name and file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CachedVocabularies;
+
+impl Query for CachedVocabularies {
+    type Answer = Vec<(String, PathBuf)>;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Self::Answer> {
+        let models = hub::cached_models(&workspace.places().hub_cache);
+        Ok(models.into_iter().filter_map(|(name, snapshot)| Some((name, tokenizer::file_in(&snapshot)?))).collect())
+    }
+}
+
+/// Fetches a repository's tokenizer into the Hub cache, and gives its path.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Download(pub String);
+
+impl Query for Download {
+    type Answer = PathBuf;
+
+    fn answer(&self, workspace: &Workspace, job: &Job) -> Result<PathBuf> {
+        hub::download_vocabulary(&self.0, &workspace.places().hub_cache, job)
+    }
+}
