@@ -2,6 +2,7 @@
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
 mod both_faces;
+mod both_faces_text;
 mod checking;
 mod corpora;
 mod datasets;
@@ -10,6 +11,7 @@ mod downloading;
 mod every_control;
 mod hard_days;
 mod logging;
+mod layers;
 mod metrics;
 mod runs;
 mod saved_logs;

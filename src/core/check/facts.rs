@@ -109,7 +109,8 @@ pub struct Facts<'a> {
     averaged: OnceCell<Option<Arc<Model>>>,
     optimizer: OnceCell<Option<Arc<Model>>>,
     base: OnceCell<Option<Whereabouts<Arc<Model>>>>,
-    scalings: OnceCell<Vec<Scaling>>,
+    /// Filled by [`Self::scalings`].
+    pub(super) scalings: OnceCell<Vec<Scaling>>,
     holdings: OnceCell<Holdings>,
 }
 
@@ -250,9 +251,6 @@ impl<'a> Facts<'a> {
         self.holdings.get_or_init(|| Holdings::of(self))
     }
 
-    pub fn scalings(&self) -> &[Scaling] {
-        self.scalings.get_or_init(|| scaling::all(self))
-    }
 
     /// Before 0.6.1 a resume takes the statistics from the dataset again.
     pub fn resume_keeps_statistics(&self) -> bool {

@@ -10,6 +10,7 @@ mod memory;
 mod report;
 mod request;
 mod rules;
+mod normalizers;
 mod scaling;
 mod surroundings;
 mod warnings;

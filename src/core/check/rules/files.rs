@@ -7,6 +7,7 @@ use crate::core::check::Verdict::{Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity};
 use crate::core::files;
+use crate::core::files::Look;
 use crate::core::run::{Gap, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
 use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 
@@ -48,7 +49,7 @@ fn of_gap(subject: &Subject<'_>, gap: &Gap) -> Finding {
         Role::TrainConfig => Issue::TrainConfigUnusable { cause }.judged(file, Ok, Error),
         Role::TrainingState => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
         // Without its state the average starts again; state that is there must load.
-        Role::EmaState if file.exists() => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
+        Role::EmaState if file.is_there() => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
         Role::EmaModel | Role::EmaState => Issue::EmaUnusable { cause }.warning(file),
     }
 }

@@ -3,6 +3,7 @@
 use crate::core::check::Verdict::{self, Error, Wrong};
 use crate::core::check::facts::{ConfigFile, Facts, Side, Subject, features};
 use crate::core::check::{Finding, Issue, scaling};
+use crate::core::check::normalizers;
 use crate::core::json::Json;
 
 const IDENTITY: &str = "IDENTITY";
@@ -44,7 +45,7 @@ fn in_processor<'a>(facts: &'a Facts<'_>, side: Side, kind: &str) -> Option<&'a 
 
 /// Up to 0.3 the buffers in the weights show it. Later, most copies do; in a tie the configs are believed.
 fn trained_mode<'a>(subject: &Subject<'a>, feature: &str, kind: &str) -> Option<&'a str> {
-    if let Some(mode) = scaling::mode_of_buffers(subject, feature) {
+    if let Some(mode) = normalizers::mode_of_buffers(subject, feature) {
         return Some(mode);
     }
     let mut votes = Vec::new();
@@ -63,7 +64,7 @@ fn differs(kind: &str, mode: Option<&str>, trained: &str) -> Option<Issue> {
 }
 
 fn of_inference(subject: &Subject<'_>, kind: &str, trained: &str) -> Option<Finding> {
-    if subject.model().is_some_and(|model| scaling::keeps_buffers(subject, model)) {
+    if subject.model().is_some_and(|model| normalizers::keeps_buffers(subject, model)) {
         // Another mode finds no buffers of its own, and raises.
         let mode = in_config(subject, ConfigFile::Policy, kind);
         let verdict = if mode == Some(IDENTITY) { Wrong } else { Error };
