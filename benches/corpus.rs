@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use measure::{best_of, timed};
-use trainscope::internals::{Corpus, Job, Options, CorpusOptions, Tokenizer, measure_corpus};
+use trainscope::internals::{Corpus, CorpusOptions, Job, Options, Tokenizer, measure_corpus};
 
 fn main() {
     let arguments = measure::arguments();

@@ -88,7 +88,8 @@ impl State {
     }
 
     pub(super) fn analyse_playground(&mut self) {
-        let Playground { measure, text, options, analysis, explained, merges, lookups, revision } = &mut self.playground;
+        let Playground { measure, text, options, analysis, explained, merges, lookups, revision } =
+            &mut self.playground;
         lookups.keep(&self.jobs, &self.vocabularies);
         let measure = measure.unwrap_or(|_, _, _| [0.0; 2]);
         let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);

@@ -6,9 +6,9 @@ use super::asked::Asked;
 use super::settings::spelled;
 use super::tasks::Label;
 use super::{Command, State};
-use crate::workspace::{CheckpointId, Selection};
 use crate::workspace::prompts::{self, Policy};
 use crate::workspace::vocabularies::Download;
+use crate::workspace::{CheckpointId, Selection};
 
 pub enum PromptsCommand {
     Try(String),

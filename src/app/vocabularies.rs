@@ -97,7 +97,9 @@ impl State {
             VocabulariesCommand::Open(path) => self.open_vocabularies(vec![path]),
             VocabulariesCommand::Download(name) => {
                 self.notice = None;
-                self.ask(Label("job_downloading", name.clone()), Download(name), |path| VocabulariesCommand::Open(path).into());
+                self.ask(Label("job_downloading", name.clone()), Download(name), |path| {
+                    VocabulariesCommand::Open(path).into()
+                });
             }
             VocabulariesCommand::Build(query) => {
                 let workspace = self.jobs.workspace.clone();

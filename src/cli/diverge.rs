@@ -24,7 +24,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         Some(golden) => Input::Dumps([target, golden.clone()]),
         None => Input::Results(target),
     };
-    let Divergence { study, analysis, .. } = out.ask(&CompareDumps { input, excluded: arguments.exclude_api.clone() })?;
+    let Divergence { study, analysis, .. } =
+        out.ask(&CompareDumps { input, excluded: arguments.exclude_api.clone() })?;
     let lang = out.lang;
     let problems = out.warn_of(&study.problems);
     if study.lacks_checksums {

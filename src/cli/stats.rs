@@ -28,7 +28,8 @@ pub struct ReadingArguments {
 
 impl ReadingArguments {
     pub fn source(&self, paths: &[PathBuf]) -> CorpusSource {
-        let options = CorpusOptions { field: self.field.clone(), document: self.document, encoding: self.encoding.clone() };
+        let options =
+            CorpusOptions { field: self.field.clone(), document: self.document, encoding: self.encoding.clone() };
         CorpusSource { paths: paths.to_vec(), options }
     }
 }

@@ -30,9 +30,9 @@ pub fn run(command: &Command, out: &mut Output) -> Printed {
         Command::Build(arguments) => super::vocab_build::run(arguments, out),
         Command::Compare(arguments) => super::vocab_compare::run(arguments, out),
         Command::List { vocab, splitting } => {
- let vocabulary = splitting.open(&out.workspace, vocab)?;
- list(&vocabulary, out)
-}
+            let vocabulary = splitting.open(&out.workspace, vocab)?;
+            list(&vocabulary, out)
+        }
         Command::Download { repository } => download(repository, out),
     }
 }

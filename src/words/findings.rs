@@ -81,11 +81,7 @@ pub fn without_prompts(lang: Lang, text_use: &TextUse) -> Option<String> {
 
 /// The limit, and what happens beyond it.
 pub fn budget(lang: Lang, budget: Budget) -> String {
-    let key = if budget.truncates {
-        format!("prompts_cut_{}", budget.side.code())
-    } else {
-        "prompts_uncut".into()
-    };
+    let key = if budget.truncates { format!("prompts_cut_{}", budget.side.code()) } else { "prompts_uncut".into() };
     say!(lang, &key, limit = budget.max_length)
 }
 

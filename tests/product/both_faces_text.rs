@@ -77,7 +77,8 @@ fn the_extension_picks_a_built_vocabularys_format_in_both() {
     screen.click("Words");
     screen.click("Build the vocabulary");
     for (button, extension) in [("Save as lines…", "json"), ("Save as JSON…", "txt")] {
-        let [by_command, by_window] = ["command", "window"].map(|name| folder.path().join(name).with_extension(extension));
+        let [by_command, by_window] =
+            ["command", "window"].map(|name| folder.path().join(name).with_extension(extension));
         assert_eq!(trainscope!("vocab", "build", corpus, "--kind", "word", "-o", by_command).status, 0);
         screen.click(button);
         screen.answer(&by_window);

@@ -207,7 +207,8 @@ fn siblings_import_each_other_in_no_circle() {
 
 #[test]
 fn a_circle_and_a_read_are_found_however_they_are_imported() {
-    let module = |name: &str, code: &str| Module { path: name.split("::").map(String::from).collect(), code: code.into() };
+    let module =
+        |name: &str, code: &str| Module { path: name.split("::").map(String::from).collect(), code: code.into() };
     let pair = [
         module("core::a", "use super::{Own, b::{self, X as Y}};"),
         module("core::b", "use super::Own;"),

@@ -251,7 +251,6 @@ impl<'a> Facts<'a> {
         self.holdings.get_or_init(|| Holdings::of(self))
     }
 
-
     /// Before 0.6.1 a resume takes the statistics from the dataset again.
     pub fn resume_keeps_statistics(&self) -> bool {
         self.release().is_none_or(|release| release >= Release::V0_6_1)

@@ -32,7 +32,6 @@ pub fn mode_of_buffers(facts: &Facts<'_>, feature: &str) -> Option<&'static str>
     MODES.into_iter().find(|(_, needed)| needed.iter().any(is_saved)).map(|(mode, _)| mode)
 }
 
-
 /// Where some statistics lie.
 struct Store {
     file: PathBuf,

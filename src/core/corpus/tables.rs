@@ -7,8 +7,8 @@ use csv::ByteRecord;
 use regex::bytes::Regex;
 
 use super::batch::{BATCH_BYTES, Batch, Source};
-use super::field::{self, is_named};
 use super::common::{Bytes, too_long};
+use super::field::{self, is_named};
 use crate::core::delimited::{END, reader, with_end};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;

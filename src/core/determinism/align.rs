@@ -115,7 +115,10 @@ mod tests {
             transfer: None,
             rule: None,
         };
-        let call = |(op, value)| Call::new(format!("Torch.op{op}.{value}.forward").into(), [argument(value)].into(), 0);
+        let call = |(op, value)| Call {
+            name: format!("Torch.op{op}.{value}.forward").into(),
+            arguments: [argument(value)].into(),
+        };
         Trace { calls: calls.into_iter().map(call).collect(), ..Trace::default() }
     }
 

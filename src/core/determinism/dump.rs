@@ -14,7 +14,6 @@ use crate::core::files;
 use crate::core::job::Job;
 use crate::core::json::{self, DEPTH_LIMIT, Json};
 
-
 type Parsed<T = ()> = Result<T, JiterError>;
 
 /// A cut file gives the calls before the cut, and says so.
@@ -61,7 +60,9 @@ impl Reader<'_> {
                         return Ok(true);
                     }
                     self.record()?;
-                    trace.calls.push(marking::marked(Call { name, arguments: self.arguments.drain(..).collect() }, rank));
+                    trace
+                        .calls
+                        .push(marking::marked(Call { name, arguments: self.arguments.drain(..).collect() }, rank));
                     next = self.json.next_key()?.map(Box::from);
                 }
             } else if let (Json::Text(level), "level") = (self.any(1)?, key.as_str()) {

@@ -105,27 +105,28 @@ impl Value {
 }
 
 impl Call {
-/// The ranks of the call's group, where it names one.
-pub(super) fn group(&self) -> Option<Vec<u64>> {
-    let mut inputs = self.arguments.iter().filter(|argument| argument.key.starts_with("input"));
-    inputs.find_map(|argument| {
-        serde_json::from_str(self.plain(&[&argument.key]).filter(|text| text.starts_with('['))?).ok()
-    })
-}
+    /// The ranks of the call's group, where it names one.
+    pub(super) fn group(&self) -> Option<Vec<u64>> {
+        let mut inputs = self.arguments.iter().filter(|argument| argument.key.starts_with("input"));
+        inputs.find_map(|argument| {
+            serde_json::from_str(self.plain(&[&argument.key]).filter(|text| text.starts_with('['))?).ok()
+        })
+    }
 
-/// Whether the call's `src` or `dst` is `rank`. Nothing if it names none.
-pub(super) fn names_rank(&self, keyword: &str, rank: u64) -> Option<bool> {
-    // A comparison result has the checksum of a number's text in its place.
-    let spells = |text: &str, number: u64| {
-        text == number.to_string() || text == format!("{:08x}", crc32fast::hash(number.to_string().as_bytes()))
-    };
-    self.plain(&[&format!("input.{keyword}"), "input.1"]).map(|text| spells(text, rank)).or_else(|| {
-        let within = self.plain(&[&format!("input.group_{keyword}")])?;
-        let place =
-            self.group().map_or(Some(rank), |ranks| ranks.iter().position(|own| *own == rank).map(|place| place as u64));
-        Some(place.is_some_and(|place| spells(within, place)))
-    })
-}
+    /// Whether the call's `src` or `dst` is `rank`. Nothing if it names none.
+    pub(super) fn names_rank(&self, keyword: &str, rank: u64) -> Option<bool> {
+        // A comparison result has the checksum of a number's text in its place.
+        let spells = |text: &str, number: u64| {
+            text == number.to_string() || text == format!("{:08x}", crc32fast::hash(number.to_string().as_bytes()))
+        };
+        self.plain(&[&format!("input.{keyword}"), "input.1"]).map(|text| spells(text, rank)).or_else(|| {
+            let within = self.plain(&[&format!("input.group_{keyword}")])?;
+            let place = self
+                .group()
+                .map_or(Some(rank), |ranks| ranks.iter().position(|own| *own == rank).map(|place| place as u64));
+            Some(place.is_some_and(|place| spells(within, place)))
+        })
+    }
 
     pub fn is_module(&self) -> bool {
         self.name.starts_with("Module.") || self.name.starts_with("Cell.")

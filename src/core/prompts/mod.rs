@@ -108,8 +108,12 @@ impl Prompter {
         };
         let bins = [BINS.min_by_key(cost), BINS.max_by_key(cost)].map(Option::unwrap_or_default);
         let side = if cuts_left { Side::Left } else { Side::Right };
-        let budget =
-            Budget { max_length: recipe.max_length, truncates: recipe.truncates, side, side_is_assumed: config.is_none() };
+        let budget = Budget {
+            max_length: recipe.max_length,
+            truncates: recipe.truncates,
+            side,
+            side_is_assumed: config.is_none(),
+        };
         Ok(Some(Self { recipe: recipe.clone().for_state_of(state_width), tokenizer, budget, bins }))
     }
 

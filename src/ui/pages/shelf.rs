@@ -2,15 +2,15 @@
 
 use egui::{Button, Popup, PopupCloseBehavior, RichText, Ui};
 
-use crate::app::vocabularies::{VocabulariesCommand};
-use crate::workspace::vocabularies::{Vocabulary};
 use crate::app::datasets::DatasetsCommand;
+use crate::app::vocabularies::VocabulariesCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::tokenizer::Pattern;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, ListRow};
 use crate::ui::{Cx, icons};
 use crate::words::{say, tokens};
+use crate::workspace::vocabularies::Vocabulary;
 
 #[derive(Default)]
 pub struct Shelf {

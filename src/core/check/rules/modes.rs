@@ -2,8 +2,8 @@
 
 use crate::core::check::Verdict::{self, Error, Wrong};
 use crate::core::check::facts::{ConfigFile, Facts, Side, Subject, features};
-use crate::core::check::{Finding, Issue, scaling};
 use crate::core::check::normalizers;
+use crate::core::check::{Finding, Issue, scaling};
 use crate::core::json::Json;
 
 const IDENTITY: &str = "IDENTITY";

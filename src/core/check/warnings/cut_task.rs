@@ -19,7 +19,8 @@ fn cut_tasks(surroundings: &Surroundings<'_>) -> Option<Vec<Finding>> {
     let prompter = Prompter::open(&recipe, request.tokenizer, dataset.state_width()).ok()??;
     let finding = |prompt: Prompt| {
         let task = prompt.task.trim().to_owned();
-        Issue::TaskCut { task, tokens: prompt.worst.encoding.ids.len(), limit: recipe.max_length }.warning(&dataset.root)
+        Issue::TaskCut { task, tokens: prompt.worst.encoding.ids.len(), limit: recipe.max_length }
+            .warning(&dataset.root)
     };
     let prompts = dataset.tasks.iter().filter_map(|task| prompter.prompt(&task.text).ok());
     Some(prompts.filter(|prompt| prompt.worst.is_cut()).take(MOST_REPORTED).map(finding).collect())

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use crate::app::datasets::DatasetsCommand;
-use crate::core::corpus::{Document, CorpusOptions};
+use crate::core::corpus::{CorpusOptions, Document};
 use crate::ui::Cx;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, toned};
@@ -21,9 +21,8 @@ pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
         let current = datasets.counted_with.and_then(|id| vocabularies.get(id));
         let shown =
             current.map_or(by_character.clone(), |(vocabulary, _)| named("column_vocabulary", &vocabulary.name));
-        let loaded = vocabularies
-            .each()
-            .map(|vocabulary| (Some(vocabulary.id), named("column_vocabulary", &vocabulary.name)));
+        let loaded =
+            vocabularies.each().map(|vocabulary| (Some(vocabulary.id), named("column_vocabulary", &vocabulary.name)));
         if let Some(id) =
             widgets::picker(ui, &cx.say("column_vocabulary"), &shown, [(None, by_character)].into_iter().chain(loaded))
         {

@@ -30,7 +30,9 @@ impl DeterminismPage {
             return invitation(ui, cx);
         }
         header(ui, cx);
-        let Some(Divergence { study, analysis, .. }) = widgets::ready(ui, cx, state.divergence.outcome()) else { return };
+        let Some(Divergence { study, analysis, .. }) = widgets::ready(ui, cx, state.divergence.outcome()) else {
+            return;
+        };
         if state.divergence.is_outdated() {
             widgets::banner_with(ui, Tone::Warning, &cx.say("dumps_changed"), |ui| {
                 if ui.button(cx.say("dumps_read_again")).clicked() {

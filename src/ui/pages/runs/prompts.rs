@@ -8,7 +8,7 @@ use crate::app::prompts::PromptsCommand;
 use crate::app::vocabularies::VocabulariesCommand;
 use crate::app::{Command, Page, Question, Wanted};
 use crate::core::hub;
-use crate::core::prompts::{Prompt, TokenizedPrompt, TextUse};
+use crate::core::prompts::{Prompt, TextUse, TokenizedPrompt};
 use crate::core::run::Run;
 use crate::ui::theme::{BODY, ROW, Tokens, Tone};
 use crate::ui::{Cx, icons, widgets};
@@ -169,7 +169,8 @@ fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompted: &Prompted, prompt: &Prompt, edit
 
 fn tokens_ui(ui: &mut Ui, tokenized: &TokenizedPrompt) {
     let (colours, mut job, mut shown_to) = (Tokens::of(ui), LayoutJob::default(), 0);
-    for (index, (id, range)) in tokenized.encoding.ids.iter().zip(&tokenized.encoding.offsets).enumerate().take(MOST_TOKENS)
+    for (index, (id, range)) in
+        tokenized.encoding.ids.iter().zip(&tokenized.encoding.offsets).enumerate().take(MOST_TOKENS)
     {
         // Tokens that split a character share its range.
         let text = match tokenized.text.get(range.start.max(shown_to)..range.end).filter(|_| !range.is_empty()) {

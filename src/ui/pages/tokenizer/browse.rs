@@ -3,12 +3,12 @@
 use egui::Ui;
 
 use crate::app::playground::PlaygroundCommand;
-use crate::workspace::vocabularies::{Vocabulary};
 use crate::ui::Cx;
 use crate::ui::pages::shelf;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::words::{say, tokens};
+use crate::workspace::vocabularies::Vocabulary;
 
 #[derive(Default)]
 pub struct Browser {

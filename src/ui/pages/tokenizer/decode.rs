@@ -3,9 +3,9 @@
 use egui::{TextEdit, Ui};
 
 use crate::app::playground::PlaygroundCommand;
-use crate::workspace::vocabularies::{Vocabulary};
 use crate::ui::theme::Tone;
 use crate::ui::{Cx, icons, widgets};
+use crate::workspace::vocabularies::Vocabulary;
 
 #[derive(Default)]
 pub struct Decoder {

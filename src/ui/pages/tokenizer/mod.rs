@@ -14,9 +14,9 @@ pub use spans::measure;
 
 use super::shelf::{self, Shelf};
 use crate::app::playground::PlaygroundCommand;
-use crate::workspace::vocabularies::{VocabularyId, Vocabulary};
 use crate::app::{Command, Question, Wanted};
 use crate::ui::{Cx, icons, widgets};
+use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {

@@ -8,11 +8,11 @@ use unicode_width::UnicodeWidthChar;
 use crate::app::playground::Analysis;
 use crate::app::tasks::fingerprint;
 use crate::core::tokenizer::Tokenizer;
-use crate::workspace::vocabularies::Vocabulary;
 use crate::core::tokenizer::view::{Cluster, View};
 use crate::ui::theme::{BODY, Tokens, Tone};
 use crate::ui::{Cx, widgets};
 use crate::words::{say, tokens};
+use crate::workspace::vocabularies::Vocabulary;
 
 /// Advances of the monospace font, of Han, and of the small type beneath a split character.
 const NARROW: f32 = 7.8;
@@ -158,12 +158,7 @@ impl Spans {
     }
 
     fn lay_out(&mut self, subject: &Subject<'_>, width: f32) {
-        let key = fingerprint((
-            subject.analysis.revision,
-            subject.as_ids,
-            width as u32,
-            subject.vocabulary.id,
-        ));
+        let key = fingerprint((subject.analysis.revision, subject.as_ids, width as u32, subject.vocabulary.id));
         if std::mem::replace(&mut self.laid_out_for, key) == key {
             return;
         }

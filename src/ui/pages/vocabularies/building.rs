@@ -5,8 +5,7 @@ use std::sync::Arc;
 use egui::{DragValue, Ui};
 use egui_plot::{Line, VLine};
 
-use crate::app::vocabularies::{VocabulariesCommand};
-use crate::workspace::vocabularies::{Vocabulary};
+use crate::app::vocabularies::VocabulariesCommand;
 use crate::app::{Command, Content, Page, Question};
 use crate::core::tokenizer::lookup::{Cutting, Unit};
 use crate::core::vocab::build::{Built, DEFAULT_BPE_SIZE, Kind, Recipe};
@@ -15,6 +14,7 @@ use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
 use crate::words::say;
 use crate::workspace::corpora::Build;
+use crate::workspace::vocabularies::Vocabulary;
 
 pub struct Builder {
     kind: Kind,

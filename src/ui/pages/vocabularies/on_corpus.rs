@@ -3,13 +3,13 @@
 use egui::Ui;
 use egui_plot::{Line, Points};
 
-use crate::workspace::vocabularies::{Vocabulary};
 use crate::core::corpus::Stats;
 use crate::core::vocab::curve::Point;
 use crate::ui::Cx;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Scale, Table};
 use crate::words::{numbers, say, tokens};
+use crate::workspace::vocabularies::Vocabulary;
 
 struct Measured<'a> {
     vocabulary: &'a Vocabulary,

@@ -2,14 +2,14 @@
 
 use egui::{Sides, Ui};
 
-use crate::app::vocabularies::{VocabulariesCommand};
-use crate::workspace::vocabularies::{Vocabulary};
+use crate::app::vocabularies::VocabulariesCommand;
 use crate::core::vocab::compare::Script;
 use crate::ui::pages::shelf;
 use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{numbers, say, tokens};
+use crate::workspace::vocabularies::Vocabulary;
 
 pub struct Sizes {
     is_log: bool,
@@ -90,7 +90,10 @@ impl Sizes {
         // An embedding has a row for every id up to the highest, gaps included.
         let rows = vocabulary.tokens().last().map_or(0, |last| u64::from(last.id) + 1);
         ui.label(say!(cx, "compare_embedding", count = rows * self.width));
-        widgets::caption(ui, say!(cx, "compare_lengths", mean = numbers::fixed(vocabulary.profile().lengths.mean(), 1)));
+        widgets::caption(
+            ui,
+            say!(cx, "compare_lengths", mean = numbers::fixed(vocabulary.profile().lengths.mean(), 1)),
+        );
         widgets::histogram(ui, cx, &vocabulary.profile().lengths, colour, None);
         shelf::pattern_picker(ui, cx, vocabulary);
         shelf::oddities(ui, cx, vocabulary);
