@@ -101,7 +101,13 @@ impl State {
         let own = &mut self.determinism;
         let Some(input) = own.input() else { return };
         let name = own.paths().first().map(|path| files::name(path)).unwrap_or_default();
-        let query = CompareDumps { input, excluded: own.excluded.clone() };
+        let query = match own.divergence.query() {
+            Some(asked) if asked.input == input && asked.excluded == own.excluded => asked.clone(),
+            _ => {
+                let keeps_study = own.divergence.value().map(|shown| shown.study_revision);
+                CompareDumps { input, excluded: own.excluded.clone(), keeps_study }
+            }
+        };
         own.divergence.keep_showing(&self.jobs, query, || Label("job_comparing", name));
     }
 }

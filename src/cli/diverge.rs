@@ -25,7 +25,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         None => Input::Results(target),
     };
     let Divergence { study, analysis, .. } =
-        out.ask(&CompareDumps { input, excluded: arguments.exclude_api.clone() })?;
+        out.ask(&CompareDumps { input, excluded: arguments.exclude_api.clone(), keeps_study: None })?;
     let lang = out.lang;
     let problems = out.warn_of(&study.problems);
     if study.lacks_checksums {

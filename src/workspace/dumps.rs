@@ -19,6 +19,8 @@ pub struct CompareDumps {
     pub input: Input,
     /// Calls that start with one of these are left out.
     pub excluded: Vec<String>,
+    /// The revision of an earlier answer. While that is held, its study is used even if the files have changed since.
+    pub keeps_study: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +31,7 @@ pub struct Divergence {
     pub analysis: Analysis,
 }
 
-/// While an answer holds its study, other exclusions do not read the dumps again.
+/// The study that was read last, so that other exclusions need not read the dumps again.
 #[derive(Default)]
 pub(super) struct Studies {
     newest: Kept<Input, (Weak<Study>, u64)>,
@@ -40,14 +42,16 @@ impl Query for CompareDumps {
     type Answer = Divergence;
 
     fn answer(&self, workspace: &Workspace, job: &Job) -> Result<Divergence> {
-        let (study, study_revision) = workspace.0.studies.of(&self.input, job)?;
+        let (study, study_revision) = workspace.0.studies.of(self, job)?;
         Ok(Divergence { analysis: Analysis::of(&study, &self.excluded), study, study_revision })
     }
 }
 
 impl Studies {
-    fn of(&self, input: &Input, job: &Job) -> Result<(Arc<Study>, u64)> {
-        if let Some((study, revision)) = self.newest.get(input)
+    fn of(&self, query: &CompareDumps, job: &Job) -> Result<(Arc<Study>, u64)> {
+        let input = &query.input;
+        let is_named = |(study, revision): &(Weak<Study>, u64)| query.keeps_study == Some(*revision) && study.strong_count() > 0;
+        if let Some((study, revision)) = self.newest.get_as_it_was(input, is_named)
             && let Some(study) = study.upgrade()
         {
             return Ok((study, revision));

@@ -25,6 +25,16 @@ impl<K: Clone + PartialEq, V: Clone> Kept<K, V> {
         Some(value)
     }
 
+    /// Also if its files have changed. The answer that is being worked out is then stale at once.
+    pub fn get_as_it_was(&self, key: &K, is_wanted: impl FnOnce(&V) -> bool) -> Option<V> {
+        let (own_key, value, read) = locked(&self.0).clone()?;
+        if own_key != *key || !is_wanted(&value) {
+            return None;
+        }
+        reads::depend_on(&read);
+        Some(value)
+    }
+
     pub fn set(&self, key: K, value: V, read: Reads) {
         *locked(&self.0) = Some((key, value, read));
     }
