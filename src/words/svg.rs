@@ -198,9 +198,8 @@ impl Picture {
         let width = words.width() as f64 * LETTER;
         let (left, at, anchor) =
             if x + 4.0 + width > RIGHT { (x - 4.0 - width, x - 4.0, "end") } else { (x + 4.0, x + 4.0, "start") };
-        let is_free = |row: &u32| {
-            self.labels.iter().all(|(other, from, to)| other != row || *to < left || *from > left + width)
-        };
+        let is_free =
+            |row: &u32| self.labels.iter().all(|(other, from, to)| other != row || *to < left || *from > left + width);
         if let Some(row) = (1..10).find(is_free) {
             self.labels.push((row, left, left + width));
             self.text([at, TOP + f64::from(row) * ROW - 2.0], anchor, colour, words);

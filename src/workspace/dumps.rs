@@ -50,7 +50,8 @@ impl Query for CompareDumps {
 impl Studies {
     fn of(&self, query: &CompareDumps, job: &Job) -> Result<(Arc<Study>, u64)> {
         let input = &query.input;
-        let is_named = |(study, revision): &(Weak<Study>, u64)| query.keeps_study == Some(*revision) && study.strong_count() > 0;
+        let is_named =
+            |(study, revision): &(Weak<Study>, u64)| query.keeps_study == Some(*revision) && study.strong_count() > 0;
         if let Some((study, revision)) = self.newest.get_as_it_was(input, is_named)
             && let Some(study) = study.upgrade()
         {
