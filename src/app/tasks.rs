@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::job::Job;
+use crate::core::priority;
 pub use crate::workspace::Wake;
 use crate::workspace::Workspace;
 
@@ -86,6 +87,7 @@ impl<T: Send + 'static> Task<T> {
         let token = listed.token.take();
         let (job, (sender, result)) = (listed.job.clone(), channel());
         let run = move || {
+            priority::give_way_in_bulk_reading();
             sender.send(guard(|| work(&job)).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()))).ok();
             drop(token);
             wake();

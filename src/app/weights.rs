@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::State;
+use super::asked::Asked;
 use super::runs::Runs;
-use super::tasks::{Derived, Label};
-use crate::core::job::Job;
-use crate::core::run::{Checkpoint, EMA_FOLDER, Role, Run};
-use crate::core::weights::{Drift, Histogram, History, Model, Statistics, Tree};
+use super::tasks::Label;
+use crate::core::run::{Checkpoint, Role, Run};
+use crate::workspace::weights::{HistogramOf, HistoryOf, Weigh, WhichModel};
+use crate::workspace::{RunId, Selection};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum View {
@@ -33,29 +34,16 @@ pub struct Weights {
     pub against: Option<PathBuf>,
     pub tensor: Option<String>,
     pub filter: String,
-    pub shown: Derived<(Arc<Statistics>, Tree)>,
-    pub drift: Derived<Arc<Drift>>,
-    pub histogram: Derived<Option<Histogram>>,
-    /// With the checkpoints that it is of.
-    pub history: Derived<(Vec<Arc<Checkpoint>>, History)>,
+    pub shown: Asked<Weigh>,
+    pub histogram: Asked<HistogramOf>,
+    pub history: Asked<HistoryOf>,
 }
 
+/// Whether it is worth offering for a comparison.
 pub fn has_weights(checkpoint: &Checkpoint) -> bool {
     let is_lone = checkpoint.files.len() == 1;
     checkpoint.files.iter().any(|file| file.name.contains(".safetensors") && (is_lone || file.name.contains("model")))
         && !checkpoint.gaps.iter().any(|gap| gap.role == Role::Weights)
-}
-
-pub fn has_average(checkpoint: &Checkpoint) -> bool {
-    checkpoint.files.iter().any(|file| file.name.starts_with(EMA_FOLDER))
-}
-
-impl Runs {
-    /// The chosen checkpoint, or else the newest whose weights are whole.
-    pub fn weighed_checkpoint(&self) -> Option<&Arc<Checkpoint>> {
-        let all = &self.selected()?.run.checkpoints;
-        self.chosen_checkpoint().or(all.iter().rfind(|saved| has_weights(saved))).or(all.last())
-    }
 }
 
 impl Weights {
@@ -73,54 +61,45 @@ impl Weights {
         let path = self.against.as_ref()?;
         runs.all.values().find_map(|entry| Some((&*entry.run, entry.run.checkpoint(path)?)))
     }
-}
 
-fn folder_of(checkpoint: &Checkpoint, averaged: bool) -> PathBuf {
-    if averaged && has_average(checkpoint) { checkpoint.path.join(EMA_FOLDER) } else { checkpoint.model_folder.clone() }
+    /// The checkpoint on show, or the likeliest one while the answer is awaited.
+    pub fn checkpoint<'a>(&'a self, runs: &'a Runs) -> Option<&'a Arc<Checkpoint>> {
+        let answered = self.shown.value().filter(|_| self.view == View::Tensors);
+        runs.chosen_checkpoint().or(answered.and_then(|weighed| weighed.checkpoint.as_ref())).or(runs
+            .selected()?
+            .run
+            .checkpoints
+            .last())
+    }
 }
 
 impl State {
     pub(super) fn weigh(&mut self) {
-        let (Some(entry), Some(checkpoint)) = (self.runs.selected(), self.runs.weighed_checkpoint()) else { return };
-        let (weights, jobs, scans) = (&mut self.weights, &self.jobs, || self.jobs.workspace.checker().scans.clone());
-        let (averaged, label) = (weights.averaged, || Label("job_scanning", entry.run.name.clone()));
+        let Some(run) = self.runs.selected().map(|entry| &*entry.run) else { return };
+        let (weights, jobs) = (&mut self.weights, &self.jobs);
+        let averaged = weights.averaged;
+        let label = || Label("job_scanning", run.name.clone());
         if weights.view == View::History {
-            return weights.history.keep(jobs, (&entry.run.path, averaged), entry.revision, || {
-                let (all, scans) = (entry.run.checkpoints.clone(), scans());
-                (label(), move |job: &Job| {
-                    let opened = all
-                        .into_iter()
-                        .filter_map(|saved| Some((Model::in_folder(&folder_of(&saved, averaged)).ok()?, saved)));
-                    let (models, checkpoints): (Vec<_>, Vec<_>) = opened.unzip();
-                    Ok((checkpoints, History::of(&models, &scans, job)?))
-                })
-            });
+            weights.history.keep(jobs, HistoryOf { run: RunId::of(run), averaged }, label);
+            return;
         }
-        let folder = folder_of(checkpoint, averaged);
-        weights.shown.keep(jobs, &folder, entry.revision, || {
-            let (folder, scans) = (folder.clone(), scans());
-            (label(), move |job: &Job| {
-                let model = Model::in_folder(&folder)?;
-                job.add_to_total(model.elements());
-                scans.statistics(&model, job).map(|statistics| (statistics.clone(), Tree::of(&statistics)))
-            })
-        });
-        let Some((statistics, _)) = weights.shown.value() else { return };
-        if let Some(base) = weights.base(&self.runs).map(|(_, base)| folder_of(base, averaged)) {
-            weights.drift.keep(jobs, (&folder, &base), Arc::as_ptr(statistics), || {
-                let (model, base, scans) = (statistics.model.clone(), base.clone(), scans());
-                (Label("job_comparing", String::new()), move |job: &Job| {
-                    let base = Model::in_folder(&base)?;
-                    job.add_to_total(base.elements());
-                    scans.drift(&model, &base, job)
-                })
-            });
+        let model_of = |run: &Run, checkpoint: Option<&Arc<Checkpoint>>| WhichModel::OfRun {
+            selection: Selection::of(run, checkpoint.map(Arc::as_ref)),
+            averaged,
+        };
+        let query = Weigh {
+            model: model_of(run, self.runs.chosen_checkpoint()),
+            against: weights.base(&self.runs).map(|(other, base)| model_of(other, Some(base))),
+        };
+        // The tensors stay on show while they are compared with another base.
+        if weights.shown.value().is_some() && weights.shown.query().is_some_and(|before| before.model == query.model) {
+            weights.shown.keep_showing(jobs, query, || Label("job_comparing", String::new()));
+        } else {
+            weights.shown.keep(jobs, query, label);
         }
-        if let Some(name) = &weights.tensor {
-            weights.histogram.keep(jobs, (&folder, name), Arc::as_ptr(statistics), || {
-                let (statistics, name) = (statistics.clone(), name.clone());
-                (Label("job_reading", name.clone()), move |job: &Job| statistics.histogram(&name, job))
-            });
+        if let (Some(weighed), Some(tensor)) = (weights.shown.value(), &weights.tensor) {
+            let query = HistogramOf { model: model_of(run, weighed.checkpoint.as_ref()), tensor: tensor.clone() };
+            weights.histogram.keep(jobs, query, || Label("job_reading", tensor.clone()));
         }
     }
 }

@@ -1,16 +1,15 @@
 //! `weights`: the figures of every tensor, and how far they are from another model's.
 
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::output::{Outcome, Output, Printed, Real, path_value, with_progress};
-use crate::core::error::{Cause, Result};
-use crate::core::weights::{Change, Drift, Model, Moments, Statistics, Tensor};
+use super::output::{Outcome, Output, Printed, Real, path_value};
+use crate::core::error::Cause;
+use crate::core::weights::{Change, Drift, Moments, Statistics, Tensor};
 use crate::words::text::Side;
 use crate::words::{say, weights};
-use crate::workspace::resolve::{Resolve, Wanted};
+use crate::workspace::weights::{Comparison, ModelAt, Weigh};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,36 +19,22 @@ pub struct Arguments {
     against: Option<PathBuf>,
 }
 
-fn open(path: &Path, out: &Output) -> Result<Arc<Model>> {
-    let found = out.ask(&Resolve { path: path.to_owned(), wanted: Wanted::Weights })?;
-    let run = found.only_run()?;
-    let selected = found.checkpoint.as_ref().and_then(|checkpoint| run.checkpoint(checkpoint.path()));
-    let asked = selected.map_or(&run.checkpoints[..], std::slice::from_ref).iter().rev();
-    let mut models = asked.map(|saved| Model::in_folder(&saved.model_folder));
-    let newest = models.next().unwrap_or_else(|| Err(Cause::NoWeights.at(path)));
-    newest.or_else(|error| models.find_map(Result::ok).ok_or(error))
+pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
+    let model = out.ask(&ModelAt(arguments.run.clone()))?;
+    let against = arguments.against.clone().map(|path| out.ask(&ModelAt(path))).transpose()?;
+    let weighed = out.ask(&Weigh { model, against })?;
+    if let Some(comparison) = &weighed.comparison {
+        warn_of_unmatched(comparison, out);
+    }
+    let drift = weighed.comparison.as_ref().map(|comparison| &*comparison.drift);
+    if out.wants_json { out.json(&as_json(&weighed.statistics, drift)) } else { print(&weighed.statistics, drift, out) }
 }
 
-pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
-    let (model, base) =
-        (open(&arguments.run, out)?, arguments.against.as_deref().map(|path| open(path, out)).transpose()?);
-    let (statistics, drift) = with_progress(|job| -> Result<_> {
-        [&model].into_iter().chain(&base).for_each(|model| job.add_to_total(model.elements()));
-        Ok((Statistics::of(&model, job)?, base.as_ref().map(|base| Drift::between(&model, base, job)).transpose()?))
-    })?;
-    if let Some((drift, base)) = drift.as_ref().zip(base.as_ref()) {
-        match (drift.total, drift.unmatched.first()) {
-            (None, _) => out.warn(&out.lang.error(&Cause::NoSharedTensors.at(&base.path))),
-            (_, Some(first)) => {
-                out.warn(&say!(out.lang, "weights_unmatched", count = drift.unmatched.len(), tensor = first))
-            }
-            _ => {}
-        }
-    }
-    if out.wants_json {
-        out.json(&as_json(&statistics, drift.as_ref()))
-    } else {
-        print(&statistics, drift.as_ref(), out)
+fn warn_of_unmatched(Comparison { base, drift, .. }: &Comparison, out: &Output) {
+    if drift.total.is_none() {
+        out.warn(&out.lang.error(&Cause::NoSharedTensors.at(base)));
+    } else if let Some(first) = drift.unmatched.first() {
+        out.warn(&say!(out.lang, "weights_unmatched", count = drift.unmatched.len(), tensor = first));
     }
 }
 

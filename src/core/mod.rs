@@ -21,11 +21,13 @@ pub mod names;
 pub mod open;
 mod parquet;
 pub mod places;
+pub mod priority;
 pub mod prompts;
 pub mod reads;
 pub mod release;
 pub mod run;
 pub mod save;
+pub mod store;
 #[cfg(test)]
 mod testing;
 pub mod tokenizer;

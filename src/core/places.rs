@@ -1,4 +1,4 @@
-//! Where other programs keep their files, by their own environment variables.
+//! Where other programs keep their files, by their own environment variables, and where our own cache is.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ pub struct Places {
     pub hub_cache: PathBuf,
     pub lerobot: PathBuf,
     pub trackio: PathBuf,
+    /// The folder of the scan store. Nothing for a user without a home.
+    pub scans: Option<PathBuf>,
 }
 
 impl Places {
@@ -19,14 +21,22 @@ impl Places {
         let cache =
             || variable("XDG_CACHE_HOME").unwrap_or_else(|| dirs::home_dir().unwrap_or_default().join(".cache"));
         let usual = Self::under(&variable("HF_HOME").unwrap_or_else(|| cache().join("huggingface")));
+        let own_cache = variable("XDG_CACHE_HOME").filter(|folder| folder.is_absolute()).or_else(dirs::cache_dir);
         Self {
             hub_cache: variable("HF_HUB_CACHE").unwrap_or(usual.hub_cache),
             lerobot: variable("HF_LEROBOT_HOME").unwrap_or(usual.lerobot),
             trackio: variable("TRACKIO_DIR").unwrap_or(usual.trackio),
+            scans: own_cache.map(|folder| folder.join("trainscope")),
         }
     }
 
+    /// With everything inside one folder, the scan store too.
     pub fn under(hf_home: &Path) -> Self {
-        Self { hub_cache: hf_home.join("hub"), lerobot: hf_home.join("lerobot"), trackio: hf_home.join("trackio") }
+        Self {
+            hub_cache: hf_home.join("hub"),
+            lerobot: hf_home.join("lerobot"),
+            trackio: hf_home.join("trackio"),
+            scans: Some(hf_home.join("trainscope")),
+        }
     }
 }

@@ -17,6 +17,7 @@ mod runs;
 mod texts;
 pub mod verdicts;
 pub mod vocabularies;
+pub mod weights;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -31,6 +32,7 @@ use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::places::Places;
 use crate::core::reads;
+use crate::core::store::Store;
 
 /// A question, as plain data. Its answer is plain too: complete, serializable and without language.
 pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + Send + 'static {
@@ -66,7 +68,7 @@ pub struct Answered<A> {
 impl Workspace {
     pub fn new(places: Places) -> Self {
         Self(Arc::new(Local {
-            checker: Checker::default(),
+            checker: Checker::new(&places.scans.as_deref().map(Store::in_folder).unwrap_or_default()),
             places,
             runs: runs::KnownRuns::default(),
             vocabularies: vocabularies::AtHand::default(),

@@ -111,14 +111,12 @@ fn assert_none(faults: impl IntoIterator<Item = String>) {
 #[test]
 fn the_faces_open_none_of_the_users_files() {
     const WITH_OUR_OWN_FILES: [&str; 2] = ["app::settings", "app::demo"];
-    /// These have no query yet.
-    const STILL_READING: [&str; 2] = ["app::weights", "cli::weights"];
     let reading = Regex::new(&format!("{DISK}|{CORE_READERS}")).unwrap();
     let mut faults = Vec::new();
     for module in modules() {
         let is_face = ["ui", "app", "cli", "words"].contains(&module.path[0].as_str());
         let name = module.name();
-        if is_face && !WITH_OUR_OWN_FILES.contains(&name.as_str()) && !STILL_READING.contains(&name.as_str()) {
+        if is_face && !WITH_OUR_OWN_FILES.contains(&name.as_str()) {
             faults.extend(module.uses(&reading));
         }
     }
@@ -127,13 +125,14 @@ fn the_faces_open_none_of_the_users_files() {
 
 #[test]
 fn the_core_asks_the_disk_where_that_is_noted() {
-    const EXCEPTIONS: [&str; 8] = [
+    const EXCEPTIONS: [&str; 9] = [
         // These two do the noting.
         "core::files",
         "core::reads",
         // These write.
         "core::save",
         "core::hub::download",
+        "core::store::database",
         // It reports the entries that cannot be read, and notes the folders itself.
         "core::corpus",
         // A checkpoint's files are stamped by its run's scan.

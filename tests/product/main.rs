@@ -15,6 +15,7 @@ mod logging;
 mod metrics;
 mod runs;
 mod saved_logs;
+mod scan_store;
 mod support;
 mod tensors;
 mod text_pages;

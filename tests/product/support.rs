@@ -104,6 +104,7 @@ pub fn binary() -> Command {
     }
     command.env("XDG_STATE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("state"));
     command.env("LC_ALL", "en_US.UTF-8").env("HF_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no caches"));
+    command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scans"));
     command
 }
 

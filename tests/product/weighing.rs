@@ -70,6 +70,17 @@ fn split_files_are_one_model_and_drift_is_relative_to_the_other() {
 }
 
 #[test]
+fn weights_that_are_no_checkpoint_are_weighed_when_they_are_named() {
+    let (folder, run) = workspace();
+    let backup = run.join("checkpoints/000300/pretrained_model/model.safetensors.bak");
+    for file in [backup, run.join("export/model.safetensors"), folder.path().join("other/weights.bin")] {
+        write_tensors(&file, &[floats("a", &[3.0, 4.0])]);
+        let named = if file.ends_with("model.safetensors") { file.parent().unwrap() } else { &file };
+        assert_eq!(trainscope!("weights", named, "--json").json()["l2"], 5.0, "{named:?}");
+    }
+}
+
+#[test]
 fn a_file_that_is_cut_after_its_header_was_read_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     let path = write_tensors(&folder.path().join("model.safetensors"), &[floats("a", &[1.0; 500_000])]);

@@ -15,10 +15,10 @@ use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::reads::{self, Reads};
 use crate::core::run::{Checkpoint, Last};
+use crate::core::store::Store;
 use crate::core::weights::Scans;
 
 /// Keeps what is slow to work out, for all runs.
-#[derive(Default)]
 pub struct Checker {
     pub scans: Scans,
     pub audits: Audits,
@@ -37,6 +37,15 @@ struct Case<'a> {
 }
 
 impl Checker {
+    pub fn new(store: &Store) -> Self {
+        Self {
+            scans: Scans::new(store),
+            audits: Audits::new(store),
+            tokenizers: rules::tokenizer::Extents::new(store),
+            memory: Memory::default(),
+        }
+    }
+
     /// Judges the requested checkpoints in step order. At [`Depth::Values`], reads every weight not yet scanned.
     /// A damaged file is a finding; the only error is cancellation.
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {

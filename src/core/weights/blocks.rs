@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::dtype::{Decoder, Values};
 use super::{Model, Tensor};
 use crate::core::error::{At, Cause, Result};
-use crate::core::files;
 use crate::core::job::Job;
+use crate::core::{files, priority};
 
 /// Elements that are read at once; they stay in the processor's cache until they are summed.
 const BLOCK: u64 = 32 << 10;
@@ -65,7 +65,8 @@ pub fn fold<S, T: Default + Send>(
         job.advance(share.end - share.start);
         figure
     };
-    let measured: Vec<T> = shares.par_iter().map_init(scratch, of_share).collect::<Result<_>>()?;
+    let measured: Vec<T> =
+        priority::bulk_reading(|| shares.par_iter().map_init(scratch, of_share).collect::<Result<_>>())?;
     let mut figures: Vec<_> = tensors.iter().map(|_| T::default()).collect();
     for ((index, _), next) in shares.iter().zip(measured) {
         figures[*index] = join(std::mem::take(&mut figures[*index]), next);
@@ -75,17 +76,18 @@ pub fn fold<S, T: Default + Send>(
 
 impl Model {
     /// Whether its first block holds anything but zeros.
-    pub fn starts_with_values(&self, tensor: &Tensor) -> bool {
-        Reader::new(self)
-            .read(tensor, 0..tensor.elements().min(BLOCK))
-            .is_ok_and(|values| super::Moments::of(&values).norm() > 0.0)
+    pub(super) fn starts_with_values(&self, tensor: &Tensor) -> Result<bool> {
+        Ok(self.norm_of_first(tensor, tensor.elements().min(BLOCK))? > 0.0)
     }
 
-    /// The root mean square of up to `most` of a tensor's first values. Nothing unless it is finite.
-    pub fn sampled_size(&self, tensor: &Tensor, most: u64) -> Option<f64> {
+    /// The root mean square of up to `most` of a tensor's first values.
+    pub(super) fn sampled_size(&self, tensor: &Tensor, most: u64) -> Result<f64> {
         let count = tensor.elements().min(most);
-        let norm = super::Moments::of(&Reader::new(self).read(tensor, 0..count).ok()?).norm();
-        Some(norm / (count as f64).sqrt()).filter(|size| size.is_finite())
+        Ok(self.norm_of_first(tensor, count)? / (count as f64).sqrt())
+    }
+
+    fn norm_of_first(&self, tensor: &Tensor, count: u64) -> Result<f64> {
+        Ok(super::Moments::of(&Reader::new(self).read(tensor, 0..count)?).norm())
     }
 
     /// The values of a small tensor, such as a statistic or a counter.

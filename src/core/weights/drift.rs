@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Model;
 use super::blocks::{self, Reader};
 use crate::core::error::Result;
 use crate::core::job::Job;
 
 /// Sums of squares, so that the changes of tensors add up to that of their layer.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     difference: f64,
     base: f64,
@@ -29,6 +31,7 @@ impl Change {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Drift {
     /// Of the tensors that both have in one shape.
     pub tensors: BTreeMap<String, Change>,

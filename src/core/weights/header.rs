@@ -4,6 +4,8 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use crate::core::coded::Size;
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, MB};
@@ -13,7 +15,7 @@ const HEADER_LIMIT: u64 = 100 * MB;
 /// The header's length comes first, in this many bytes.
 const PREFIX: u64 = 8;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tensor {
     /// As in the header, such as `F32`.
     pub dtype: String,

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::tree::natural_order;
 use super::{Change, Model, Scans};
 use crate::core::error::Result;
 use crate::core::job::Job;
 
+#[derive(Serialize, Deserialize)]
 pub struct History {
     /// Each layer, with its change between each two models in a row.
     pub layers: Vec<(String, Vec<Option<Change>>)>,
@@ -28,6 +31,7 @@ impl History {
         let mut layers = BTreeMap::<String, Vec<Option<Change>>>::new();
         models.windows(2).for_each(|pair| job.add_to_total(pair[0].elements()));
         for (column, pair) in models.windows(2).enumerate() {
+            job.check_cancelled()?;
             for (name, change) in &scans.drift(&pair[1], &pair[0], job)?.tensors {
                 let cell = &mut layers.entry(layer_of(name).to_owned()).or_insert_with(|| vec![None; models.len() - 1])
                     [column];

@@ -16,6 +16,6 @@ pub use header::{Header, Tensor};
 pub use history::History;
 pub use model::{ADAPTER, ADAPTER_CONFIG, Model, SHARD_INDEX, WEIGHTS};
 pub use moments::Moments;
-pub use scans::Scans;
+pub use scans::{Scans, Sizes};
 pub use statistics::{Histogram, Statistics};
 pub use tree::{Node, Tree};

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Header, Tensor};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::Look;
@@ -16,7 +18,7 @@ pub const ADAPTER: &str = "adapter_model.safetensors";
 pub const ADAPTER_CONFIG: &str = "adapter_config.json";
 pub const SHARD_INDEX: &str = "model.safetensors.index.json";
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     /// The one file, or the index of several.
     pub path: PathBuf,
@@ -39,15 +41,22 @@ impl Model {
     }
 
     pub fn in_folder(folder: &Path) -> Result<Arc<Self>> {
-        Self::open(&Self::file_in(folder).unwrap_or_else(|| folder.join(WEIGHTS)))
+        Self::open(&Self::expected_in(folder))
+    }
+
+    fn expected_in(folder: &Path) -> PathBuf {
+        Self::file_in(folder).unwrap_or_else(|| folder.join(WEIGHTS))
+    }
+
+    /// The files of the model in `folder`, without reading their headers.
+    pub(super) fn stamps_in(folder: &Path) -> Result<Vec<(PathBuf, Stamp)>> {
+        stamped_parts(&Self::expected_in(folder))
     }
 
     /// Reads the headers of a safetensors file, or of the files that an index names.
     pub fn open(path: &Path) -> Result<Arc<Self>> {
-        let parts = if files::extension(path) == "json" { shards(path)? } else { [path.to_owned()].into() };
         let mut model = Self { path: path.to_owned(), files: Vec::new(), tensors: BTreeMap::new() };
-        for (file, part) in parts.into_iter().enumerate() {
-            let stamp = Stamp::from(&reads::look(&part, Aspect::Content).at(&part)?);
+        for (file, (part, stamp)) in stamped_parts(path)?.into_iter().enumerate() {
             let (raw, size) = Header::read_raw(&part)?;
             let header = Header::parse(&raw).at(&part)?;
             header.fits(size).at(&part)?;
@@ -70,6 +79,16 @@ impl Model {
         let changed = self.files.iter().find(|(path, stamp)| Stamp::of(path) != Some(*stamp));
         changed.map_or(Ok(()), |(path, _)| Err(Cause::Changed.at(path)))
     }
+}
+
+fn stamped_parts(path: &Path) -> Result<Vec<(PathBuf, Stamp)>> {
+    let parts = if files::extension(path) == "json" { shards(path)? } else { [path.to_owned()].into() };
+    let mut stamped = Vec::new();
+    for part in parts {
+        let stamp = Stamp::from(&reads::look(&part, Aspect::Content).at(&part)?);
+        stamped.push((part, stamp));
+    }
+    Ok(stamped)
 }
 
 fn shards(index: &Path) -> Result<BTreeSet<PathBuf>> {

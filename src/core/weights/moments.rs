@@ -1,11 +1,13 @@
 //! Mean, deviation, range and norm of many numbers, as float64 arithmetic gives them.
 
+use serde::{Deserialize, Serialize};
+
 use super::dtype::Values;
 
 /// Enough independent sums to keep the vector units busy.
 const LANES: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Moments {
     pub nan: u64,
     /// The values that lie in unbroken stretches of zeros, as a hole in a file leaves them.

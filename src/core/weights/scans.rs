@@ -1,58 +1,104 @@
-//! What was worked out from whole files, kept so that each is read once.
+//! What is worked out from the values of weights, kept so that they are read once.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
 
-use super::{Drift, Model, Statistics};
+use super::{Drift, Histogram, Model, Moments, Statistics, Tensor};
 use crate::core::error::Result;
-use crate::core::files::Stamp;
 use crate::core::job::Job;
+use crate::core::store::{Kept, Key, Scanner, Store};
 
-type Files = Vec<(PathBuf, Stamp)>;
-/// Locked while its value is worked out, so that a second asker waits instead of reading the file too.
-type Slot<T> = Arc<Mutex<Option<Arc<T>>>>;
+const MOMENTS: Scanner = Scanner { kind: "tensor moments", version: 1 };
+const DRIFT: Scanner = Scanner { kind: "drift", version: 1 };
+const HISTOGRAM: Scanner = Scanner { kind: "histogram", version: 1 };
+const SIZES: Scanner = Scanner { kind: "sampled sizes", version: 1 };
+const START: Scanner = Scanner { kind: "start of a tensor", version: 1 };
 
-#[derive(Clone, Default)]
+/// The root mean square of some tensors, by name.
+pub type Sizes = BTreeMap<String, f64>;
+
 pub struct Scans {
-    statistics: Arc<Mutex<HashMap<Files, Slot<Statistics>>>>,
-    drifts: Arc<Mutex<HashMap<[Files; 2], Slot<Drift>>>>,
+    moments: Kept<Vec<Moments>>,
+    drifts: Kept<Drift>,
+    histograms: Kept<Option<Histogram>>,
+    sizes: Kept<Sizes>,
+    starts: Kept<bool>,
 }
 
 impl Scans {
-    /// The figures, if they are there without waiting.
+    pub fn new(store: &Store) -> Self {
+        Self {
+            moments: Kept::new(store),
+            drifts: Kept::new(store),
+            histograms: Kept::new(store),
+            sizes: Kept::new(store),
+            starts: Kept::new(store),
+        }
+    }
+
+    /// The figures, if they are there without reading the weights.
     pub fn known(&self, model: &Model) -> Option<Arc<Statistics>> {
-        locked(&self.statistics).get(&model.files)?.try_lock().ok()?.clone()
+        let moments = self.moments.get(&Key::new(MOMENTS, "", model.files.clone()))?;
+        Some(Arc::new(Statistics { model: Arc::new(model.clone()), moments }))
     }
 
     /// Advances `job` by the model's elements.
     pub fn statistics(&self, model: &Arc<Model>, job: &Job) -> Result<Arc<Statistics>> {
-        let slot = locked(&self.statistics).entry(model.files.clone()).or_default().clone();
-        filled(&slot, || Statistics::of(model, job), || job.advance(model.elements()))
+        let mut is_read = false;
+        let moments = self.moments.get_or_scan(&Key::new(MOMENTS, "", model.files.clone()), job, || {
+            is_read = true;
+            Statistics::moments_of(model, job)
+        })?;
+        if !is_read {
+            job.advance(model.elements());
+        }
+        Ok(Arc::new(Statistics { model: model.clone(), moments }))
     }
 
     /// Advances `job` by the base's elements.
     pub fn drift(&self, model: &Model, base: &Model, job: &Job) -> Result<Arc<Drift>> {
-        let slot = locked(&self.drifts).entry([model.files.clone(), base.files.clone()]).or_default().clone();
-        filled(&slot, || Drift::between(model, base, job), || job.advance(base.elements()))
+        let files = [model.files.clone(), base.files.clone()].concat();
+        let key = Key::new(DRIFT, &format!("the base has {} files", base.files.len()), files);
+        let mut is_read = false;
+        let drift = self.drifts.get_or_scan(&key, job, || {
+            is_read = true;
+            Drift::between(model, base, job)
+        })?;
+        if !is_read {
+            job.advance(base.elements());
+        }
+        Ok(drift)
     }
 
-    /// Drops what is of files that have changed or gone.
-    pub fn prune(&self) {
-        let is_current = |files: &Files| files.iter().all(|(path, stamp)| Stamp::of(path) == Some(*stamp));
-        locked(&self.statistics).retain(|files, _| is_current(files));
-        locked(&self.drifts).retain(|pair, _| pair.iter().all(is_current));
+    /// Nothing for a tensor without a finite value.
+    pub fn histogram(&self, statistics: &Statistics, tensor: &str, job: &Job) -> Result<Option<Histogram>> {
+        let key = Key::new(HISTOGRAM, tensor, statistics.model.files.clone());
+        let histogram = self.histograms.get_or_scan(&key, job, || statistics.histogram(tensor, job))?;
+        Ok(Arc::unwrap_or_clone(histogram))
     }
-}
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+    /// The sizes of the named tensors of the model in `folder`, from up to `most` first values of each. Those that are
+    /// absent or not finite are left out. The second time, not even the header is read.
+    pub fn sampled_sizes(&self, folder: &Path, names: &[&str], most: u64) -> Result<Arc<Sizes>> {
+        let key = Key::new(SIZES, &format!("{most} {}", names.join("\n")), Model::stamps_in(folder)?);
+        self.sizes.get_or_scan(&key, &Job::default(), || {
+            let model = Model::in_folder(folder)?;
+            let mut sizes = Sizes::new();
+            for &name in names {
+                let Some(tensor) = model.tensors.get(name) else { continue };
+                let size = model.sampled_size(tensor, most)?;
+                if size.is_finite() {
+                    sizes.insert(name.to_owned(), size);
+                }
+            }
+            Ok(sizes)
+        })
+    }
 
-fn filled<T>(slot: &Slot<T>, work: impl FnOnce() -> Result<T>, if_known: impl FnOnce()) -> Result<Arc<T>> {
-    let mut slot = locked(slot);
-    match slot.as_ref().inspect(|_| if_known()) {
-        Some(known) => Ok(known.clone()),
-        None => Ok(slot.insert(Arc::new(work()?)).clone()),
+    /// Whether a tensor's first block holds anything but zeros.
+    pub fn starts_with_values(&self, model: &Model, name: &str, tensor: &Tensor) -> Result<bool> {
+        let key = Key::new(START, name, model.files.clone());
+        Ok(*self.starts.get_or_scan(&key, &Job::default(), || model.starts_with_values(tensor))?)
     }
 }

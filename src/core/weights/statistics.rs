@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::blocks::{self, Reader};
 use super::{Model, Moments, Tensor};
 use crate::core::error::Result;
@@ -9,13 +11,15 @@ use crate::core::job::Job;
 
 const BARS: usize = 60;
 
+#[derive(Serialize, Deserialize)]
 pub struct Statistics {
     pub model: Arc<Model>,
     /// In the order of the model's tensors.
-    moments: Vec<Moments>,
+    pub(super) moments: Arc<Vec<Moments>>,
 }
 
 /// Of the finite values, in bars of equal width.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Histogram {
     pub low: f64,
     pub high: f64,
@@ -24,15 +28,20 @@ pub struct Histogram {
 
 impl Statistics {
     pub fn of(model: &Arc<Model>, job: &Job) -> Result<Self> {
+        Ok(Self { model: model.clone(), moments: Arc::new(Self::moments_of(model, job)?) })
+    }
+
+    pub(super) fn moments_of(model: &Model, job: &Job) -> Result<Vec<Moments>> {
         let tensors: Vec<_> = model.tensors.values().collect();
         let measure =
             |reader: &mut Reader<'_>, index: usize, block| Ok(Moments::of(&reader.read(tensors[index], block)?));
         let moments = blocks::fold(&tensors, job, || Reader::new(model), measure, Moments::join)?;
-        model.unchanged().map(|()| Self { model: model.clone(), moments })
+        model.unchanged()?;
+        Ok(moments)
     }
 
     pub fn each(&self) -> impl Iterator<Item = (&String, &Tensor, &Moments)> {
-        self.model.tensors.iter().zip(&self.moments).map(|((name, tensor), moments)| (name, tensor, moments))
+        self.model.tensors.iter().zip(self.moments.iter()).map(|((name, tensor), moments)| (name, tensor, moments))
     }
 
     pub fn total(&self) -> Moments {
@@ -40,7 +49,7 @@ impl Statistics {
     }
 
     /// Nothing for a tensor without a finite value.
-    pub fn histogram(&self, name: &str, job: &Job) -> Result<Option<Histogram>> {
+    pub(super) fn histogram(&self, name: &str, job: &Job) -> Result<Option<Histogram>> {
         let found = self.each().find(|(own, _, moments)| *own == name && moments.low <= moments.high);
         let Some((_, tensor, &Moments { low, high, .. })) = found else { return Ok(None) };
         let bars = if low < high { BARS } else { 1 };

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Change, Drift, Moments, Statistics};
 
 /// Deeper than this, the rest of a name stays in one piece.
 const DEEPEST: usize = 24;
 
+#[derive(Serialize, Deserialize)]
 pub struct Node {
     /// The whole name, of a tensor or of what a group's names start with.
     pub name: String,
@@ -19,6 +22,7 @@ pub struct Node {
     pub inner: Range<usize>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Tree {
     pub nodes: Vec<Node>,
 }

@@ -1,6 +1,9 @@
 //! Tensors that load, but have lost their values: zeros from an interrupted copy, a narrower type, or a variance
 //! below zero.
 
+use std::sync::Arc;
+
+use super::non_finite;
 use crate::core::architecture::{Part, serves_inference};
 use crate::core::check::Verdict::{Ok, Wrong};
 use crate::core::check::facts::Subject;
@@ -45,12 +48,14 @@ fn part<'a>(subject: &'a Subject<'_>, name: &str) -> Option<&'a Part> {
 }
 
 /// Training never brings values back to zero, whether a tensor started with them or had them at an earlier save.
-fn zeroed<'a>(subject: &Subject<'_>, model: &'a Model) -> Vec<&'a String> {
-    let Some(statistics) = subject.statistics(model) else { return Vec::new() };
+fn zeroed<'a>(subject: &Subject<'_>, model: &'a Arc<Model>) -> Vec<&'a String> {
+    let Some(statistics) = non_finite::statistics(subject, model) else { return Vec::new() };
     let mut before = subject.neighbours.iter().rev().filter(|other| other.checkpoint.step < subject.checkpoint.step);
     let earlier = before.find_map(|other| other.model());
     let had_values = |name: &String| {
-        earlier.is_some_and(|own| own.tensors.get(name).is_some_and(|tensor| own.starts_with_values(tensor)))
+        let Some(earlier) = earlier else { return false };
+        let Some(tensor) = earlier.tensors.get(name) else { return false };
+        subject.checker.scans.starts_with_values(earlier, name, tensor).unwrap_or(false)
     };
     let mut zeroed = Vec::new();
     for ((name, tensor), (.., moments)) in model.tensors.iter().zip(statistics.each()) {
@@ -95,7 +100,7 @@ fn has_hole(name: &str, tensor: &Tensor, moments: &Moments) -> bool {
 /// A parameter gets its state with its first update, so its count of updates is never zero.
 fn zeroed_optimizer(subject: &Subject<'_>) -> Option<Finding> {
     let optimizer = subject.optimizer()?;
-    let statistics = subject.statistics(optimizer)?;
+    let statistics = non_finite::statistics(subject, optimizer)?;
     let counters = statistics.each().filter(|(name, _, moments)| name.ends_with("/step") && moments.norm() == 0.0);
     let names: Vec<_> = counters.map(|(name, ..)| name).collect();
     let issue = Issue::TensorZeroed { tensor: names.first()?.to_string(), count: names.len() };

@@ -6,7 +6,7 @@ use crate::core::architecture::serves_inference;
 use crate::core::check::Verdict::{self, Wrong};
 use crate::core::check::facts::{Facts, Subject};
 use crate::core::check::{Finding, Issue, Severity, scaling};
-use crate::core::weights::{Model, Moments};
+use crate::core::weights::{Model, Moments, Statistics};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -25,6 +25,11 @@ pub fn models<'a>(facts: &'a Facts<'_>) -> impl Iterator<Item = (&'a Arc<Model>,
         (facts.optimizer(), Part::Optimizer),
     ];
     all.into_iter().filter_map(|(model, part)| Some((model?, part)))
+}
+
+/// A model's figures for other rules. Memory is bounded and the store may fail, so a scan reads them again if need be.
+pub fn statistics(subject: &Subject<'_>, model: &Arc<Model>) -> Option<Arc<Statistics>> {
+    subject.statistics(model).or_else(|| subject.checker.scans.statistics(model, subject.scan?).ok())
 }
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {

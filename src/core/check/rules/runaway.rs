@@ -1,13 +1,14 @@
 //! Finite is not sound: weights that were saved after the loss ran away. Without a log, their own growth tells.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::non_finite;
 use crate::core::check::Verdict::{Unknown, Wrong};
 use crate::core::check::facts::Subject;
 use crate::core::check::{Finding, Issue};
 use crate::core::metrics::{Leap, LossAtSave};
-use crate::core::run::Layout;
-use crate::core::weights::Model;
+use crate::core::run::{Checkpoint, Layout};
+use crate::core::weights::{Model, Sizes};
 
 /// A model's growth is judged by the first values of some of its matrices: at most 256 KB.
 const SAMPLED_MATRICES: usize = 32;
@@ -20,9 +21,6 @@ const GROWTH: f64 = 4.0;
 const SMALLEST_SIZE: f64 = 1e-3;
 /// No policy's matrices start with values of this size, and none reach it in sound training.
 const OUTLANDISH_SIZE: f64 = 1.0;
-
-/// The root mean square of each sampled matrix.
-type Sizes = BTreeMap<String, f64>;
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let Some(model) = subject.model() else { return Vec::new() };
@@ -46,21 +44,15 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     }
 }
 
-fn sizes(model: &Model, names: &[&String]) -> Sizes {
-    let mut sizes = Sizes::new();
-    for &name in names {
-        if let Some(size) = model.tensors.get(name).and_then(|tensor| model.sampled_size(tensor, SAMPLED_VALUES)) {
-            sizes.insert(name.clone(), size);
-        }
-    }
-    sizes
+fn sizes(subject: &Subject<'_>, checkpoint: &Checkpoint, names: &[&str]) -> Arc<Sizes> {
+    subject.checker.scans.sampled_sizes(&checkpoint.model_folder, names, SAMPLED_VALUES).unwrap_or_default()
 }
 
 /// Evenly spread over the model. Embeddings start large, and LoRA's B at zero.
-fn sampled_matrices(model: &Model) -> Vec<&String> {
+fn sampled_matrices(model: &Model) -> Vec<&str> {
     let is_ordinary = |name: &str| name.ends_with("weight") && !name.contains("emb") && !name.contains("lora_B");
     let matrices = model.tensors.iter().filter(|(name, tensor)| tensor.shape.len() > 1 && is_ordinary(name));
-    let names: Vec<_> = matrices.map(|(name, _)| name).collect();
+    let names: Vec<_> = matrices.map(|(name, _)| name.as_str()).collect();
     let stride = names.len().div_ceil(SAMPLED_MATRICES).max(1);
     names.into_iter().step_by(stride).collect()
 }
@@ -71,26 +63,26 @@ fn upper_quantile(mut values: Vec<f64>) -> Option<f64> {
     values.get((values.len() as f64 * TELLING_SHARE) as usize).copied()
 }
 
-fn growth(subject: &Subject<'_>, model: &Model) -> Option<Issue> {
+fn growth(subject: &Subject<'_>, model: &Arc<Model>) -> Option<Issue> {
     // Weights that have not been read yet are not sampled either.
-    subject.statistics(model)?;
+    non_finite::statistics(subject, model)?;
     let names = sampled_matrices(model);
-    let own = sizes(model, &names);
+    let own = sizes(subject, subject.checkpoint, &names);
     let issue = grown_since_earlier(subject, &names, &own);
     if issue.is_some() || matches!(subject.run.layout, Layout::Trainer | Layout::Weights) {
         return issue;
     }
-    let size = upper_quantile(own.into_values().collect()).filter(|size| *size > OUTLANDISH_SIZE)?;
+    let size = upper_quantile(own.values().copied().collect()).filter(|size| *size > OUTLANDISH_SIZE)?;
     Some(Issue::WeightsOutlandish { size })
 }
 
-fn grown_since_earlier(subject: &Subject<'_>, names: &[&String], own: &Sizes) -> Option<Issue> {
+fn grown_since_earlier(subject: &Subject<'_>, names: &[&str], own: &Sizes) -> Option<Issue> {
     let step = subject.checkpoint.step?;
     for before in subject.for_growth {
-        let (Some(since), Ok(model)) = (before.step, Model::in_folder(&before.model_folder)) else { continue };
+        let Some(since) = before.step else { continue };
         let mut ratios = Vec::new();
-        for (name, then) in sizes(&model, names) {
-            ratios.extend(own.get(&name).map(|now| now / then.max(SMALLEST_SIZE)));
+        for (name, then) in sizes(subject, before, names).iter() {
+            ratios.extend(own.get(name).map(|now| now / then.max(SMALLEST_SIZE)));
         }
         let usual = (step as f64 / since.max(1) as f64).sqrt();
         if let Some(times) = upper_quantile(ratios).filter(|times| *times > GROWTH * usual) {

@@ -1,16 +1,16 @@
 //! A tokenizer that cannot be read, or that gives ids beyond the model's embedding.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::core::check::Verdict::Error;
 use crate::core::check::facts::Subject;
 use crate::core::check::{Finding, Issue};
 use crate::core::error::Result;
-use crate::core::files;
+use crate::core::files::{self, Stamp};
+use crate::core::job::Job;
 use crate::core::prompts::TextUse;
 use crate::core::run::Layout;
+use crate::core::store::{Kept, Key, Scanner, Store};
 use crate::core::tokenizer::{self, Token, Tokenizer};
 
 /// How the names of text embeddings end.
@@ -24,26 +24,73 @@ const EMBEDDINGS: [&str; 7] = [
     "lm_head.weight",
 ];
 
+const EXTENT: Scanner = Scanner { kind: "tokenizer extent", version: 1 };
+/// How the names of the files end that are read along with a vocabulary other than a `tokenizer.json`.
+const COMPANIONS: [&str; 8] = [
+    "tokenizer_config.json",
+    "added_tokens.json",
+    "special_tokens_map.json",
+    "encoding.json",
+    "vocab.json",
+    "merges.txt",
+    "encoder.json",
+    "vocab.bpe",
+];
+
 /// The rows that all tokens need, and those that ordinary text can reach.
 type Extent = [u64; 2];
 
-/// By the file's size and checksum, because every checkpoint of a run has a copy.
-#[derive(Clone, Default)]
-pub struct Extents(Arc<Mutex<HashMap<(usize, u32), Extent>>>);
+pub struct Extents {
+    /// So that a file is read once.
+    by_stamps: Kept<Extent>,
+    /// So that the copies in a run's checkpoints are parsed once.
+    by_content: Kept<Extent>,
+}
 
 impl Extents {
-    fn of(&self, file: &Path) -> Result<Extent> {
-        let key = files::read(file, tokenizer::SIZE_LIMIT).map(|bytes| (bytes.len(), crc32fast::hash(&bytes)))?;
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(extent) = known.get(&key) {
-            return Ok(*extent);
-        }
-        let tokenizer = Tokenizer::open(file, None)?;
-        let rows = |counts: fn(&&Token) -> bool| {
-            tokenizer.tokens().iter().rfind(counts).map_or(0, |token| u64::from(token.id) + 1)
-        };
-        Ok(*known.entry(key).or_insert([rows(|_| true), rows(|token| !token.is_special)]))
+    pub fn new(store: &Store) -> Self {
+        Self { by_stamps: Kept::new(store), by_content: Kept::new(&Store::default()) }
     }
+
+    fn of(&self, file: &Path) -> Result<Extent> {
+        let paths = with_companions(file);
+        let stamps = paths.iter().filter_map(|path| Some((path.clone(), Stamp::of(path)?))).collect();
+        let key = Key::new(EXTENT, &files::name(file), stamps);
+        Ok(*self.by_stamps.get_or_scan(&key, &Job::default(), || self.of_content(file, &paths))?)
+    }
+
+    fn of_content(&self, file: &Path, paths: &[PathBuf]) -> Result<Extent> {
+        let mut checksums = String::new();
+        for path in paths {
+            // Whether a file that cannot be read matters is for the tokenizer's loader to say.
+            if let Ok(bytes) = files::read(path, tokenizer::SIZE_LIMIT) {
+                checksums += &format!("{} {} {}\n", files::name(path), bytes.len(), crc32fast::hash(&bytes));
+            }
+        }
+        let key = Key::new(EXTENT, &checksums, Vec::new());
+        Ok(*self.by_content.get_or_scan(&key, &Job::default(), || measure(file))?)
+    }
+}
+
+fn measure(file: &Path) -> Result<Extent> {
+    let tokenizer = Tokenizer::open(file, None)?;
+    let rows = |counts: fn(&&Token) -> bool| {
+        tokenizer.tokens().iter().rfind(counts).map_or(0, |token| u64::from(token.id) + 1)
+    };
+    Ok([rows(|_| true), rows(|token| !token.is_special)])
+}
+
+fn with_companions(file: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![file.to_owned()];
+    if let Some(folder) = file.parent().filter(|_| !file.ends_with("tokenizer.json")) {
+        for entry in files::list(folder).unwrap_or_default() {
+            let name = entry.name.to_lowercase();
+            if entry.path != file && COMPANIONS.iter().any(|ending| name.ends_with(ending)) {
+                paths.push(entry.path);
+            }
+        }
+    }
+    paths
 }
 
 fn tokenizer_file(subject: &Subject<'_>) -> Option<PathBuf> {

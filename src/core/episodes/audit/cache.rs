@@ -1,55 +1,68 @@
 //! Audits, kept until a file of their dataset changes.
 
-use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::Audit;
+use super::{Audit, Fault};
 use crate::core::episodes::Dataset;
 use crate::core::error::Result;
 use crate::core::files::{self, Stamp};
 use crate::core::job::Job;
+use crate::core::priority;
+use crate::core::store::{Kept, Key, Scanner, Store};
 
-/// An audit with the fingerprint of its files. It is locked during the work, so that a second asker waits for that.
-type Slot = Arc<Mutex<Option<(u64, Arc<Audit>)>>>;
+const AUDIT: Scanner = Scanner { kind: "dataset audit", version: 1 };
 
-/// By the dataset's root and the bits of the tolerance.
-#[derive(Clone, Default)]
-pub struct Audits(Arc<Mutex<HashMap<(PathBuf, u64), Slot>>>);
+#[derive(Clone)]
+pub struct Audits {
+    /// Every audit of this process, while it is recent.
+    recent: Arc<Kept<Audit>>,
+    /// Those that could read all their files. A disk that failed once must not condemn a dataset for good.
+    lasting: Arc<Kept<Audit>>,
+}
 
 impl Audits {
+    pub fn new(store: &Store) -> Self {
+        Self { recent: Arc::new(Kept::new(&Store::default())), lasting: Arc::new(Kept::new(store)) }
+    }
+
     /// The audit, if it is there without reading the frames.
     pub fn known(&self, dataset: &Dataset, tolerance: f64) -> Option<Arc<Audit>> {
-        let key = (dataset.root.clone(), tolerance.to_bits());
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key)?.clone();
-        let (then, audit) = slot.try_lock().ok()?.clone()?;
-        (fingerprint(&dataset.root, &Job::default()).ok()? == then).then_some(audit)
+        let key = key(&dataset.root, tolerance, &Job::default()).ok()?;
+        self.recent.get(&key).or_else(|| self.lasting.get(&key))
     }
 
     pub fn of(&self, dataset: &Dataset, tolerance: f64, job: &Job) -> Result<Arc<Audit>> {
-        let key = (dataset.root.clone(), tolerance.to_bits());
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        let mut slot = slot.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = fingerprint(&dataset.root, job)?;
-        if let Some((then, audit)) = &*slot
-            && *then == now
-        {
-            return Ok(audit.clone());
-        }
-        let audit = Arc::new(Audit::of(dataset, tolerance, job)?);
-        *slot = Some((now, audit.clone()));
-        Ok(audit)
+        let key = key(&dataset.root, tolerance, job)?;
+        self.recent.get_or_scan(&key, job, || {
+            if let Some(stored) = self.lasting.get(&key) {
+                return Ok(Arc::unwrap_or_clone(stored));
+            }
+            // The caller's outline may be older than the key.
+            let dataset = Dataset::outline(&dataset.root)?;
+            let audit = priority::bulk_reading(|| Audit::of(&dataset, tolerance, job))?;
+            if dataset.faults.is_empty() && !has_unreadable_files(&audit) {
+                self.lasting.put(&key, &Arc::new(audit.clone()));
+            }
+            Ok(audit)
+        })
     }
 }
 
-fn fingerprint(root: &Path, job: &Job) -> Result<u64> {
-    let mut hasher = DefaultHasher::new();
+fn has_unreadable_files(audit: &Audit) -> bool {
+    audit.found.iter().any(|problem| matches!(problem.fault, Fault::FramesUnreadable | Fault::VideoUnreadable { .. }))
+}
+
+fn key(root: &Path, tolerance: f64, job: &Job) -> Result<Key> {
+    let mut stamps = Vec::new();
     for folder in ["meta", "data", "videos"] {
         for entry in files::walk(&root.join(folder), 3) {
             job.check_cancelled()?;
-            (entry.path(), Stamp::of(entry.path())).hash(&mut hasher);
+            if let Some(stamp) = Stamp::of(entry.path()) {
+                stamps.push((entry.into_path(), stamp));
+            }
         }
     }
-    Ok(hasher.finish())
+    // What an audit looks for grows from release to release.
+    Ok(Key::new(AUDIT, &format!("{} {tolerance}", env!("CARGO_PKG_VERSION")), stamps))
 }

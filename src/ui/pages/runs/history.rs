@@ -13,6 +13,7 @@ use crate::core::weights::Change;
 use crate::ui::theme::{CAPTION, MONOSPACE_ADVANCE, Tokens};
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{numbers, say, text, weights};
+use crate::workspace::weights::HeatMap;
 
 const ROW_HEIGHT: f32 = 20.0;
 /// A layer that moves by this many times its own norm between two saves is exploding.
@@ -34,7 +35,9 @@ fn colour(tokens: &Tokens, share: f64) -> Color32 {
 }
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>) {
-    let Some((checkpoints, history)) = widgets::ready(ui, cx, cx.state.weights.history.outcome()) else { return };
+    let Some(HeatMap { checkpoints, history }) = widgets::ready(ui, cx, cx.state.weights.history.outcome()) else {
+        return;
+    };
     if history.layers.is_empty() {
         return widgets::empty_state(ui, icons::CUBE, &cx.say("history_none"), &cx.say("history_none_detail"), |_| {});
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use egui::{Frame, Margin, Panel, Ui};
 
 use crate::app::runs::Entry;
-use crate::app::weights::{View, WeightsCommand, has_average, has_weights};
+use crate::app::weights::{View, WeightsCommand, has_weights};
 use crate::core::error::Cause;
 use crate::core::run::{Checkpoint, Run};
 use crate::core::weights::{Drift, Node, Statistics, Tree};
@@ -13,6 +13,7 @@ use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Bars, Cell, Column, Table};
 use crate::ui::{Cx, icons};
 use crate::words::{self, numbers, say, weights};
+use crate::workspace::weights::{Weighed, has_average};
 
 #[derive(Default)]
 pub struct WeightsTab {
@@ -25,14 +26,21 @@ pub struct WeightsTab {
 
 impl WeightsTab {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
-        let (state, Some(checkpoint)) = (&cx.state.weights, cx.state.runs.weighed_checkpoint()) else { return };
+        let state = &cx.state.weights;
+        let Some(checkpoint) = state.checkpoint(&cx.state.runs) else { return };
         toolbar(ui, cx, &entry.run, checkpoint);
         if state.view == View::History {
             return super::history::show(ui, cx);
         }
-        let Some((statistics, tree)) = widgets::ready(ui, cx, state.shown.outcome()) else { return };
-        let drift =
-            state.base(&cx.state.runs).and_then(|_| widgets::ready(ui, cx, state.drift.outcome())).map(AsRef::as_ref);
+        let Some(weighed) = widgets::ready(ui, cx, state.shown.outcome()) else { return };
+        let Weighed { statistics, tree, comparison, .. } = weighed;
+        // The answer on show may still be that for the base before.
+        let against = state.shown.query().and_then(|query| query.against.as_ref());
+        let comparison = comparison.as_ref().filter(|comparison| Some(&comparison.against) == against);
+        if against.is_some() && comparison.is_none() {
+            widgets::ready::<Drift>(ui, cx, None);
+        }
+        let drift = comparison.map(|comparison| &*comparison.drift);
         summary(ui, cx, checkpoint, statistics, drift);
         let selected = tree.nodes.iter().find(|node| node.is_tensor() && Some(&node.name) == state.tensor.as_ref());
         if let Some(node) = selected {
