@@ -1,2 +1,12 @@
 chart_above = up to { $value }
 chart_below = down to { $value }
+chart_save = Save the chart
+chart_save_svg = Save as SVG
+chart_whole_range = Outliers
+chart_whole_range_hint = Fit the range to every value, however far out
+chart_diverged = diverged
+chart_finished = finished
+chart_crashed = crashed
+chart_interrupted = interrupted
+chart_stalled = stalled
+chart_click = Click to see this step in the log

@@ -1,2 +1,12 @@
 chart_above = 最高达 { $value }
 chart_below = 最低至 { $value }
+chart_save = 保存图表
+chart_save_svg = 存为 SVG 图片
+chart_whole_range = 含离群值
+chart_whole_range_hint = 让纵轴容纳全部数值，包括离群值
+chart_diverged = 发散
+chart_finished = 完成
+chart_crashed = 崩溃
+chart_interrupted = 中断
+chart_stalled = 停滞
+chart_click = 单击可在日志中查看这一步

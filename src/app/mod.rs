@@ -9,6 +9,7 @@ mod demo;
 pub mod determinism;
 mod differences;
 mod each_run;
+pub mod log;
 mod lookups;
 mod on_request;
 mod opening;
@@ -155,6 +156,7 @@ pub enum Command {
     Retry,
     Several(Vec<Command>),
     Runs(RunsCommand),
+    Log(log::LogCommand),
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
     Datasets(DatasetsCommand),
@@ -179,6 +181,7 @@ macro_rules! part_of_command {
     };
 }
 part_of_command!(
+    Log(log::LogCommand),
     Runs(RunsCommand),
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
@@ -206,6 +209,7 @@ pub struct State {
     pub runs: Runs,
     pub curves: curves::RunCurves,
     pub differences: differences::ConfigDifferences,
+    pub log: log::RunLog,
     pub checks: Checks,
     pub weights: Weights,
     pub prompts: Prompts,
@@ -239,6 +243,7 @@ impl State {
             question: None,
             runs,
             run_dataset: Asked::default(),
+            log: log::RunLog::default(),
             checks: Checks::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
@@ -286,6 +291,7 @@ impl State {
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
             Command::Playground(command) => self.apply_to_playground(command),
             Command::Datasets(command) => self.datasets.apply(command),
+            Command::Log(command) => self.apply_to_log(command),
             Command::Weights(command) => self.weights.apply(command),
             Command::Prompts(command) => self.apply_to_prompts(command),
             Command::Determinism(command) => self.apply_to_determinism(command),
@@ -335,6 +341,7 @@ impl State {
                 self.find_run_dataset();
                 match self.runs.shown_tab() {
                     Tab::Parameters | Tab::Table => self.compare_configs(),
+                    Tab::Log => self.read_log(),
                     Tab::Weights => self.weigh(),
                     Tab::Prompts => self.prepare_prompts(),
                     _ => {}

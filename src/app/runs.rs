@@ -23,6 +23,7 @@ pub enum Tab {
     Overview,
     Parameters,
     Curves,
+    Log,
     Checkpoints,
     Weights,
     Prompts,
@@ -30,8 +31,16 @@ pub enum Tab {
 }
 
 impl Tab {
-    pub const ALL: [Self; 7] =
-        [Self::Overview, Self::Parameters, Self::Curves, Self::Checkpoints, Self::Weights, Self::Prompts, Self::Table];
+    pub const ALL: [Self; 8] = [
+        Self::Overview,
+        Self::Parameters,
+        Self::Curves,
+        Self::Log,
+        Self::Checkpoints,
+        Self::Weights,
+        Self::Prompts,
+        Self::Table,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -39,6 +48,7 @@ impl Tab {
             Self::Parameters => "parameters",
             Self::Checkpoints => "checkpoints",
             Self::Curves => "curves",
+            Self::Log => "log",
             Self::Weights => "weights",
             Self::Prompts => "prompts",
             Self::Table => "table",

@@ -16,6 +16,7 @@ pub mod hub;
 pub mod job;
 pub mod json;
 pub mod lines;
+pub mod log_text;
 pub mod metrics;
 pub mod names;
 pub mod open;

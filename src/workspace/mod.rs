@@ -11,6 +11,7 @@ pub mod dumps;
 mod freshness;
 mod identity;
 mod kept;
+pub mod log;
 pub mod prompts;
 pub mod resolve;
 mod runs;

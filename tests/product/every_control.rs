@@ -8,10 +8,11 @@ use egui_kittest::kittest::{NodeT, Queryable};
 
 use crate::support::*;
 
-const PAGES: [&str; 11] = [
+const PAGES: [&str; 12] = [
     "overview",
     "parameters",
     "curves",
+    "log",
     "checkpoints",
     "weights",
     "prompts",

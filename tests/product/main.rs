@@ -3,6 +3,7 @@
 
 mod both_faces;
 mod both_faces_text;
+mod charts;
 mod checking;
 mod corpora;
 mod datasets;
@@ -11,6 +12,7 @@ mod downloading;
 mod every_control;
 mod hard_days;
 mod layers;
+mod log_tab;
 mod logging;
 mod metrics;
 mod runs;

@@ -26,21 +26,29 @@ pub struct Log {
 
 /// What is known of the files that were looked at. A growing log is searched from where we stopped.
 #[derive(Default)]
-pub struct Logs(HashMap<PathBuf, Log>);
+pub struct Logs {
+    known: HashMap<PathBuf, Log>,
+    reads_only_starts: bool,
+}
 
 pub fn may_be_log(path: &Path) -> bool {
     matches!(files::extension(path).as_str(), "log" | "out" | "err" | "txt")
 }
 
 impl Logs {
+    /// Quick whatever the files' size, but blind to launches further down.
+    pub fn of_starts() -> Self {
+        Self { reads_only_starts: true, ..Self::default() }
+    }
+
     pub fn of(&mut self, path: &Path) -> Option<&Log> {
-        let (log, stamp) = (self.0.entry(path.to_owned()).or_default(), Stamp::of(path)?);
+        let (log, stamp) = (self.known.entry(path.to_owned()).or_default(), Stamp::of(path)?);
         if log.stamp != Some(stamp) {
             if log.stamp.is_some_and(|before| before.size >= stamp.size) {
                 *log = Log::default();
             }
             log.stamp = Some(stamp);
-            log.search(path, stamp.size);
+            log.search(path, if self.reads_only_starts { stamp.size.min(PROBED) } else { stamp.size });
         }
         log.is_log().then_some(log)
     }

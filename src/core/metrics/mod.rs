@@ -11,6 +11,7 @@ pub mod printed;
 mod reduce;
 mod series;
 mod steps;
+mod system;
 mod tail;
 mod tensor;
 pub mod trackio;
@@ -120,6 +121,7 @@ trait Source: Send {
 #[derive(Clone, Default)]
 pub struct Recorded {
     series: hashbrown::HashMap<Vec<u8>, Series>,
+    system: system::Samples,
     /// How many records, and the place of the first.
     damaged: Option<(u64, u64)>,
     /// How many lines look like metrics and could not be read, and the number of the first.
@@ -184,6 +186,8 @@ impl Recorded {
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Metrics {
     pub series: BTreeMap<String, Series>,
+    /// Of the machine and not of the training, so they have no say in how far a run is.
+    pub system: BTreeMap<String, Series>,
     pub sources: Vec<Located>,
     pub faults: Vec<Error>,
     /// How many lines look like metrics and could not be read. Each file's count is among the faults.
@@ -316,6 +320,11 @@ impl Reader {
             metrics.has_ended |= launches.last().is_some_and(|(_, recorded, _)| recorded.has_ended);
             merge::add_source(&mut metrics.series, chained, launches[0].0.kind == Kind::Console);
         }
+        let mut samples = system::Samples::default();
+        for (_, recorded, _) in &files {
+            samples.add(&recorded.system);
+        }
+        metrics.system = samples.into_series(metrics.training_loss());
         if !metrics.series.is_empty() {
             metrics.why_empty.clear();
         }

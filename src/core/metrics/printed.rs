@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use regex::{Captures, Regex};
 
-use super::steps::printed_range;
+pub use super::steps::printed_range;
 
 const OUTPUT_DIR: &str = "Output dir:";
 

@@ -152,6 +152,8 @@ struct Progress {
     selection: Selection,
     /// The last row's id and time.
     last: Option<(i64, String)>,
+    /// The id of the last row of system metrics.
+    last_sample: i64,
     lineage: Lineage,
     recorded: Recorded,
 }
@@ -208,6 +210,19 @@ impl Database {
                 record(&mut progress.recorded, step, time, &metrics);
             }
         }
+        // Older databases have no such table.
+        let sql =
+            format!("SELECT id, timestamp, metrics FROM system_metrics WHERE id > ? AND {column} = ? ORDER BY id");
+        if let Ok(mut statement) = connection.prepare(&sql) {
+            let mut rows = statement.query((progress.last_sample, key))?;
+            while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
+                progress.last_sample = row.get(0)?;
+                let time = row.get::<_, String>(1).ok().as_deref().and_then(time_of);
+                if let Some((time, metrics)) = time.filter(|time| progress.lineage.ran_at(*time)).zip(json_in(row, 2)) {
+                    progress.recorded.system.record(time, &metrics);
+                }
+            }
+        }
         Ok(progress)
     }
 }
@@ -251,6 +266,11 @@ impl Parser for Inbox {
                     if let Some(step) = row["step"].count() {
                         let time = row["timestamp"].text().and_then(time_of).unwrap_or(f64::NAN);
                         record(&mut self.recorded, step, time, &row["metrics"]);
+                    }
+                }
+                Ok(row) if row["run"].text() == Some(&self.run) => {
+                    if let Some(time) = row["timestamp"].text().and_then(time_of) {
+                        self.recorded.system.record(time, &row["metrics"]);
                     }
                 }
                 Ok(_) | Err(Cause::Empty) => {}

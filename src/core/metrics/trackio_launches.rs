@@ -158,6 +158,13 @@ impl Lineage {
         }
     }
 
+    /// Whether a launch of the owner was the latest at `time`, or went on beside a later one.
+    pub fn ran_at(&self, time: f64) -> bool {
+        let begun = &self.launches[..self.launches.partition_point(|launch| launch.began <= time)];
+        let (Some(own), Some(latest)) = (&self.own, begun.last()) else { return true };
+        latest.output_dir == *own || begun.iter().any(|launch| launch.output_dir == *own && launch.outlived_next)
+    }
+
     /// Takes the next row, and gives whether it is the owner's, or of the training that the owner branched from.
     pub fn takes(&mut self, time: f64, step: u64, is_training: bool) -> bool {
         let Some(own) = &self.own else { return true };

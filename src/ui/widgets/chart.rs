@@ -1,62 +1,19 @@
-//! What all charts share: the plot's style, log axes, and saving as PNG and CSV.
+//! What all charts share: the plot's style, log axes, and saving as PNG, SVG and CSV.
 
+use egui::layers::ShapeIdx;
 use egui::{FontId, Rect, Ui};
-use egui_plot::{AxisHints, GridInput, GridMark, Plot};
+use egui_plot::{AxisHints, GridMark, Plot};
 
-use super::{card, icon_button, section_header};
+use super::{card, icon_button, section_header, shapes_svg};
 use crate::app::{Command, Question};
 use crate::ui::theme::{CAPTION, Tokens};
 use crate::ui::{Cx, icons};
+pub use crate::words::scale::Scale;
 use crate::words::{numbers, text};
 
-/// egui_plot has no log axis, so values are transformed and ticks are named accordingly.
-#[derive(Clone, Copy, Default, PartialEq, Hash, Debug)]
-pub enum Scale {
-    #[default]
-    Linear,
-    Log,
-}
-
-impl Scale {
-    pub fn place(self, value: f64) -> f64 {
-        if self == Self::Log { value.log10() } else { value }
-    }
-
-    pub fn value(self, place: f64) -> f64 {
-        if self == Self::Log { 10f64.powf(place) } else { place }
-    }
-
-    /// Ticks at 1, 2 and 5 times a power of ten. All have one weight, so that the grid is even and each has its label.
-    fn marks(self, input: &GridInput) -> Vec<GridMark> {
-        let ((low, high), least) = (input.bounds, input.base_step_size);
-        let round = |least: f64| {
-            [1.0, 2.0, 5.0, 10.0]
-                .map(|factor| factor * 10f64.powf(least.log10().floor()))
-                .into_iter()
-                .find(|step| *step >= least)
-                .unwrap_or(least)
-        };
-        let multiples = |step: f64, low: f64, high: f64| {
-            (0..200).map(move |index| ((low / step).ceil() + f64::from(index)) * step).take_while(move |at| *at <= high)
-        };
-        let places: Vec<f64> = match self {
-            Self::Linear => multiples(round(least), low, high).collect(),
-            Self::Log if least > 0.3 => multiples(round(least.max(1.0)), low, high).collect(),
-            Self::Log if high - low > 0.9 => multiples(1.0, low - 1.0, high)
-                .flat_map(|power| [1f64, 2.0, 5.0].map(|factor| power + factor.log10()))
-                .collect(),
-            Self::Log => {
-                multiples(round(self.value(high) - self.value(high - least)), self.value(low), self.value(high))
-                    .map(f64::log10)
-                    .collect()
-            }
-        };
-        places
-            .into_iter()
-            .filter(|place| (low..=high).contains(place))
-            .map(|value| GridMark { value, step_size: least * 4.0 })
-            .collect()
-    }
+/// All ticks have one weight, so that the grid is even and each has its label.
+fn grid_marks(scale: Scale, (low, high): (f64, f64), least: f64) -> Vec<GridMark> {
+    scale.ticks([low, high], least).into_iter().map(|value| GridMark { value, step_size: least * 4.0 }).collect()
 }
 
 pub fn plot<'a>(ui: &Ui, id: &str, [x, y]: [Scale; 2]) -> Plot<'a> {
@@ -75,8 +32,8 @@ pub fn plot<'a>(ui: &Ui, id: &str, [x, y]: [Scale; 2]) -> Plot<'a> {
         .grid_color(tokens.hovered)
         .grid_fade(0.0)
         .grid_spacing(28.0..=112.0)
-        .x_grid_spacer(move |input| x.marks(&GridInput { base_step_size: input.base_step_size * 1.8, ..input }))
-        .y_grid_spacer(move |input| y.marks(&input))
+        .x_grid_spacer(move |input| grid_marks(x, input.bounds, input.base_step_size * 1.8))
+        .y_grid_spacer(move |input| grid_marks(y, input.bounds, input.base_step_size))
         .custom_x_axes(vec![axis(AxisHints::new_x(), x)])
         .custom_y_axes(vec![axis(AxisHints::new_y(), y).min_thickness(44.0)])
         // The wheel scrolls the page; with Ctrl it zooms.
@@ -93,35 +50,91 @@ pub fn chart_card(
     actions: impl FnOnce(&mut Ui),
     body: impl FnOnce(&mut Ui),
 ) {
-    let (id, mut wants_picture) = (ui.scope_id().with(("picture", title)), false);
-    // For some frames after the click the card scrolls into view and hides its buttons; the picture is taken among them.
-    let frames_left = ui.data_mut(|data| data.remove_temp::<u8>(id)).unwrap_or(0);
-    let is_posing = frames_left > 0;
+    let (id, mut wanted) = (pose_id(ui, title), None);
+    let pose = ui.data(|data| data.get_temp::<Pose>(id));
+    let first_shape = ui.graphics_mut(|layers| layers.entry(ui.layer_id()).next_idx());
+    let is_traced = pose.is_some_and(|pose| pose.frames_left == TAKEN_AT && pose.format == Format::Svg);
     let shown = ui.scope(|ui| {
+        if is_traced {
+            // A card that is taller than the window is saved whole.
+            ui.set_clip_rect(Rect::EVERYTHING);
+        }
         card(ui, |ui| {
             section_header(ui, title, |ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
-                if is_posing {
+                if pose.is_some() {
                     return;
                 }
                 if icon_button(ui, icons::FILE_CSV, &cx.say("save_csv")).clicked() {
                     cx.send(Command::Ask(Question::save(&format!("{title}.csv"), text::csv(figures()))));
                 }
-                wants_picture = icon_button(ui, icons::IMAGE, &cx.say("save_png")).clicked();
+                egui::Popup::menu(&icon_button(ui, icons::IMAGE, &cx.say("chart_save"))).show(|ui| {
+                    for (format, key) in [(Format::Png, "save_png"), (Format::Svg, "chart_save_svg")] {
+                        if ui.button(cx.say(key)).clicked() {
+                            wanted = Some(Pose { format, frames_left: 8 });
+                        }
+                    }
+                });
                 ui.spacing_mut().item_spacing.x = 8.0;
                 actions(ui);
             });
             body(ui);
         });
     });
-    if wants_picture || is_posing {
-        shown.response.scroll_to_me_animation(None, egui::style::ScrollAnimation::none());
-        ui.data_mut(|data| data.insert_temp(id, if wants_picture { 8 } else { frames_left - 1 }));
-        ui.request_repaint();
-    }
-    if frames_left == 3 {
+    if is_traced {
+        save_shapes(ui, cx, title, shown.response.rect, first_shape);
+    } else if pose.is_some_and(|pose| pose.frames_left == TAKEN_AT) {
         save_picture(ui, cx, title, shown.response.rect);
     }
+    match wanted.or(pose) {
+        Some(Pose { frames_left: 0, .. }) => ui.data_mut(|data| data.remove::<Pose>(id)),
+        Some(pose) => {
+            shown.response.scroll_to_me_animation(None, egui::style::ScrollAnimation::none());
+            ui.data_mut(|data| data.insert_temp(id, Pose { frames_left: pose.frames_left - 1, ..pose }));
+        }
+        None => return,
+    }
+    ui.request_repaint();
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Png,
+    Svg,
+}
+
+/// For some frames after the click the card scrolls into view and hides its buttons. The picture is taken among them.
+#[derive(Clone, Copy)]
+struct Pose {
+    format: Format,
+    frames_left: u8,
+}
+
+const TAKEN_AT: u8 = 3;
+
+fn pose_id(ui: &Ui, title: &str) -> egui::Id {
+    ui.scope_id().with(("picture", title))
+}
+
+/// Whether the card that is about to be drawn in `ui` is having its picture taken.
+pub fn is_posing(ui: &Ui, title: &str) -> bool {
+    ui.data(|data| data.get_temp::<Pose>(pose_id(ui, title))).is_some()
+}
+
+/// Saves what was painted from `first` on, and gives it back the clipping that it was painted without.
+fn save_shapes(ui: &Ui, cx: Cx<'_>, title: &str, rect: Rect, first: ShapeIdx) {
+    let mut shapes = Vec::new();
+    ui.graphics_mut(|layers| {
+        let painted = layers.entry(ui.layer_id());
+        for index in first.0..painted.next_idx().0 {
+            painted.mutate_shape(ShapeIdx(index), |shape| {
+                shapes.push(shape.clone());
+                shape.clip_rect = shape.clip_rect.intersect(ui.clip_rect());
+            });
+        }
+    });
+    let svg = shapes_svg::document(title, rect, &shapes);
+    cx.send(Command::Ask(Question::save(&format!("{title}.svg"), svg.into_bytes())));
 }
 
 fn save_picture(ui: &Ui, cx: Cx<'_>, title: &str, rect: Rect) {

@@ -131,15 +131,19 @@ fn choice_text(ui: &Ui, response: &Response, galley: std::sync::Arc<egui::Galley
 /// A row of tabs over a hairline. Gives the one that was clicked.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, all: impl IntoIterator<Item = (T, String)>) -> Option<T> {
     let (tokens, mut clicked) = (Tokens::of(ui), None);
+    let all: Vec<_> = all.into_iter().collect();
+    // The tabs move closer before they take a second row.
+    let spare = ui.available_width() - 1.0 - all.iter().map(|(_, text)| text_width(ui, text)).sum::<f32>();
+    let padding = (spare / all.len() as f32).floor().clamp(10.0, 20.0);
     let hairline = ui.painter().add(egui::Shape::Noop);
     let row = ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = vec2(0.0, 0.0);
         for (tab, text) in all {
-            let (response, galley) = choice(ui, &text, Role::Tab, tab == current, vec2(20.0, 32.0));
+            let (response, galley) = choice(ui, &text, Role::Tab, tab == current, vec2(padding, 32.0));
             choice_text(ui, &response, galley, tab == current);
             if tab == current {
                 ui.painter().hline(
-                    response.rect.x_range().shrink(6.0),
+                    response.rect.x_range().shrink(padding * 0.3),
                     response.rect.bottom() - 1.0,
                     Stroke::new(2.0, tokens.series(0)),
                 );

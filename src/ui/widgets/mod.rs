@@ -4,6 +4,7 @@ mod bars;
 mod chart;
 mod controls;
 mod list;
+mod shapes_svg;
 mod surfaces;
 mod table;
 

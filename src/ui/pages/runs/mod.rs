@@ -7,6 +7,7 @@ mod dataset;
 mod findings;
 mod history;
 mod list;
+mod log;
 mod overview;
 mod parameters;
 mod prompts;
@@ -30,6 +31,7 @@ pub struct RunsPage {
     pub list: list::RunList,
     parameters: parameters::Parameters,
     curves: curves::Curves,
+    log: log::LogTab,
     table: table::RunTable,
     weights: weights::WeightsTab,
 }
@@ -49,6 +51,7 @@ impl RunsPage {
         match runs.shown_tab() {
             Tab::Overview => overview::show(ui, cx, entry, &mut self.curves),
             Tab::Curves => self.curves.show(ui, cx, entry),
+            Tab::Log => self.log.show(ui, cx, &entry.run),
             Tab::Table => self.table.show(ui, cx),
             Tab::Parameters => self.parameters.show(ui, cx, entry),
             Tab::Checkpoints => checkpoints::show(ui, cx, entry),

@@ -8,18 +8,26 @@ use egui_plot::{PlotPoint, PlotTransform};
 use super::Look;
 use super::traces::Trace;
 use crate::core::metrics::Reduced;
-use crate::ui::theme::CAPTION;
+use crate::ui::theme::{CAPTION, Tokens};
+use crate::words::scale::Outside;
 
 pub struct Canvas<'a> {
     pub painter: Painter,
     pub transform: &'a PlotTransform,
     look: Look,
+    backdrop: Color32,
     labels: RefCell<Vec<Rect>>,
 }
 
 impl<'a> Canvas<'a> {
     pub fn new(ui: &Ui, transform: &'a PlotTransform, look: Look) -> Self {
-        Self { painter: ui.painter_at(*transform.frame()), transform, look, labels: RefCell::default() }
+        Self {
+            painter: ui.painter_at(*transform.frame()),
+            transform,
+            look,
+            backdrop: Tokens::of(ui).card,
+            labels: RefCell::default(),
+        }
     }
 
     fn place(&self, [x, y]: [f64; 2]) -> Option<egui::Pos2> {
@@ -79,16 +87,35 @@ impl<'a> Canvas<'a> {
         });
     }
 
+    /// Arrowheads along the edge beyond which the points lie.
+    pub fn arrows(&self, outside: &Outside, colour: Color32) {
+        let frame = self.transform.frame();
+        let (tip, base) =
+            if outside.is_above { (frame.top(), frame.top() + 6.0) } else { (frame.bottom(), frame.bottom() - 6.0) };
+        let mut drawn = f32::NEG_INFINITY;
+        for x in outside.xs.iter().map(|x| self.transform.position_from_point_x(*x)) {
+            if x - drawn >= 9.0 {
+                let corners = vec![pos2(x - 4.0, base), pos2(x, tip), pos2(x + 4.0, base)];
+                self.painter.add(Shape::convex_polygon(corners, colour, Stroke::NONE));
+                drawn = x;
+            }
+        }
+    }
+
     /// A word at the top beside `x`, on the side that has room and beneath any label that is in its way.
     pub fn label(&self, x: f32, text: String, colour: Color32) {
-        const MOST_LINES: usize = 3;
+        const MOST_LINES: usize = 5;
         let (frame, mut labels) = (self.transform.frame(), self.labels.borrow_mut());
+        if !frame.x_range().expand(1.0).contains(x) {
+            return;
+        }
         let galley = self.painter.layout_no_wrap(text, FontId::proportional(CAPTION), colour);
         let size = galley.size();
         let left = if x + size.x + 3.0 > frame.right() { x - size.x - 3.0 } else { x + 3.0 };
         let mut places =
-            (0..MOST_LINES).map(|line| Rect::from_min_size(pos2(left, frame.top() + line as f32 * size.y), size));
+            (0..MOST_LINES).map(|line| Rect::from_min_size(pos2(left, frame.top() + 7.0 + line as f32 * size.y), size));
         if let Some(place) = places.find(|place| !labels.iter().any(|other| other.intersects(place.shrink(1.0)))) {
+            self.painter.rect_filled(place, 2, self.backdrop.gamma_multiply(0.8));
             self.painter.galley(place.min, galley, colour);
             labels.push(place);
         }

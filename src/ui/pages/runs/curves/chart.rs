@@ -1,15 +1,17 @@
-//! One metric's chart. The x range is ours and shared; the y range fits what is in view.
+//! One metric's chart. The x range is ours and shared; the y range fits the bulk of what is in view.
 
 use egui::{Key, Modifiers, Rect, Response, Shape, Stroke, Ui, pos2, vec2};
 use egui_plot::{PlotBounds, PlotPoint, PlotTransform};
 
 use super::canvas::Canvas;
 use super::traces::{Axis, Trace};
-use super::{Look, Shared, seeds};
+use super::{Click, Look, Shared, seeds};
+use crate::core::catalog::status::Activity;
 use crate::core::metrics::Reduced;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
+use crate::words::scale::range_of;
 use crate::words::{curves, numbers, say};
 
 pub struct Chart<'a> {
@@ -54,24 +56,37 @@ impl Chart<'_> {
                 );
             }
         };
+        let is_posing = widgets::is_posing(ui, self.name);
         widgets::chart_card(ui, cx, self.name, figures, actions, |ui| {
             let place = Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), self.height));
-            if ui.is_rect_visible(place) { self.plot(ui, cx, shared) } else { ui.add_space(self.height) }
+            if ui.is_rect_visible(place) {
+                self.plot(ui, cx, shared)
+            } else {
+                ui.add_space(self.height)
+            }
+            if is_posing {
+                widgets::legend(ui, self.traces.iter().map(|trace| (trace.run.name.clone(), trace.colour)));
+            }
         });
         is_toggled
     }
 
-    fn extent(&self) -> Option<[f64; 2]> {
+    fn extent(&self, cx: Cx<'_>) -> Option<[f64; 2]> {
         let logged =
             self.traces.iter().filter_map(|trace| Some((trace, trace.series(self.name)?))).flat_map(
                 |(trace, series)| [series.first(), series.last()].into_iter().flatten().map(|end| trace.x(&end)),
             );
         let planned = self.traces.iter().flat_map(|trace| trace.planned(self.name)).map(|point| point[0]);
-        range_of(logged.chain(planned), 0.01)
+        // A run may have ended after its last point, and that is marked.
+        let ends = self.traces.iter().filter_map(|trace| {
+            let step = cx.state.curves.status(&trace.run.path)?.step?;
+            Some(trace.x_of_step(step, Some(trace.series(self.name)?)))
+        });
+        range_of(logged.chain(planned).chain(ends), 0.01)
     }
 
     fn plot(&self, ui: &mut Ui, cx: Cx<'_>, shared: &mut Shared) {
-        let Some(view) = self.extent().map(|whole| shared.view.unwrap_or(whole)) else {
+        let Some(view) = self.extent(cx).map(|whole| shared.view.unwrap_or(whole)) else {
             return drop(ui.add_sized(
                 [ui.available_width(), self.height],
                 egui::Label::new(toned(ui, cx.say("curves_no_axis"), Tone::Weak)),
@@ -85,10 +100,7 @@ impl Chart<'_> {
         };
         let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
         let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();
-        let lines = || reduced.iter().flat_map(|reduced| reduced.raw.iter().chain(&reduced.smoothed)).chain(&planned);
-        let heights = range_of(lines().flat_map(|line| heights_within(line, view, self.look.scale)), 0.06)
-            .or_else(|| range_of(lines().flatten().map(|point| self.look.scale.place(point[1])), 0.06));
-        let [low, high] = heights.unwrap_or([0.0, 1.0]);
+        let [low, high] = self.heights(&reduced, &planned, view).unwrap_or([0.0, 1.0]);
 
         let plot = widgets::plot(ui, self.name, [widgets::Scale::Linear, self.look.scale]).height(self.height);
         let fixed = plot
@@ -103,7 +115,6 @@ impl Chart<'_> {
         let pointed = plot.response.hover_pos().map(|at| plot.transform.value_from_position(at));
         let nearest = pointed.and_then(|at| self.nearest_trace(at));
         for (index, trace) in self.traces.iter().enumerate() {
-            self.marks(ui, cx, &canvas, trace, &reduced[index]);
             canvas.line(&planned[index], Stroke::new(1.0, trace.colour.gamma_multiply(0.7)), true);
             let group: Vec<_> = self
                 .traces
@@ -122,6 +133,11 @@ impl Chart<'_> {
                 seeds::band(&group, view).iter().for_each(|stretch| canvas.band(stretch, trace.colour));
             }
         }
+        for (trace, reduced) in self.traces.iter().zip(&reduced) {
+            self.endings(ui, cx, &canvas, trace);
+            self.outliers(cx, &canvas, trace, reduced);
+            self.marks(ui, cx, &canvas, trace, reduced);
+        }
         if planned.iter().any(|plan| !plan.is_empty()) {
             canvas.label(canvas.transform.frame().right(), cx.say("curves_planned"), Tokens::of(ui).weak);
         }
@@ -132,9 +148,75 @@ impl Chart<'_> {
         });
         let narrowest = if self.look.axis == Axis::Step { 2.0 } else { 1e-5 };
         navigate(ui, &plot.response, &plot.transform, view, narrowest, shared);
+        if plot.response.double_clicked() || plot.response.triple_clicked() {
+            shared.click = None;
+        } else if plot.response.clicked() {
+            shared.click = pointed.and_then(|at| self.click(ui, at.x, nearest));
+            ui.request_repaint();
+        }
         if let Some(at) = pointed {
             plot.response.on_hover_ui_at_pointer(|ui| self.values(ui, cx, at.x, nearest));
         }
+    }
+
+    /// The bulk of each run is found by itself, so that runs of different sizes are all shown.
+    fn heights(&self, reduced: &[Reduced], planned: &[Vec<[f64; 2]>], view: [f64; 2]) -> Option<[f64; 2]> {
+        let scale = self.look.scale;
+        let mut places = Vec::new();
+        for own in reduced {
+            let within = own.raw.iter().flat_map(|line| heights_within(line, view, scale));
+            if self.look.fits_outliers {
+                places.extend(within);
+            } else {
+                let values: Vec<_> = within.map(|place| scale.value(place)).collect();
+                places.extend(scale.bulk(self.name, &values).into_iter().flatten());
+            }
+        }
+        places.extend(planned.iter().flat_map(|line| heights_within(line, view, scale)));
+        let nearby = reduced.iter().flat_map(|own| &own.raw).chain(planned).flatten();
+        range_of(places.into_iter(), 0.06).or_else(|| range_of(nearby.map(|point| scale.place(point[1])), 0.06))
+    }
+
+    fn outliers(&self, cx: Cx<'_>, canvas: &Canvas<'_>, trace: &Trace<'_>, reduced: &Reduced) {
+        let bounds = canvas.transform.bounds();
+        let mut points = reduced.raw.concat();
+        points.retain(|[x, _]| bounds.range_x().contains(x));
+        for outside in self.look.scale.outside([bounds.min()[1], bounds.max()[1]], &points) {
+            canvas.arrows(&outside, trace.colour);
+            let [x, value] = outside.farthest;
+            let words = say!(cx, if outside.is_above { "chart_above" } else { "chart_below" }, value = value);
+            canvas.label(canvas.transform.position_from_point_x(x), words, trace.colour);
+        }
+    }
+
+    /// Where the run diverged, and where and how it ended.
+    fn endings(&self, ui: &Ui, cx: Cx<'_>, canvas: &Canvas<'_>, trace: &Trace<'_>) {
+        let (Some(status), Some(series)) = (cx.state.curves.status(&trace.run.path), trace.series(self.name)) else {
+            return;
+        };
+        let end = match status.activity {
+            Some(Activity::Finished) => Some(("chart_finished", Tone::Weak)),
+            Some(Activity::Crashed) => Some(("chart_crashed", Tone::Error)),
+            Some(Activity::Interrupted) => Some(("chart_interrupted", Tone::Warning)),
+            Some(Activity::Stalled) => Some(("chart_stalled", Tone::Warning)),
+            Some(Activity::Training) | None => None,
+        };
+        let diverged = status.diverged_at.map(|step| (step, ("chart_diverged", Tone::Error)));
+        let is_alone = self.traces.len() == 1;
+        for (step, (key, tone)) in diverged.into_iter().chain(status.step.zip(end)) {
+            let x = trace.x_of_step(step, Some(series));
+            let colour = if is_alone { Tokens::of(ui).tone(tone) } else { trace.colour };
+            canvas.upright(x, Stroke::new(1.0, colour.gamma_multiply(0.7)));
+            if is_alone || tone != Tone::Weak {
+                canvas.label(canvas.transform.position_from_point_x(x), cx.say(key), colour);
+            }
+        }
+    }
+
+    fn click(&self, ui: &Ui, x: f64, nearest: Option<usize>) -> Option<Click> {
+        let trace = self.traces.get(nearest.unwrap_or(0)).filter(|trace| trace.has_log())?;
+        let point = trace.series(self.name)?.nearest(|point| trace.x(point), x)?;
+        Some(Click { time: ui.input(|input| input.time), run: trace.run.path.clone(), step: point.step })
     }
 
     fn nearest_trace(&self, at: PlotPoint) -> Option<usize> {
@@ -222,6 +304,9 @@ impl Chart<'_> {
         if self.smoothing() > 0.0 {
             widgets::field_label(ui, &cx.say("curves_raw_values"));
         }
+        if self.click(ui, x, nearest).is_some() {
+            widgets::field_label(ui, &cx.say("chart_click"));
+        }
     }
 
     /// A schedule has no noise to smooth.
@@ -244,16 +329,6 @@ fn heights_within(line: &[[f64; 2]], view: [f64; 2], scale: widgets::Scale) -> i
         Some(egui::lerp(scale.place(first)..=scale.place(second), (edge - from) / (to - from)))
     };
     inside.chain(view.into_iter().filter_map(at_edge))
-}
-
-/// The extent of the finite `values`, with a margin.
-fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Option<[f64; 2]> {
-    // Kept far enough from the largest float that their distance is one too.
-    let finite = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e300, 1e300));
-    let [low, high] =
-        finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])?;
-    let room = if high - low > high.abs() * 1e-9 { (high - low) * margin } else { (high.abs() * 0.1).max(1e-12) };
-    Some([low - room, high + room])
 }
 
 /// Dragging pans, Ctrl with the wheel zooms, and a double click shows all. With the focus, the arrows and Home do the same.

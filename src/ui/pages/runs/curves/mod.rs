@@ -6,11 +6,13 @@ mod seeds;
 mod traces;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use chart::Chart;
 use egui::Ui;
 use traces::{Axis, Trace};
 
+use crate::app::log::LogCommand;
 use crate::app::runs::Entry;
 use crate::app::{Command, Question, Wanted};
 use crate::core::metrics;
@@ -29,6 +31,7 @@ pub struct Look {
     scale: Scale,
     smoothing: f64,
     averages_seeds: bool,
+    fits_outliers: bool,
 }
 
 /// What the charts of one grid have in common.
@@ -38,6 +41,14 @@ pub struct Shared {
     view: Option<[f64; 2]>,
     cursor: Option<f64>,
     next_cursor: Option<f64>,
+    /// Waits until it cannot become a double click.
+    click: Option<Click>,
+}
+
+struct Click {
+    time: f64,
+    run: PathBuf,
+    step: u64,
 }
 
 pub struct Curves {
@@ -51,7 +62,13 @@ pub struct Curves {
 
 impl Default for Curves {
     fn default() -> Self {
-        let look = Look { axis: Axis::Step, scale: Scale::Linear, smoothing: 0.4, averages_seeds: false };
+        let look = Look {
+            axis: Axis::Step,
+            scale: Scale::Linear,
+            smoothing: 0.4,
+            averages_seeds: false,
+            fits_outliers: false,
+        };
         Self { filter: String::new(), look, enlarged: None, shared: Shared::default(), viewed: 0 }
     }
 }
@@ -59,9 +76,11 @@ impl Default for Curves {
 impl Curves {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, selected: &Entry) {
         let traces = traces::of(ui, cx, &cx.state.runs.compared(), self.look.axis);
-        self.begin_frame(ui, &traces);
+        self.begin_frame(ui, cx, &traces);
         let mut names: Vec<_> = traces.iter().flat_map(Trace::names).collect::<BTreeSet<_>>().into_iter().collect();
-        names.sort_by_key(|name| metrics::order(name));
+        names.sort_by_key(|name| {
+            (name.starts_with("system/"), !name.starts_with("system/memory"), metrics::order(name))
+        });
         let has_charts = !names.is_empty();
         if has_charts {
             self.toolbar(ui, cx, &traces);
@@ -98,7 +117,7 @@ impl Curves {
     /// The loss alone, for the Overview.
     pub fn loss(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         let traces = traces::of(ui, cx, &[entry], Axis::Step);
-        self.begin_frame(ui, &traces);
+        self.begin_frame(ui, cx, &traces);
         match cx.state.curves.of(&entry.run.path).and_then(|metrics| metrics.loss()) {
             Some((name, _)) => drop(
                 Chart {
@@ -133,7 +152,13 @@ impl Curves {
         });
     }
 
-    fn begin_frame(&mut self, ui: &Ui, traces: &[Trace<'_>]) {
+    fn begin_frame(&mut self, ui: &Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {
+        let (now, delay) = (ui.input(|input| input.time), ui.options(|all| all.input_options.max_double_click_delay));
+        if let Some(Click { run, step, .. }) = self.shared.click.take_if(|click| now - click.time > delay) {
+            cx.send(LogCommand::FindStep { run, step });
+        } else if self.shared.click.is_some() {
+            ui.request_repaint();
+        }
         let viewed = crate::app::tasks::fingerprint(
             traces.iter().map(|trace| (&trace.run.path, trace.axis as u8)).collect::<Vec<_>>(),
         );
@@ -156,6 +181,8 @@ impl Curves {
             let mut is_log = self.look.scale == Scale::Log;
             ui.checkbox(&mut is_log, cx.say("log_scale"));
             self.look.scale = if is_log { Scale::Log } else { Scale::Linear };
+            ui.checkbox(&mut self.look.fits_outliers, cx.say("chart_whole_range"))
+                .on_hover_text(cx.say("chart_whole_range_hint"));
             widgets::field_label(ui, &cx.say("curves_smoothing"));
             ui.spacing_mut().slider_width = 72.0;
             ui.add(egui::Slider::new(&mut self.look.smoothing, 0.0..=0.99).show_value(false))
@@ -204,16 +231,17 @@ fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         widgets::banner(ui, Tone::Info, &cx.say("curves_estimated"));
     }
     if metrics.series.is_empty() {
-        widgets::card(ui, |ui| {
-            widgets::section_header(
-                ui,
-                &cx.say(if metrics.sources.is_empty() { "curves_no_source" } else { "curves_no_metrics" }),
-                |ui| attach_button(ui, cx, run),
-            );
-            let log = text::shell_word(&format!("./{}.log", run.name));
-            widgets::command_box(ui, cx, &cx.say("curves_tee"), &format!("2>&1 | tee -a {log}"));
-        });
+        how_to_log(ui, cx, run, if metrics.sources.is_empty() { "curves_no_source" } else { "curves_no_metrics" });
     }
+}
+
+/// `title` is the key of what is missing.
+pub fn how_to_log(ui: &mut Ui, cx: Cx<'_>, run: &Run, title: &str) {
+    widgets::card(ui, |ui| {
+        widgets::section_header(ui, &cx.say(title), |ui| attach_button(ui, cx, run));
+        let log = text::shell_word(&format!("./{}.log", run.name));
+        widgets::command_box(ui, cx, &cx.say("curves_tee"), &format!("2>&1 | tee -a {log}"));
+    });
 }
 
 fn sources(ui: &mut Ui, cx: Cx<'_>, run: &Run) {

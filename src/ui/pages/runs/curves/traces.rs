@@ -4,7 +4,7 @@ use egui::{Color32, Ui};
 
 use crate::app::runs::{COLOURS, Entry};
 use crate::app::tasks::fingerprint;
-use crate::core::metrics::{Metrics, Point, Series};
+use crate::core::metrics::{Kind, Metrics, Point, Series};
 use crate::core::run::diff::differ_only_in_seed;
 use crate::core::run::{Run, Schedule};
 use crate::ui::Cx;
@@ -78,13 +78,18 @@ impl<'a> Trace<'a> {
     pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.metrics
             .into_iter()
-            .flat_map(|metrics| metrics.series.keys())
+            .flat_map(|metrics| metrics.series.keys().chain(metrics.system.keys()))
             .map(String::as_str)
             .chain(self.schedule.as_ref().map(|_| RATE))
     }
 
     pub fn series(&self, name: &str) -> Option<&'a Series> {
-        self.metrics?.series.get(name)
+        let metrics = self.metrics?;
+        metrics.series.get(name).or_else(|| metrics.system.get(name))
+    }
+
+    pub fn has_log(&self) -> bool {
+        self.metrics.is_some_and(|metrics| metrics.sources.iter().any(|source| source.kind == Kind::Console))
     }
 
     /// Not a number where the run lacks what the axis needs.
