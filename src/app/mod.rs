@@ -11,6 +11,7 @@ mod differences;
 mod each_run;
 pub mod log;
 mod lookups;
+pub mod notes;
 mod on_request;
 mod opening;
 pub mod playground;
@@ -50,6 +51,7 @@ use crate::core::places::Places;
 use crate::core::save::Existing;
 use crate::words::Lang;
 use crate::workspace::datasets::DatasetOfRun;
+use crate::workspace::notes::EditNotes;
 use crate::workspace::resolve::Absolute;
 use crate::workspace::vocabularies::VocabularyId;
 use crate::workspace::{Query, Watching, Workspace};
@@ -129,6 +131,7 @@ pub enum Command {
     CompareConfigWith(Option<PathBuf>),
     /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
     ChangeSettings(Box<dyn FnOnce(&mut Settings) + Send>),
+    EditNotes(EditNotes),
     ShowOverlap((VocabularyId, VocabularyId)),
     /// Follows `Open` once the path has been looked at.
     Present(PathBuf, Opened),
@@ -211,6 +214,7 @@ pub struct State {
     pub differences: differences::ConfigDifferences,
     pub log: log::RunLog,
     pub checks: Checks,
+    pub notes: notes::OpenNotes,
     pub weights: Weights,
     pub prompts: Prompts,
     pub determinism: Determinism,
@@ -234,7 +238,10 @@ impl State {
         let mut state = Self {
             lang: launch.lang.or(remembered).unwrap_or(environment.system_language),
             curves: curves::RunCurves::default(),
-            jobs: Jobs::new(Workspace::new(environment.places.clone()), wake),
+            jobs: Jobs::new(
+                Workspace::new(Places { notes: environment.home.clone(), ..environment.places.clone() }),
+                wake,
+            ),
             environment,
             settings,
             page: Page::Runs,
@@ -245,6 +252,7 @@ impl State {
             run_dataset: Asked::default(),
             log: log::RunLog::default(),
             checks: Checks::default(),
+            notes: notes::OpenNotes::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
             determinism: Determinism::default(),
@@ -313,6 +321,7 @@ impl State {
             Command::ChangeSettings(change) => change(&mut self.settings),
             Command::CheckAll(run) => self.check_all(run),
             Command::CompareConfigWith(checkpoint) => self.differences.against = checkpoint,
+            Command::EditNotes(edit) => self.notes.edit(edit),
             Command::ShowOverlap(pair) => self.comparison.pair = Some(pair),
         }
     }
@@ -335,6 +344,7 @@ impl State {
         self.runs.update();
         self.follow_curves();
         self.check_runs();
+        self.keep_notes();
         self.list_cached_tokenizers();
         match self.page {
             Page::Runs => {

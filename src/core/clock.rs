@@ -15,3 +15,8 @@ pub mod any_time {
         Ok(SystemTime::UNIX_EPOCH.checked_add(since).unwrap_or(SystemTime::UNIX_EPOCH))
     }
 }
+
+/// Whole seconds since 1970.
+pub fn seconds(time: std::time::SystemTime) -> u64 {
+    time.duration_since(std::time::UNIX_EPOCH).unwrap_or_default().as_secs()
+}

@@ -12,6 +12,8 @@ pub struct Places {
     pub trackio: PathBuf,
     /// The folder of the scan store. Nothing for a user without a home.
     pub scans: Option<PathBuf>,
+    /// Our own data folder, which holds the notes store.
+    pub notes: PathBuf,
 }
 
 impl Places {
@@ -27,6 +29,7 @@ impl Places {
             lerobot: variable("HF_LEROBOT_HOME").unwrap_or(usual.lerobot),
             trackio: variable("TRACKIO_DIR").unwrap_or(usual.trackio),
             scans: own_cache.map(|folder| folder.join("trainscope")),
+            notes: dirs::data_local_dir().unwrap_or_else(env::temp_dir).join("trainscope"),
         }
     }
 
@@ -37,6 +40,7 @@ impl Places {
             lerobot: hf_home.join("lerobot"),
             trackio: hf_home.join("trackio"),
             scans: Some(hf_home.join("trainscope")),
+            notes: hf_home.join("notes"),
         }
     }
 }

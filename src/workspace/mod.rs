@@ -3,6 +3,7 @@
 //!
 //! Each file beside this one holds a query, its answer, and the code that joins them.
 
+pub mod candidates;
 pub mod corpora;
 pub mod curves;
 pub mod datasets;
@@ -12,6 +13,7 @@ mod freshness;
 mod identity;
 mod kept;
 pub mod log;
+pub mod notes;
 pub mod prompts;
 pub mod resolve;
 mod runs;
@@ -31,6 +33,7 @@ use serde::de::DeserializeOwned;
 use crate::core::check::Checker;
 use crate::core::error::Result;
 use crate::core::job::Job;
+use crate::core::notes::NotesStore;
 use crate::core::places::Places;
 use crate::core::reads;
 use crate::core::store::Store;
@@ -50,6 +53,7 @@ pub struct Workspace(Arc<Local>);
 /// What is kept between queries.
 struct Local {
     places: Places,
+    notes: NotesStore,
     runs: runs::KnownRuns,
     vocabularies: vocabularies::AtHand,
     prompter: kept::Kept<prompts::Policy, Arc<prompts::Prepared>>,
@@ -70,6 +74,7 @@ impl Workspace {
     pub fn new(places: Places) -> Self {
         Self(Arc::new(Local {
             checker: Checker::new(&places.scans.as_deref().map(Store::in_folder).unwrap_or_default()),
+            notes: NotesStore::in_folder(&places.notes),
             places,
             runs: runs::KnownRuns::default(),
             vocabularies: vocabularies::AtHand::default(),

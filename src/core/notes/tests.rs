@@ -1,0 +1,1 @@
+//! The store as runs move and its file is damaged.
