@@ -3,6 +3,7 @@
 mod audit;
 mod joints;
 mod layout;
+mod split;
 mod statistics;
 mod tables;
 mod video;
@@ -13,6 +14,7 @@ use std::path::{Path, PathBuf};
 pub use audit::{ActionScale, Audit, Audits, Fault, Problem, TOLERANCE};
 pub use joints::Joint;
 pub use layout::{Clip, Episode, ranges};
+pub use split::Split;
 pub use statistics::{STATISTICS, Stored};
 pub use tables::side_file;
 
@@ -209,18 +211,12 @@ impl Dataset {
         Some(self.frames as f64 / self.fps?)
     }
 
-    /// The episodes that a run trained on, by the `dataset` section of its config.
+    /// What a run trained on and held out, by the `dataset` section of its config.
+    pub fn split(&self, section: &Json) -> Split {
+        Split::of(&self.episodes, section)
+    }
+
     pub fn trained_on(&self, section: &Json) -> BTreeSet<u64> {
-        let listed = |key: &str| section[key].items().iter().filter_map(Json::count).collect::<BTreeSet<_>>();
-        let (only, excluded) = (listed("episodes"), listed("exclude_episodes"));
-        let is_used =
-            |index: &u64| (section["episodes"].is_null() || only.contains(index)) && !excluded.contains(index);
-        let mut by_task = BTreeMap::<_, Vec<_>>::new();
-        for episode in self.episodes.iter().filter(|episode| is_used(&episode.index)) {
-            by_task.entry(episode.tasks.first()).or_default().push(episode.index);
-        }
-        // The last episodes of each task are held out.
-        let held_out = |count: usize| (count as f64 * section["eval_split"].real().unwrap_or(0.0)).ceil() as usize;
-        by_task.into_values().flat_map(|own| own[..own.len().saturating_sub(held_out(own.len()))].to_vec()).collect()
+        self.split(section).trained_on
     }
 }
