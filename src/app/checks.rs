@@ -1,12 +1,12 @@
 //! The verdicts of the open runs. They come from small files and headers; the weights are read only of the checkpoint
-//! that the user looks at, or of all on request.
+//! that the user looks at, of one that has just been saved, or of all on request.
 
 use std::path::{Path, PathBuf};
 
 use super::State;
 use super::asked::Asked;
 use super::each_run::EachRun;
-use super::tasks::Label;
+use super::tasks::{Jobs, Label, Task};
 use crate::core::check::{Checked, Depth, Report, Verdict};
 use crate::core::error::Result;
 use crate::workspace::verdicts::{Verdicts, Which};
@@ -17,6 +17,8 @@ pub struct Checks {
     quick: EachRun<Verdicts>,
     /// Reads one checkpoint's values, which settles its verdict in `quick`.
     scan: Asked<Verdicts>,
+    /// The same for a new checkpoint of a run that is not selected.
+    background_scan: Option<Task<Report>>,
     /// The run whose checkpoints are all to be scanned.
     pub checks_all_of: Option<PathBuf>,
 }
@@ -28,6 +30,12 @@ impl Checks {
 
     pub fn of(&self, run: &Path) -> Option<&Report> {
         self.quick.value(run)
+    }
+
+    /// Nothing while the report is being renewed.
+    pub(super) fn current(&self, run: &Path, jobs: &Jobs) -> Option<&Report> {
+        let asked = self.quick.get(run)?;
+        if asked.is_running() || asked.is_due(jobs) { None } else { asked.value() }
     }
 
     pub fn is_scanning(&self, checkpoint: &Path) -> bool {
@@ -84,6 +92,29 @@ impl State {
             pointers: self.settings.pointers(&run.path),
         };
         self.checks.scan.keep(&self.jobs, query, || Label("job_scanning", run.name.clone()));
+    }
+
+    /// One at a time, because the same disk feeds the training.
+    pub(super) fn scan_new_checkpoint(&mut self) {
+        if self.checks.background_scan.as_ref().is_some_and(|scan| scan.poll().is_none()) {
+            return;
+        }
+        self.checks.background_scan = None;
+        for (path, entry) in &self.runs.all {
+            if self.runs.selected_path() == Some(path) {
+                continue;
+            }
+            let Some(saved) = self.alerts.take_checkpoint_to_scan(&entry.run) else { continue };
+            let query = Verdicts {
+                run: RunId::of(&entry.run),
+                which: Which::One(CheckpointId::of(saved)),
+                depth: Depth::Values,
+                pointers: self.settings.pointers(path),
+            };
+            let (workspace, label) = (self.jobs.workspace.clone(), Label("job_scanning", entry.run.name.clone()));
+            self.checks.background_scan = Some(Task::start(&self.jobs, label, move |job| workspace.ask(&query, job)));
+            return;
+        }
     }
 
     pub(super) fn check_all(&mut self, run: PathBuf) {

@@ -1,11 +1,13 @@
 //! The window's state. Views read it and send commands; `apply` is the one place that changes it.
 
+pub mod alerts;
 pub mod asked;
 pub mod checks;
 pub mod comparison;
 mod curves;
 pub mod datasets;
 mod demo;
+mod desktop;
 pub mod determinism;
 mod differences;
 mod each_run;
@@ -28,6 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
+use alerts::{Alerts, AlertsCommand};
 use asked::Asked;
 use checks::Checks;
 use comparison::Comparison;
@@ -72,6 +75,7 @@ pub struct Environment {
     pub home: PathBuf,
     pub places: Places,
     pub system_language: Lang,
+    /// Whether the desktop may be asked for file dialogs and notifications.
     pub has_dialogs: bool,
 }
 
@@ -158,6 +162,7 @@ pub enum Command {
     Cancel(Job),
     Retry,
     Several(Vec<Command>),
+    Alerts(AlertsCommand),
     Runs(RunsCommand),
     Log(log::LogCommand),
     Vocabularies(VocabulariesCommand),
@@ -185,6 +190,7 @@ macro_rules! part_of_command {
 }
 part_of_command!(
     Log(log::LogCommand),
+    Alerts(AlertsCommand),
     Runs(RunsCommand),
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
@@ -215,6 +221,7 @@ pub struct State {
     pub log: log::RunLog,
     pub checks: Checks,
     pub notes: notes::OpenNotes,
+    pub alerts: Alerts,
     pub weights: Weights,
     pub prompts: Prompts,
     pub determinism: Determinism,
@@ -253,6 +260,7 @@ impl State {
             log: log::RunLog::default(),
             checks: Checks::default(),
             notes: notes::OpenNotes::default(),
+            alerts: Alerts::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
             determinism: Determinism::default(),
@@ -264,6 +272,7 @@ impl State {
             store,
             errands: Vec::new(),
         };
+        state.load_webhook();
         state.launch(launch);
         state
     }
@@ -293,6 +302,7 @@ impl State {
             }
             Command::Notify(notice) => self.notice = notice,
             Command::Cancel(job) => job.cancel(),
+            Command::Alerts(command) => self.apply_to_alerts(command),
             Command::Retry => self.jobs.retry_failed(),
             Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
             Command::Runs(command) => self.runs.apply(command, &self.jobs),
@@ -345,6 +355,7 @@ impl State {
         self.follow_curves();
         self.check_runs();
         self.keep_notes();
+        self.raise_alerts();
         self.list_cached_tokenizers();
         match self.page {
             Page::Runs => {
@@ -366,7 +377,7 @@ impl State {
     }
 
     /// A way to send a command later, from any thread.
-    pub fn post(&self) -> impl Fn(Command) + Send + use<> {
+    pub fn post(&self) -> impl Fn(Command) + Send + Sync + use<> {
         let (mail, wake) = (self.mail.0.clone(), self.jobs.wake.clone());
         move |command| mail.send(command).map_or((), |()| wake())
     }

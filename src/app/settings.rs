@@ -23,6 +23,8 @@ pub struct Settings {
     pub language: Option<String>,
     pub theme: Option<Theme>,
     pub zoom: Option<f32>,
+    /// Alerts make no desktop notification.
+    pub mute_desktop: bool,
     pub page: Option<String>,
     #[serde(serialize_with = "spellable")]
     pub recent: Vec<PathBuf>,

@@ -1,5 +1,6 @@
 //! The command line: one file for each command, which calls the core and prints.
 
+mod alerting;
 mod check;
 mod diff;
 mod diverge;

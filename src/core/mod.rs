@@ -1,5 +1,6 @@
 //! Everything that Trainscope knows about files. It knows no egui, no clap and no human language.
 
+pub mod alerts;
 pub mod architecture;
 pub mod catalog;
 pub mod check;

@@ -26,3 +26,13 @@ pub fn write(path: &Path, bytes: &[u8], existing: Existing) -> Result<()> {
     draft.as_file_mut().write_all(bytes).and_then(|()| draft.as_file().sync_all()).at(path)?;
     draft.persist(path).map(drop).map_err(|failure| failure.error).at(path)
 }
+
+/// Replaces `path` with a file that, on Unix, only its owner can read at any moment.
+pub fn write_secret(path: &Path, bytes: &[u8]) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).at(path)?;
+    let mut draft = tempfile::NamedTempFile::new_in(folder).at(path)?;
+    draft.write_all(bytes).at(path)?;
+    draft.as_file().sync_all().at(path)?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error).at(path)
+}

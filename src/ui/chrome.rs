@@ -41,7 +41,8 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
                 }
             };
             Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
-            let below = [Action::Open, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
+            let below =
+                [Action::Open, Action::ShowAlerts, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
             ui.add_space((ui.available_height() - below.len() as f32 * (ListRow::HEIGHT + 2.0)).max(0.0));
             below.into_iter().for_each(|action| row(ui, action, false));
         },

@@ -1,11 +1,11 @@
-//! What lies over a page: a question for a path, the list of shortcuts, or the program's log.
+//! What lies over a page: a question for a path, the alerts, the list of shortcuts, or the program's log.
 
 use egui::{Frame, Id, Modal, Sides, Ui};
 
 use super::shortcuts::{Action, Help};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
-use super::{Cx, icons, pages};
+use super::{Cx, alerts, icons, pages};
 use crate::app::{Command, Question, Wanted};
 use crate::core::files;
 use crate::logging::{self, Recent};
@@ -18,16 +18,25 @@ pub struct Dialogs {
     log: Recent,
     /// What is typed into the question on show.
     typed: Option<String>,
+    alerts: Option<alerts::Form>,
 }
 
 impl Dialogs {
     pub fn show(&mut self, ui: &Ui, cx: Cx<'_>) {
+        if self.help != Help::Alerts {
+            self.alerts = None;
+        }
         if let Some(question) = &cx.state.question {
             let is_new = self.typed.is_none();
             let typed = self.typed.get_or_insert_with(|| question.suggestion.clone());
             if modal(ui, &cx.say(question.title), 520.0, |ui| question_ui(ui, cx, question, typed, is_new)) {
                 self.typed = None;
                 cx.send(Command::CloseQuestion);
+            }
+        } else if self.help == Help::Alerts {
+            let form = self.alerts.get_or_insert_with(|| alerts::Form::open(cx));
+            if modal(ui, &cx.say("alerts_title"), 560.0, |ui| form.show(ui, cx)) {
+                self.help = Help::Closed;
             }
         } else if self.help == Help::Shortcuts {
             let mut wants_log = false;

@@ -1,5 +1,6 @@
 //! Code points of the bundled Phosphor icons. The font is a subset.
 
+pub const BELL: &str = "\u{E0CE}";
 pub const BOOKS: &str = "\u{E758}";
 pub const CARET_DOWN: &str = "\u{E136}";
 pub const CARET_LEFT: &str = "\u{E138}";

@@ -1,5 +1,6 @@
 //! The window. Views draw the state and send commands; they keep only what is typed, ticked or unfolded.
 
+mod alerts;
 mod chrome;
 mod dialogs;
 mod icons;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use egui::{CentralPanel, Context, Frame, Margin, ThemePreference, Ui, ViewportCommand};
 
+use crate::app::alerts::AlertsCommand;
 use crate::app::{Command, Environment, Launch, State, Theme};
 use crate::core::coded::Arg;
 use crate::core::error::{Cause, Result, guard};
@@ -106,6 +108,25 @@ impl Window {
         checked.is_some_and(|checked| checked.is_scanned && !checked.commands.is_empty())
     }
 
+    pub fn title(&self) -> &str {
+        &self.title
+    }
+
+    fn update_title(&mut self, ctx: &Context) {
+        let cx = Cx { state: &self.state, lang: self.state.lang, commands: &RefCell::default() };
+        let mut title = match pages::subject(cx) {
+            Some(subject) => format!("{subject} — Trainscope"),
+            None => "Trainscope".to_owned(),
+        };
+        if self.state.alerts.unseen > 0 {
+            title = format!("({}) {title}", self.state.alerts.unseen);
+        }
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
     fn draw(&mut self, ui: &mut Ui) -> Vec<Command> {
         let commands = RefCell::default();
         let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };
@@ -116,17 +137,20 @@ impl Window {
         let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };
         CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)).show(ui, |ui| {
             ui.scope(|ui| chrome::notice(ui, cx));
+            if ui.push_id("alert", |ui| alerts::banner(ui, cx)).inner {
+                self.dialogs.help = shortcuts::Help::Alerts;
+            }
             ui.push_id(cx.state.page.name(), |ui| self.pages.show(ui, cx));
         });
         self.dialogs.show(ui, cx);
-        take_dropped_and_pasted(ui, cx);
+        // A webhook's address that is pasted beside its field must not be shown as a path that was not found.
+        if self.dialogs.help != shortcuts::Help::Alerts {
+            take_dropped_and_pasted(ui, cx);
+        }
         chrome::drop_hint(ui, cx);
 
-        let title =
-            pages::subject(cx).map_or_else(|| "Trainscope".to_owned(), |subject| format!("{subject} — Trainscope"));
-        if title != self.title {
-            ui.send_viewport_cmd(ViewportCommand::Title(title.clone()));
-            self.title = title;
+        if cx.state.alerts.unseen > 0 && is_attended(ui) {
+            cx.send(AlertsCommand::MarkSeen);
         }
         if ui.cumulative_pass_nr() > 1 && ui.zoom_factor() != cx.state.settings.zoom.unwrap_or(1.0) {
             cx.send(Command::SetZoom(ui.zoom_factor()));
@@ -136,8 +160,10 @@ impl Window {
 }
 
 impl eframe::App for Window {
-    fn logic(&mut self, _: &Context, _: &mut eframe::Frame) {
+    /// This also runs while the window is minimised.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
         self.state.update();
+        self.update_title(ctx);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
@@ -149,6 +175,15 @@ impl eframe::App for Window {
             ui.request_repaint();
         }
     }
+}
+
+/// Whether the user has just come to the window, or acts in it. Focus alone says nothing of someone who has walked away.
+fn is_attended(ui: &Ui) -> bool {
+    use egui::Event::{Key, MouseWheel, PointerButton, WindowFocused};
+    let is_act = |event: &egui::Event| {
+        matches!(event, WindowFocused(true) | PointerButton { .. } | Key { .. } | MouseWheel { .. })
+    };
+    ui.input(|input| input.events.iter().any(is_act))
 }
 
 fn follow_theme(ctx: &Context, state: &State) {

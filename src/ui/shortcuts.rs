@@ -7,13 +7,14 @@ use crate::app::runs::{RunsCommand, Tab};
 use crate::app::{Command, Page, Question, Theme};
 use crate::words::Lang;
 
-/// What the dialog behind F1 shows.
+/// Which dialog is open, of those that can be opened from anywhere.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Help {
     #[default]
     Closed,
     Shortcuts,
     Log,
+    Alerts,
 }
 
 #[derive(Clone, Copy)]
@@ -26,6 +27,7 @@ pub enum Action {
     PreviousTab,
     SwitchLanguage,
     SwitchTheme,
+    ShowAlerts,
     ListShortcuts,
 }
 
@@ -38,6 +40,7 @@ impl Action {
             Self::PreviousTab,
             Self::SwitchLanguage,
             Self::SwitchTheme,
+            Self::ShowAlerts,
             Self::ListShortcuts,
         ];
         [Self::Open].into_iter().chain(Page::ALL.map(Self::Show)).chain(rest)
@@ -53,6 +56,7 @@ impl Action {
             Self::PreviousTab => cx.say("action_previous_tab"),
             Self::SwitchLanguage => other_language(cx.lang).say("language_name"),
             Self::SwitchTheme => cx.say("action_theme"),
+            Self::ShowAlerts => cx.say("alerts_title"),
             Self::ListShortcuts => cx.say("action_shortcuts"),
         }
     }
@@ -72,6 +76,7 @@ impl Action {
             Self::SwitchLanguage => icons::TRANSLATE,
             Self::SwitchTheme if ui.visuals().dark_mode => icons::SUN,
             Self::SwitchTheme => icons::MOON,
+            Self::ShowAlerts => icons::BELL,
             Self::ListShortcuts => icons::KEYBOARD,
         }
     }
@@ -87,6 +92,7 @@ impl Action {
             Self::PreviousTab => command(Key::PageUp),
             Self::SwitchLanguage => command(Key::L),
             Self::SwitchTheme => command(Key::T),
+            Self::ShowAlerts => command(Key::Comma),
             Self::ListShortcuts => KeyboardShortcut::new(Modifiers::NONE, Key::F1),
         }
     }
@@ -114,6 +120,7 @@ impl Action {
             Self::SwitchTheme => {
                 cx.send(Command::SetTheme(if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark }))
             }
+            Self::ShowAlerts => *help = Help::Alerts,
             Self::ListShortcuts => *help = if *help == Help::Closed { Help::Shortcuts } else { Help::Closed },
         }
     }

@@ -1,5 +1,6 @@
 //! Everything that is said to a person, once for the window and the commands.
 
+pub mod alerts;
 pub mod commands;
 pub mod curves;
 pub mod datasets;

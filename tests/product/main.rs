@@ -1,6 +1,7 @@
 //! The product as its users meet it: through the binary, and through the window.
 //! Tests marked `#[ignore]` hold it to the reference samples in `TRAINSCOPE_SAMPLES`.
 
+mod alerts;
 mod both_faces;
 mod both_faces_text;
 mod charts;

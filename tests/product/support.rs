@@ -96,6 +96,7 @@ pub fn binary() -> Command {
         "TRACKIO_DIR",
         "HF_TOKEN",
         "HF_HUB_OFFLINE",
+        "TRAINSCOPE_WEBHOOK",
         "LANGUAGE",
         "DISPLAY",
         "WAYLAND_DISPLAY",

@@ -50,23 +50,7 @@ impl Client {
             Some(token) => Some(format!("Bearer {token}").parse().map_err(|_| Cause::HubBadToken)?),
             None => None,
         };
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
-        let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .build();
-        let config = Agent::config_builder()
-            .tls_config(tls)
-            .user_agent(concat!("trainscope/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
-            // Followed in `request`, because a file's commit and name arrive on the redirect itself.
-            .max_redirects(0)
-            .timeout_resolve(Some(TIMEOUT))
-            .timeout_connect(Some(TIMEOUT))
-            .timeout_per_read(Some(TIMEOUT))
-            .timeout_per_write(Some(TIMEOUT))
-            .build();
-        Ok(Self { agent: config.new_agent(), endpoint, authorization })
+        Ok(Self { agent: agent(), endpoint, authorization })
     }
 
     /// Nothing if the repository exists but has no such file.
@@ -153,6 +137,27 @@ impl Client {
         }
         Err(Cause::HubStrangeAnswer)
     }
+}
+
+/// Uses the system's certificates and the environment's proxy, and follows no redirect.
+pub fn agent() -> Agent {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
+    let tls = TlsConfig::builder()
+        .root_certs(RootCerts::PlatformVerifier)
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .build();
+    let config = Agent::config_builder()
+        .tls_config(tls)
+        .user_agent(concat!("trainscope/", env!("CARGO_PKG_VERSION")))
+        .http_status_as_error(false)
+        // The Hub's are followed in `Client::request`, because a file's commit and name arrive on the redirect itself.
+        .max_redirects(0)
+        .timeout_resolve(Some(TIMEOUT))
+        .timeout_connect(Some(TIMEOUT))
+        .timeout_per_read(Some(TIMEOUT))
+        .timeout_per_write(Some(TIMEOUT))
+        .build();
+    config.new_agent()
 }
 
 fn variable(name: &str) -> Option<String> {

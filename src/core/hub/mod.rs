@@ -5,4 +5,5 @@ mod client;
 mod download;
 
 pub use cache::*;
+pub use client::agent;
 pub use download::download_vocabulary;

@@ -1,0 +1,12 @@
+//! Calling the user back: which events of a run are news, and sending them to a webhook.
+
+mod lookout;
+mod outbox;
+mod payload;
+pub mod stored;
+mod webhook;
+
+pub use lookout::{Alert, Event, Lookout};
+pub use outbox::Outbox;
+pub use payload::{Message, Service};
+pub use webhook::Webhook;
