@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use egui_kittest::Harness;
 use trainscope::internals::{
-    Depth, Job, Launch, Places, Pointers, Resolve, Verdicts, Watching, Which, Window, Workspace,
+    Curves, Depth, Job, Launch, Places, Pointers, Resolve, RunId, Verdicts, Watching, Which, Window, Workspace,
 };
 
 const MB: f64 = 1e6;
@@ -93,7 +93,22 @@ fn write_like_a_trainer(run: &Path) {
     }
 }
 
+/// What `trainscope status` asks, beside a bare walk that only asks for each file's size.
+fn status(runs: &Path, home: &Path) {
+    let walk = || walkdir::WalkDir::new(runs).into_iter().flatten().filter_map(|entry| entry.metadata().ok()).count();
+    let ask = || {
+        let (workspace, job) = (Workspace::new(Places::under(home)), Job::default());
+        for run in workspace.ask(&Resolve::run(runs), &job).unwrap().runs {
+            workspace.ask(&Curves { run: RunId::of(&run), logs: Vec::new() }, &job).unwrap();
+        }
+    };
+    let bare = measure::best_of(3, || measure::timed(walk).1).wall;
+    let (((), timing), read) = megabytes_read(|| measure::timed(ask));
+    println!("status: {:.2} s, {:.1}x a bare walk, {read:.1} MB read", timing.wall, timing.wall / bare);
+}
+
 fn large_runs(runs: &Path, home: &Path) {
+    status(runs, home);
     for start in ["first start", "after a restart"] {
         let ((), read) = megabytes_read(|| {
             let started = Instant::now();

@@ -35,7 +35,7 @@ pub mod internals {
     pub use crate::workspace::differences::Differences;
     pub use crate::workspace::resolve::{FolderToFollow, Resolve};
     pub use crate::workspace::verdicts::{Pointers, Verdicts, Which};
-    pub use crate::workspace::{Following, Freshness, Query, Watching, Workspace};
+    pub use crate::workspace::{Following, Freshness, Query, RunId, Watching, Workspace};
 
     pub fn main() -> ExitCode {
         crate::core::error::silence_guarded_panics();

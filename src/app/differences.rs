@@ -7,6 +7,7 @@ use super::asked::Asked;
 use super::runs::Tab;
 use super::tasks::Label;
 use crate::workspace::Selection;
+use crate::workspace::changed::AgainstDefaults;
 use crate::workspace::differences::Differences;
 
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub struct ConfigDifferences {
     /// Without a query while there is nothing to compare.
     pub shown: Asked<Differences>,
     pub of_all_runs: Asked<Differences>,
+    pub from_defaults: Asked<AgainstDefaults>,
 }
 
 impl State {
@@ -24,6 +26,10 @@ impl State {
         if self.runs.shown_tab() == Tab::Table {
             let all = self.runs.all.values().map(|entry| Selection::of(&entry.run, None)).collect();
             return self.differences.of_all_runs.keep_showing(&self.jobs, Differences(all), label);
+        }
+        match self.runs.selection().filter(|_| self.runs.shown_tab() == Tab::Parameters) {
+            Some(selection) => self.differences.from_defaults.keep(&self.jobs, AgainstDefaults(selection), label),
+            None => self.differences.from_defaults = Asked::default(),
         }
         match self.compared_configs() {
             Some(selections) => self.differences.shown.keep(&self.jobs, Differences(selections), label),

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::output::{Outcome, Output, Printed, path_value};
+use super::output::{Outcome, Output, Printed, json_value, path_value};
 use crate::core::coded::Coded;
+use crate::core::release::Changed;
 use crate::core::run::params::{self, Card};
 use crate::core::run::{Checkpoint, Config, Gap, Run};
 use crate::words::text::Side;
 use crate::words::{Lang, numbers, runs, say};
+use crate::workspace::Selection;
+use crate::workspace::changed::AgainstDefaults;
 use crate::workspace::resolve::Resolve;
 
 #[derive(clap::Args)]
@@ -25,15 +28,43 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     }
     let configs = found.runs.iter().filter_map(|run| run.config(selected));
     configs.filter_map(|config| runs::config_fault(out.lang, Some(config))).for_each(|fault| out.warn(&fault));
-    let runs: Vec<_> = found.runs.iter().map(|run| run_value(run, selected, out.lang)).collect();
+    let mut runs = Vec::new();
+    for run in &found.runs {
+        runs.push(run_value(run, selected, changed(run, selected, out)?.as_ref(), out.lang));
+    }
     out.json(&json!({ "runs": runs }))
+}
+
+fn changed(run: &Run, selected: Option<&Path>, out: &Output) -> Printed<Option<Changed>> {
+    let checkpoint = selected.and_then(|path| run.checkpoint(path));
+    Ok(out.ask(&AgainstDefaults(Selection::of(run, checkpoint.map(AsRef::as_ref))))?)
+}
+
+fn changed_value(changed: Option<&Changed>) -> Value {
+    let settings = changed.into_iter().flat_map(|changed| &changed.settings);
+    settings
+        .map(|one| json!({ "key": one.key, "value": json_value(&one.value), "default": json_value(&one.default) }))
+        .collect()
+}
+
+fn print_changed(changed: &Changed, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    out.line(&format!("  {}", say!(lang, "changed_title", release = changed.release.as_str())))?;
+    if changed.settings.is_empty() {
+        return out.line(&format!("    {}", lang.say("changed_none")));
+    }
+    let mut rows = vec![["column_key", "changed_default", "changed_value"].map(|key| lang.say(key)).to_vec()];
+    for setting in &changed.settings {
+        rows.push(vec![setting.key.clone(), runs::value(&setting.default), runs::value(&setting.value)]);
+    }
+    out.table(4, &rows, &[])
 }
 
 fn cards(config: Option<&Config>) -> Vec<Card<'_>> {
     config.map(|config| params::cards(config.json())).unwrap_or_default()
 }
 
-fn run_value(run: &Run, selected: Option<&Path>, lang: Lang) -> Value {
+fn run_value(run: &Run, selected: Option<&Path>, changed: Option<&Changed>, lang: Lang) -> Value {
     let config = run.config(selected);
     let card = |card: Card<'_>| {
         let rows: Vec<_> =
@@ -50,6 +81,8 @@ fn run_value(run: &Run, selected: Option<&Path>, lang: Lang) -> Value {
         "checkpoints": run.checkpoints.iter().map(|checkpoint| checkpoint_value(checkpoint, lang)).collect::<Vec<_>>(),
         "params_source": config.map(|config| run.relative(&config.path)),
         "params_message": runs::config_fault(lang, config),
+        "release": changed.map(|changed| &changed.release),
+        "changed": changed_value(changed),
         "params": cards(config).into_iter().map(card).collect::<Vec<_>>(),
     })
 }
@@ -95,6 +128,9 @@ fn print(run: &Run, selected: Option<&Path>, out: &mut Output) -> Printed<()> {
     };
     out.line("")?;
     out.line(&format!("  {}", runs::config_fault(lang, config).unwrap_or_else(source)))?;
+    if let Some(changed) = changed(run, selected, out)? {
+        print_changed(&changed, out)?;
+    }
     for card in cards(config) {
         out.line(&format!("  {}", runs::group_title(lang, card.group)))?;
         out.table(

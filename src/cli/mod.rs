@@ -10,6 +10,7 @@ mod metrics;
 mod output;
 mod prompts;
 mod stats;
+mod status;
 mod tokenize;
 mod usage;
 mod vocab;
@@ -58,6 +59,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Inspect(inspect::Arguments),
+    Status(status::Arguments),
     Watch(watch::Arguments),
     Metrics(metrics::Arguments),
     Diff(diff::Arguments),
@@ -91,6 +93,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     let mut out = Output::new(lang, arguments.json);
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
+        Some(Command::Status(arguments)) => status::run(&arguments, &mut out),
         Some(Command::Watch(arguments)) => watch::run(&arguments, &mut out),
         Some(Command::Tokenize(arguments)) => tokenize::run(&arguments, &mut out),
         Some(Command::Vocab(command)) => vocab::run(&command, &mut out),

@@ -19,7 +19,7 @@ use crate::workspace::{Query, Workspace};
 
 pub enum Outcome {
     Done,
-    /// `check` found an error, or `diverge` a root cause.
+    /// `check` found an error, `status` a run that needs attention, or `diverge` a root cause.
     FoundFault,
 }
 

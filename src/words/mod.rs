@@ -9,6 +9,7 @@ pub mod findings;
 pub mod numbers;
 pub mod runs;
 pub mod scale;
+pub mod status;
 pub mod svg;
 pub mod text;
 pub mod tokens;

@@ -13,8 +13,8 @@ use crate::core::catalog::{Logs, sources};
 use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::metrics::{Metrics, Reader};
-use crate::core::reads;
 use crate::core::run::Run;
+use crate::core::{check, reads};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Curves {
@@ -37,7 +37,8 @@ impl Query for Curves {
         let metrics = workspace.metrics(&run, &self.logs, job);
         job.check_cancelled()?;
         let now = SystemTime::now();
-        let status = Status::of(&run, Some(&metrics), now);
+        let divergence = check::loss_history(&run, &metrics).and_then(|history| history.divergence());
+        let status = Status { diverged_at: divergence.map(|leap| leap.step), ..Status::of(&run, Some(&metrics), now) };
         if let Some(time) = status.expires(now) {
             reads::expire_at(time);
         }

@@ -4,6 +4,7 @@
 //! Each file beside this one holds a query, its answer, and the code that joins them.
 
 pub mod candidates;
+pub mod changed;
 pub mod corpora;
 pub mod curves;
 pub mod datasets;

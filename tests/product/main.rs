@@ -19,6 +19,7 @@ mod metrics;
 mod runs;
 mod saved_logs;
 mod scan_store;
+mod status;
 mod support;
 mod tensors;
 mod text_pages;

@@ -22,6 +22,9 @@ pub struct Log {
     lines: LogLines,
     /// The line before named a new folder.
     has_just_begun: bool,
+    /// A config of training is being printed, and the folder that it names, until the launch names it again.
+    is_in_config: bool,
+    configured: Option<String>,
 }
 
 /// What is known of the files that were looked at. A growing log is searched from where we stopped.
@@ -96,11 +99,14 @@ impl Log {
     /// Taking lines apart costs far more than looking for a word. journald may spell a `MESSAGE` in numbers.
     fn may_learn_from(&self, bytes: &[u8]) -> bool {
         let holds = |word: &str| memchr::memmem::find(bytes, word.as_bytes()).is_some();
-        holds("Output") || (!self.has_metrics && (holds("loss") || holds("MESSAGE")))
+        let is_starting = self.is_in_config || self.configured.is_some() || holds("'log_freq'");
+        is_starting || holds("Output") || (!self.has_metrics && (holds("loss") || holds("MESSAGE")))
     }
 
     fn line(&mut self, line: &str) {
         if let Some(folder) = printed::output_dir(line) {
+            self.is_in_config = false;
+            self.configured = None;
             if !self.output_dirs.iter().any(|known| known == folder) {
                 self.output_dirs.push(folder.to_owned());
                 self.has_just_begun = true;
@@ -112,8 +118,25 @@ impl Log {
             self.output_dirs.pop();
         }
         self.has_just_begun = false;
+        self.note_failed_start(line);
         if !self.has_metrics {
             self.has_metrics = printed::lerobot_figures(line).is_some() || printed::trainer_row(line).is_some();
+        }
+    }
+
+    /// A launch that dies while it loads its dataset or its policy has named its folder only in its config.
+    fn note_failed_start(&mut self, line: &str) {
+        if line.contains("'log_freq':") {
+            self.is_in_config = true;
+        } else if self.is_in_config
+            && let Some(folder) = printed::configured_output_dir(line)
+        {
+            self.is_in_config = false;
+            self.configured = Some(folder.to_owned());
+        } else if let Some(folder) = self.configured.take_if(|_| line.contains("Traceback (most recent"))
+            && !self.output_dirs.contains(&folder)
+        {
+            self.output_dirs.push(folder);
         }
     }
 }

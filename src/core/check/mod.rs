@@ -10,6 +10,7 @@ mod memory;
 mod normalizers;
 mod report;
 mod request;
+mod resume;
 mod rules;
 mod scaling;
 mod surroundings;

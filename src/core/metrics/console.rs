@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::copies::Copies;
+use super::last_launch::LastLaunch;
 use super::log_lines::LogLines;
 use super::overcount::Counters;
 use super::printed::{self, Pattern};
@@ -45,7 +46,10 @@ pub struct Console {
 impl Console {
     /// In a log of several runs, the launches with another output folder than `only` are passed over.
     pub fn new(only: Option<String>) -> Self {
-        Self { lines: LogLines::default(), launches: Launches { only, ..Launches::default() } }
+        Self {
+            lines: LogLines::default(),
+            launches: Launches { last: LastLaunch::new(only.clone()), only, ..Launches::default() },
+        }
     }
 }
 
@@ -62,6 +66,7 @@ impl Parser for Console {
         lines.finish(rest, &mut |line, number| launches.line(line, number));
         launches.commit(true);
         launches.trainer.finish(&mut launches.recorded);
+        launches.last.finish(&files::text(rest), &mut launches.recorded);
         if let Some(every) = launches.every {
             launches.recorded.why_empty.get_or_insert(Cause::NoMetricLinesYet { every });
         }
@@ -97,14 +102,20 @@ struct Launches {
     copies: Copies,
     counters: Counters,
     trainer: TrainerConsole,
+    last: LastLaunch,
     recorded: Recorded,
 }
 
 impl Launches {
     fn line(&mut self, line: &str, number: u64) {
         let (rank, line) = printed::split_rank(line);
-        if let Some(figures) = printed::lerobot_figures(line) {
+        let figures = printed::lerobot_figures(line);
+        if figures.is_none() {
+            self.last.line(rank, line);
+        }
+        if let Some(figures) = figures {
             if !self.is_foreign && !self.copies.is_other_rank(rank) {
+                self.last.goes_on();
                 self.figures(figures, printed::time_in(line), number);
             }
         } else if let Some(folder) = printed::output_dir(line) {
@@ -125,7 +136,6 @@ impl Launches {
         self.simulated_step = None;
         self.copies = Copies::default();
         self.counters = Counters::default();
-        self.recorded.has_ended &= self.is_foreign;
         let earlier = self.output_dir.replace(folder.to_owned());
         if let Some(first) = earlier.filter(|earlier| self.only.is_none() && earlier != folder) {
             self.recorded.caution = Some(Cause::SeveralRunsInLog { first, second: folder.to_owned() });
@@ -154,8 +164,6 @@ impl Launches {
             if let Some(batch) = self.counters.batch.filter(|batch| !self.recorded.batches.contains(batch)) {
                 self.recorded.batches.push(batch);
             }
-        } else if line.contains("End of training") {
-            self.recorded.has_ended = true;
         } else if printed::starts_evaluation(line) {
             self.recorded.why_empty = Some(Cause::EvaluationLog);
         } else if !self.trainer.line(line, &mut self.recorded) && printed::looks_like_metrics(line) {

@@ -3,7 +3,10 @@
 mod console;
 mod copies;
 mod divergence;
+mod ending;
 mod events;
+mod fault;
+mod last_launch;
 pub mod log_lines;
 mod merge;
 mod overcount;
@@ -14,6 +17,7 @@ mod steps;
 mod system;
 mod tail;
 mod tensor;
+mod traceback;
 pub mod trackio;
 pub mod trackio_launches;
 mod trainer_console;
@@ -22,6 +26,7 @@ mod trainer_state;
 mod wandb;
 mod wandb_axes;
 mod wire;
+mod witnesses;
 mod wrapping;
 
 use std::collections::BTreeMap;
@@ -29,6 +34,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub use divergence::{Expectation, Leap, LossAtSave, LossHistory};
+pub use ending::{Ending, Outcome};
+pub use fault::Fault;
 pub use reduce::Reduced;
 pub use series::{Point, Series};
 use tail::Tail;
@@ -136,7 +143,13 @@ pub struct Recorded {
     /// The batches of its launches on several processes.
     batches: Vec<overcount::Batch>,
     total_steps: Option<u64>,
-    has_ended: bool,
+    /// Of its last launch.
+    ending: Option<Ending>,
+    /// When a console's last launch began, and its last line with a time, by the console's own clock.
+    launched: Option<f64>,
+    heard: Option<f64>,
+    /// The step of the first line that a launch from scratch would log.
+    first_due: Option<u64>,
     alive: Option<SystemTime>,
 }
 
@@ -195,7 +208,8 @@ pub struct Metrics {
     /// Where there are no series, what each source gives as the cause.
     pub why_empty: Vec<Error>,
     pub total_steps: Option<u64>,
-    pub has_ended: bool,
+    /// How the latest launch ended, if a file says so.
+    pub ending: Option<Ending>,
     /// The last sign of life.
     pub alive: Option<SystemTime>,
 }
@@ -219,7 +233,10 @@ impl Metrics {
             self.why_empty.push(cause.at(&located.path));
         }
         self.total_steps = recorded.total_steps.or(self.total_steps);
-        self.alive = self.alive.max(recorded.alive);
+        // A Trainer's state is a part of a checkpoint, whose time may be that of a copy.
+        if located.kind != Kind::TrainerState && (!is_shared || !recorded.series.is_empty()) {
+            self.alive = self.alive.max(recorded.alive);
+        }
     }
 
     /// The training loss, under whichever name its trainer uses.
@@ -317,7 +334,6 @@ impl Reader {
                 merge::add_launch(&mut chained, located, recorded);
                 metrics.note_source(located, recorded, fault.as_ref());
             }
-            metrics.has_ended |= launches.last().is_some_and(|(_, recorded, _)| recorded.has_ended);
             merge::add_source(&mut metrics.series, chained, launches[0].0.kind == Kind::Console);
         }
         let mut samples = system::Samples::default();
@@ -325,6 +341,8 @@ impl Reader {
             samples.add(&recorded.system);
         }
         metrics.system = samples.into_series(metrics.training_loss());
+        let witnesses: Vec<_> = files.iter().map(|(located, recorded, _)| (located.kind, recorded)).collect();
+        metrics.ending = witnesses::ending(&witnesses);
         if !metrics.series.is_empty() {
             metrics.why_empty.clear();
         }

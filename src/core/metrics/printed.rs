@@ -41,6 +41,7 @@ impl Pattern {
 static LEVEL: Pattern = Pattern::new(r"(INFO|WARNING|ERROR|DEBUG)(:| [0-9]{4}-)");
 /// `srun --label`, and torchrun's `--tee`.
 static RANK: Pattern = Pattern::new(r"^(?: *([0-9]+): |\[(?:rank|default)([0-9]+)\]:?)");
+static CONFIGURED_OUTPUT_DIR: Pattern = Pattern::new(r"'output_dir': (?:[A-Za-z]*Path\()?'([^']+)'\)?,");
 /// A number in a Python dict: bare, quoted, or inside `np.float64(…)`.
 static DICT_ENTRY: Pattern = Pattern::new(r#"['"]([^'"]+)['"]: *(?:[a-z0-9.]+\()?['"]?([-+.0-9A-Za-z]+)"#);
 static LOSS: Pattern = Pattern::new(r#"(?i-u)loss['"]?( *[:=] *| +)['"]?(-?[0-9]*[.,][0-9]|nan\b|inf\b)"#);
@@ -66,6 +67,11 @@ pub fn split_rank(line: &str) -> (Option<u64>, &str) {
 pub fn output_dir(line: &str) -> Option<&str> {
     let (_, folder) = line.split_once(OUTPUT_DIR)?;
     Some(folder.trim()).filter(|folder| !folder.is_empty() && !starts_evaluation(line))
+}
+
+/// The folder in the config that a launch prints first, long before it names the folder again.
+pub fn configured_output_dir(line: &str) -> Option<&str> {
+    Some(CONFIGURED_OUTPUT_DIR.captures(line)?.get(1)?.as_str())
 }
 
 /// `lerobot-eval` names an output folder just as training does.

@@ -2,8 +2,9 @@
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
-use super::{Recorded, Source};
+use super::{Recorded, Source, witnesses};
 use crate::core::coded::Size;
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, RECORD_LIMIT, Stamp};
@@ -25,6 +26,8 @@ pub struct Tail<P> {
     blank: P,
     parser: P,
     stamp: Option<Stamp>,
+    /// Where the file system tells.
+    created: Option<SystemTime>,
     read: u64,
     witnesses: Vec<u8>,
     rest: Vec<u8>,
@@ -32,7 +35,16 @@ pub struct Tail<P> {
 
 impl<P: Parser> Tail<P> {
     pub fn new(path: PathBuf, parser: P) -> Self {
-        Self { path, blank: parser.clone(), parser, stamp: None, read: 0, witnesses: Vec::new(), rest: Vec::new() }
+        Self {
+            path,
+            blank: parser.clone(),
+            parser,
+            stamp: None,
+            created: None,
+            read: 0,
+            witnesses: Vec::new(),
+            rest: Vec::new(),
+        }
     }
 
     fn witnesses(&self, file: &mut std::fs::File) -> Result<Vec<u8>> {
@@ -56,6 +68,7 @@ impl<P: Parser> Source for Tail<P> {
         if self.witnesses(&mut file)? != self.witnesses {
             *self = Self::new(self.path.clone(), self.blank.clone());
         }
+        self.created = file.metadata().and_then(|metadata| metadata.created()).ok();
         file.seek(SeekFrom::Start(self.read)).at(&self.path)?;
         job.add_to_total(size.saturating_sub(self.read));
         let outcome = loop {
@@ -81,6 +94,10 @@ impl<P: Parser> Source for Tail<P> {
     }
 
     fn recorded(&self) -> Recorded {
-        Recorded { alive: self.stamp.map(|stamp| stamp.modified), ..self.parser.recorded(&self.rest) }
+        let mut recorded = self.parser.recorded(&self.rest);
+        if let (None, Some(stamp)) = (recorded.alive, self.stamp.filter(|stamp| stamp.size > 0)) {
+            recorded.alive = witnesses::last_sign(recorded.last_stated(), stamp.modified, self.created);
+        }
+        recorded
     }
 }

@@ -39,7 +39,6 @@ impl TrainerConsole {
             self.stated_epochs = Some(epochs);
         }
         let Some(row) = printed::trainer_row(line) else { return false };
-        recorded.has_ended = value_of(&row, "train_runtime").is_some() || (recorded.has_ended && !has_loss(&row));
         if let Some(step) = value_of(&row, "step").or(value_of(&row, "global_step")) {
             self.rows.record(recorded, step as u64, &row, false);
         } else if self.waiting.last() != Some(&row) {

@@ -1,6 +1,9 @@
 //! wandb's `.wandb` files: checksummed chunks in blocks of 32 KiB.
 
+use super::ending::{Ending, Endings, Outcome};
+use super::log_lines::LogLines;
 use super::overcount::Batch;
+use super::printed;
 use super::tail::Parser;
 use super::wandb_axes::Axes;
 use super::wire::{self, Value};
@@ -20,7 +23,12 @@ const HISTORY: u64 = 2;
 const OUTPUT: u64 = 4;
 const METRIC: u64 = 12;
 const RAW_OUTPUT: u64 = 13;
+const EXIT: u64 = 18;
 const OUTPUT_TEXT: u64 = 3;
+const EXIT_CODE: u64 = 1;
+const CODE_OF_CTRL_C: u64 = 255;
+/// Room for a long traceback.
+const LAST_WORDS: usize = 1 << 16;
 
 #[derive(Clone, Default)]
 pub struct Wandb {
@@ -28,6 +36,8 @@ pub struct Wandb {
     /// The parts so far of a record that spans blocks.
     begun: Option<Vec<u8>>,
     axes: Axes,
+    /// The end of the console output, which is read only once the exit record has come.
+    last_words: String,
 }
 
 impl Parser for Wandb {
@@ -82,6 +92,7 @@ impl Wandb {
                 (HISTORY, Value::Bytes(history)) => return self.history(history),
                 (METRIC, Value::Bytes(metric)) => return self.axes.declare(metric),
                 (OUTPUT | RAW_OUTPUT, Value::Bytes(output)) => return self.output(output),
+                (EXIT, Value::Bytes(exit)) => return self.exit(wire::integer(exit, EXIT_CODE).unwrap_or(0)),
                 _ => {}
             }
         }
@@ -92,6 +103,28 @@ impl Wandb {
         if let Some(batch) = text.and_then(Batch::stated_in) {
             self.recorded.batches = vec![batch];
         }
+        if self.last_words.len() > 2 * LAST_WORDS {
+            self.last_words.drain(..self.last_words.floor_char_boundary(self.last_words.len() - LAST_WORDS));
+        }
+        self.last_words.push_str(text.unwrap_or_default());
+    }
+
+    fn exit(&mut self, code: u64) {
+        let mut endings = Endings::default();
+        let mut lines = LogLines::default();
+        let mut read = |line: &str, _| {
+            let (rank, line) = printed::split_rank(line);
+            endings.line(rank, line);
+        };
+        lines.feed(self.last_words.as_bytes(), 0, &mut read);
+        lines.finish(&[], &mut read);
+        let outcome = match code {
+            0 => Outcome::Finished,
+            CODE_OF_CTRL_C => Outcome::Interrupted,
+            _ => Outcome::Crashed,
+        };
+        let printed = endings.ending().filter(|_| code != 0);
+        self.recorded.ending = Some(Ending { may_be_caught: false, ..printed.unwrap_or(Ending::new(outcome)) });
     }
 
     fn history(&mut self, history: &[u8]) {

@@ -1,5 +1,6 @@
 //! LeRobot's releases: which one wrote a checkpoint, and what each accepts.
 
+mod changed;
 mod condition;
 mod origin;
 mod parse;
@@ -9,6 +10,7 @@ mod tests;
 
 use std::fmt;
 
+pub use changed::Changed;
 pub use origin::Origin;
 use parse::Parser;
 pub use parse::{Objection, Parsed};

@@ -1,6 +1,6 @@
 //! How fast a run goes, judged by when its checkpoints were saved.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::Run;
 
@@ -45,9 +45,13 @@ impl Pace {
         now.duration_since(self.time).unwrap_or_default().as_secs_f64()
     }
 
-    /// Whether the next sign of life is so late that the run has probably stopped.
+    /// Without a sign of life by then, the run has probably stopped.
+    pub fn due(&self) -> Option<SystemTime> {
+        self.time.checked_add(Duration::try_from_secs_f64(self.interval * 3.0 + 60.0).ok()?)
+    }
+
     pub fn is_overdue(&self, now: SystemTime) -> bool {
-        self.silence(now) > self.interval * 3.0 + 60.0
+        self.due().is_some_and(|due| now > due)
     }
 
     /// Seconds until `total`, for a run that is still going.
@@ -59,8 +63,6 @@ impl Pace {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
 
     fn at(seconds: u64) -> SystemTime {

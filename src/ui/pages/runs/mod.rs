@@ -4,6 +4,7 @@ mod checkpoints;
 mod config_tree;
 mod curves;
 mod dataset;
+mod ending;
 mod findings;
 mod history;
 mod list;
@@ -94,7 +95,16 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         let status = cx.state.curves.status(&run.path);
         ui.horizontal(|ui| {
             if let Some(activity) = status.and_then(|status| status.activity) {
-                widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity));
+                let badge = widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity));
+                if let Some(reason) = status.and_then(|status| status.reason.as_ref()) {
+                    badge.on_hover_text(reason);
+                }
+            }
+            if let Some(step) = status.and_then(|status| status.diverged_at) {
+                widgets::badge(ui, &say!(cx, "status_diverged_badge", step = step), Tone::Error);
+            }
+            if let Some(warning) = status.and_then(|status| status.warning.as_ref()) {
+                widgets::badge(ui, &cx.say("status_warning_badge"), Tone::Warning).on_hover_text(warning);
             }
             let mut facts = status.map(|status| words::curves::progress(cx.lang, status)).unwrap_or_default();
             facts.push(run.path.display().to_string());

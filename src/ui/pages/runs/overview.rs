@@ -18,6 +18,7 @@ const WORTH_FILLING: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
+        super::ending::show(ui, cx, &entry.run);
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
         let dataset_ui = |ui: &mut Ui| {
             if entry.run.dataset().is_some() {

@@ -1,4 +1,4 @@
-//! What a checkpoint trained with: cards for what matters, or the whole file.
+//! What a checkpoint trained with: what was changed and cards for what matters, or the whole file.
 
 use egui::Ui;
 
@@ -65,10 +65,43 @@ impl Parameters {
             return diff_ui(ui, cx);
         }
         match self.view {
-            View::Cards => widgets::scrolled(ui, "cards", |ui| cards_ui(ui, cx, config.json())),
+            View::Cards => widgets::scrolled(ui, "cards", |ui| {
+                changed_ui(ui, cx);
+                cards_ui(ui, cx, config.json());
+            }),
             View::Tree => self.tree.show(ui, cx, config.json()),
         }
     }
+}
+
+fn changed_ui(ui: &mut Ui, cx: Cx<'_>) {
+    /// A list of thousands of episodes would bury the page.
+    const LONGEST_SHOWN: usize = 300;
+    let Some(Some(changed)) = cx.state.differences.from_defaults.value() else { return };
+    widgets::titled_card(ui, &words::say!(cx, "changed_title", release = changed.release.as_str()), |ui| {
+        if changed.settings.is_empty() {
+            ui.label(toned(ui, cx.say("changed_none"), Tone::Weak));
+            return;
+        }
+        ui.spacing_mut().item_spacing.y = 6.0;
+        ui.spacing_mut().interact_size.y = 0.0;
+        widgets::grid(ui, 3, 1.0, 3, |ui, column| {
+            widgets::caption(ui, cx.say(["column_key", "changed_value", "changed_default"][column]));
+        });
+        widgets::grid(ui, 3 * changed.settings.len(), 1.0, 3, |ui, cell| {
+            let setting = &changed.settings[cell / 3];
+            let (mut text, tone) = match cell % 3 {
+                0 => (setting.key.clone(), Tone::Normal),
+                1 => (words::runs::value(&setting.value), Tone::Strong),
+                _ => (words::runs::value(&setting.default), Tone::Weak),
+            };
+            if text.len() > LONGEST_SHOWN {
+                text.truncate(text.floor_char_boundary(LONGEST_SHOWN));
+                text.push('…');
+            }
+            widgets::code(ui, &text, tone);
+        });
+    });
 }
 
 fn cards_ui(ui: &mut Ui, cx: Cx<'_>, config: &Json) {

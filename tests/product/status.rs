@@ -1,0 +1,231 @@
+//! How a run ended, and what was changed in it.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const OUT_OF_MEMORY: &str = "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB.";
+const END: &str = "INFO 2026-03-01 10:09:00 ot_train.py:900 End of training\n";
+
+/// The demo's run, with saves up to step 300 of 9,000.
+fn unfinished_run() -> (TempDir, PathBuf) {
+    let (folder, run) = workspace();
+    for step in folders(&run.join("checkpoints")) {
+        edit_json(&step.join("pretrained_model/train_config.json"), |config| config["steps"] = json!(9000));
+    }
+    (folder, run)
+}
+
+fn config(minute: u32, name: &str) -> String {
+    format!(
+        "INFO 2026-03-01 10:{minute:02}:00 ot_train.py:1 {{'batch_size': 8,\n 'log_freq': 10,\n 'output_dir': 'outputs/train/{name}',\n"
+    )
+}
+
+fn launch(minute: u32, name: &str, steps: std::ops::RangeInclusive<u64>) -> String {
+    let mut log = config(minute, name);
+    log += &format!("INFO 2026-03-01 10:{minute:02}:01 ot_train.py:2 Output dir: outputs/train/{name}\n");
+    for (index, step) in steps.step_by(10).enumerate() {
+        let second = index + 2;
+        log += &format!("INFO 2026-03-01 10:{minute:02}:{second:02} ot_train.py:3 step:{step} smpl:8 loss:0.500\n");
+    }
+    log
+}
+
+fn traceback(outermost: &str, exception: &str) -> String {
+    format!(
+        "Traceback (most recent call last):\n  File \"train.py\", line 9, in {outermost}\n    main()\n{exception}\n"
+    )
+}
+
+fn fatal(exception: &str) -> String {
+    traceback("<module>", exception)
+}
+
+fn prefixed(prefix: &str, text: &str) -> String {
+    text.lines().map(|line| format!("{prefix}{line}\n")).collect()
+}
+
+fn status(path: &Path) -> Value {
+    trainscope!("status", path, "--json").json()["runs"][0].clone()
+}
+
+/// The status of a run whose log goes on with `end` after step 320.
+fn ended_with(end: &str) -> Value {
+    let (_folder, run) = unfinished_run();
+    write(&run.join("train.log"), launch(0, "v071_base", 10..=320) + end);
+    status(&run)
+}
+
+#[test]
+fn a_crash_has_its_exception_a_cure_and_a_resume() {
+    let (_folder, run) = unfinished_run();
+    write(&run.join("train.log"), launch(0, "v071_base", 10..=320) + &fatal(OUT_OF_MEMORY) + "* Run finished.\n");
+    let told = status(&run);
+    assert_eq!([&told["state"], &told["reason"], &told["fault"]], ["crashed", OUT_OF_MEMORY, "gpu_memory"]);
+    assert_eq!([&told["step"], &told["steps"], &told["resume"]["step"]], [320, 9000, 300]);
+    let printed = trainscope!("status", run);
+    assert!(printed.status == 1 && printed.out.contains("--batch_size") && printed.out.contains("--resume=true"));
+
+    let mut screen = Screen::open(&[&run]);
+    for text in ["Crashed", "CUDA out of memory", "The GPU ran out of memory", "Resume from step 300"] {
+        screen.expect(text);
+    }
+}
+
+#[test]
+fn each_common_cause_is_told() {
+    let in_worker = "RuntimeError: Caught RuntimeError in DataLoader worker process 0.\nOriginal ".to_owned()
+        + &traceback("_worker_loop", "RuntimeError: Could not push packet to decoder: Invalid data");
+    for (exception, fault) in [
+        ("OSError: [Errno 28] No space left on device", json!("disk_full")),
+        ("MemoryError", json!("host_memory")),
+        ("RuntimeError: unable to write to file </torch_1_2>: No space left on device (28)", json!("shared_memory")),
+        ("RuntimeError: DataLoader worker (pid 7) is killed by signal: Killed.", json!("loader_worker")),
+        (in_worker.as_str(), json!("video")),
+        ("ValueError: something else", Value::Null),
+    ] {
+        let told = ended_with(&fatal(exception));
+        assert_eq!((&told["state"], &told["fault"]), (&json!("crashed"), &fault), "{exception}");
+        assert_eq!(told["reason"].as_str(), exception.trim().lines().last());
+    }
+}
+
+#[test]
+fn the_cause_is_found_among_chains_ranks_and_prefixes() {
+    let chain = traceback("save", "OSError: [Errno 28] No space left on device")
+        + "\nDuring handling of the above exception, another exception occurred:\n\n"
+        + &fatal("RuntimeError: unexpected pos");
+    let told = ended_with(&chain);
+    assert_eq!([&told["reason"], &told["fault"]], ["RuntimeError: unexpected pos", "disk_full"]);
+
+    let echo = prefixed("[rank0]: ", &fatal("RuntimeError: Connection closed by peer"));
+    let cause = prefixed("[rank1]: ", &fatal(OUT_OF_MEMORY));
+    let mixed: String = echo.lines().zip(cause.lines()).map(|(first, second)| format!("{first}\n{second}\n")).collect();
+    let launcher = fatal("torch.distributed.elastic.multiprocessing.errors.ChildFailedError: ");
+    for end in [
+        mixed + &launcher,
+        prefixed("2026-03-01T10:01:00Z ", &fatal(OUT_OF_MEMORY)),
+        prefixed("train-1  | ", &fatal(OUT_OF_MEMORY)),
+        format!("Training:   3%|▎ | 321/9000 [00:02<00:02, 59.61step/s]{}", fatal(OUT_OF_MEMORY).trim_end()),
+        traceback("retry", "TimeoutError: read") + &fatal(OUT_OF_MEMORY).replace('\n', "\r\n"),
+    ] {
+        assert_eq!(ended_with(&end)["reason"], OUT_OF_MEMORY, "{end}");
+    }
+}
+
+#[test]
+fn what_is_no_crash_is_not_called_one() {
+    let goes_on = "INFO 2026-03-01 10:00:50 ot_train.py:3 step:330 smpl:8 loss:0.500\n";
+    for (end, state) in [
+        (String::new(), "stalled"),
+        (fatal("KeyboardInterrupt"), "interrupted"),
+        (
+            "slurmstepd: error: *** JOB 5 ON gpu1 CANCELLED AT 2026-03-01T10:01:00 DUE TO TIME LIMIT ***\n".into(),
+            "interrupted",
+        ),
+        (traceback("log", "ConnectionError: refused") + goes_on, "stalled"),
+        (format!("Exception ignored in: <function close>\n{}", traceback("close", "OSError: closed")), "stalled"),
+        (fatal(OUT_OF_MEMORY) + &launch(5, "v071_base", 310..=400) + END, "finished"),
+        (fatal(OUT_OF_MEMORY) + &config(5, "v071_base"), "stalled"),
+        (config(5, "other") + &fatal(OUT_OF_MEMORY), "stalled"),
+        (launch(5, "other", 10..=20) + END, "stalled"),
+    ] {
+        assert_eq!(ended_with(&end)["state"], state, "{end}");
+    }
+}
+
+#[test]
+fn a_failed_upload_is_a_warning() {
+    let told = ended_with(&format!("{END}{}", fatal("huggingface_hub.errors.HfHubHTTPError: 403")));
+    assert_eq!([&told["state"], &told["warning"]], ["finished", "huggingface_hub.errors.HfHubHTTPError: 403"]);
+}
+
+#[test]
+fn a_crash_is_over_once_a_later_launch_shows() {
+    let (_folder, run) = unfinished_run();
+    write(&run.join("train.log"), launch(0, "v071_base", 10..=320) + &fatal(OUT_OF_MEMORY));
+    write(&run.join("resume.log"), launch(5, "v071_base", 310..=310) + &fatal("KeyboardInterrupt"));
+    assert_eq!(status(&run)["state"], "interrupted");
+
+    // Only the checkpoints tell of this resume.
+    let (_folder, run) = workspace();
+    write(&run.join("train.log"), launch(0, "v071_base", 10..=150) + &fatal(OUT_OF_MEMORY));
+    let told = status(&run);
+    assert_eq!((&told["state"], &told["warning"]), (&json!("finished"), &Value::Null));
+}
+
+#[test]
+fn a_run_that_died_before_it_had_a_folder_is_found() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("outputs")).unwrap();
+    write(&folder.path().join("logs/a.log"), config(0, "early") + &fatal("FileNotFoundError: meta/info.json"));
+    let told = status(folder.path());
+    assert_eq!(
+        [&told["name"], &told["state"], &told["reason"]],
+        ["early", "crashed", "FileNotFoundError: meta/info.json"]
+    );
+}
+
+#[test]
+fn a_trainers_log_tells_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "{'loss': 2.5, 'epoch': 0.1}\n 10%|#  | 10/100 [00:01<00:09]\n";
+    let state = |end: &str| status(&write(&folder.path().join("a.log"), [rows, end].concat()))["state"].clone();
+    assert_eq!(state(""), "unknown");
+    assert_eq!(state(&fatal(OUT_OF_MEMORY)), "crashed");
+    assert_eq!(state("{'train_runtime': 9.0, 'train_loss': 2.0, 'epoch': 1.0}\n"), "finished");
+}
+
+#[test]
+fn the_window_learns_of_a_crash_while_it_is_open() {
+    let (_folder, run) = unfinished_run();
+    let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let now = now.strftime("%Y-%m-%d %H:%M:%S");
+    let live = format!("INFO {now} ot_train.py:3 step:330 smpl:8 loss:0.500\n");
+    let log = launch(0, "v071_base", 10..=320) + &live + &traceback("log", "ConnectionError: refused");
+    let log = write(&run.join("train.log"), log);
+    assert_eq!(status(&run)["state"], "running");
+    let mut screen = Screen::open(&[&run]);
+    screen.expect("Chart of train/loss");
+    assert!(!screen.shows("Crashed"));
+    std::fs::File::options().append(true).open(log).unwrap().write_all(fatal(OUT_OF_MEMORY).as_bytes()).unwrap();
+    screen.expect("Training crashed after step 330");
+}
+
+#[test]
+fn a_divergence_fails_a_script() {
+    let ran = trainscope!("status", demo("outputs/train/v071_diverges"), "--json");
+    assert!(ran.status == 1 && ran.json()["runs"][0]["diverged_at"].is_u64(), "{}", ran.out);
+    assert_eq!(trainscope!("status", demo("outputs/train/v071_base")).status, 0);
+}
+
+#[test]
+fn only_what_the_user_set_is_changed() {
+    let (_folder, run) = workspace();
+    let inspected = trainscope!("inspect", run, "--json").json();
+    let changed = list(&inspected["runs"][0]["changed"]);
+    assert!(changed.contains(&json!({ "key": "steps", "value": 300, "default": 100_000 })), "{changed:?}");
+    for filled_in in ["features", "optimizer.", "output_dir", "run_name", "device", "dropout"] {
+        assert!(changed.iter().all(|row| !row["key"].as_str().unwrap().contains(filled_in)), "{filled_in}");
+    }
+    let mut screen = Screen::open(&[&run]);
+    screen.click("Parameters");
+    screen.expect("Changed from the defaults of LeRobot 0.7.1");
+    screen.expect("policy.dim_model");
+}
+
+#[test]
+#[ignore = "needs TRAINSCOPE_SAMPLES"]
+fn wandbs_exit_record_is_a_witness() {
+    let first = samples("lerobot/runs/v061_resumed/wandb/offline-run-20261225_173101-dh2epwlc/run-dh2epwlc.wandb");
+    let folder = tempfile::tempdir().unwrap();
+    let told = status(&write(&folder.path().join("run.wandb"), std::fs::read(first).unwrap()));
+    assert_eq!([&told["state"], &told["reason"]], ["interrupted", "KeyboardInterrupt"]);
+    let uploaded = status(&samples("lerobot/public/console_logs/smolvla_10k.log"));
+    assert!(uploaded["state"] == "finished" && uploaded["warning"].is_string(), "{uploaded}");
+}
