@@ -36,6 +36,7 @@ pub mod store;
 #[cfg(test)]
 mod testing;
 pub mod tokenizer;
+pub mod video;
 pub mod vocab;
 pub mod watch;
 pub mod weights;

@@ -147,6 +147,27 @@ impl<T: DataType> Column<T> {
         })
     }
 
+    /// Makes `row` the next to be read. The row groups before it are not touched.
+    pub fn start_at(&mut self, mut row: usize) -> Result<(), Cause> {
+        guarded(|| {
+            (self.reader, self.next_group) = (None, 0);
+            for (place, group) in self.file.0.metadata().row_groups().iter().enumerate() {
+                self.next_group = place + 1;
+                let rows = group.num_rows().max(0) as usize;
+                if row < rows {
+                    self.reader =
+                        T::get_column_reader(self.file.0.get_row_group(place)?.get_column_reader(self.index)?);
+                    if let Some(reader) = &mut self.reader {
+                        reader.skip_records(row)?;
+                    }
+                    break;
+                }
+                row -= rows;
+            }
+            Ok(())
+        })
+    }
+
     /// Calls `each` for every value, with its row.
     pub fn for_each(mut self, mut each: impl FnMut(usize, &T::T)) -> Result<(), Cause> {
         let mut first = 0;

@@ -10,6 +10,7 @@ pub mod curves;
 pub mod datasets;
 pub mod differences;
 pub mod dumps;
+pub mod frames;
 mod freshness;
 mod identity;
 mod kept;
@@ -38,6 +39,7 @@ use crate::core::notes::NotesStore;
 use crate::core::places::Places;
 use crate::core::reads;
 use crate::core::store::Store;
+use crate::core::video::Ffmpeg;
 
 /// A question, as plain data. Its answer is plain too: complete, serializable and without language.
 pub trait Query: Clone + PartialEq + Serialize + DeserializeOwned + Send + 'static {
@@ -61,6 +63,7 @@ struct Local {
     counting: corpora::Counting,
     studies: dumps::Studies,
     readers: curves::Readers,
+    ffmpeg: Mutex<Ffmpeg>,
     checker: Checker,
     watcher: freshness::Watcher,
 }
@@ -83,6 +86,7 @@ impl Workspace {
             counting: corpora::Counting::default(),
             studies: dumps::Studies::default(),
             readers: curves::Readers::default(),
+            ffmpeg: Mutex::default(),
             watcher: freshness::Watcher::default(),
         }))
     }

@@ -17,6 +17,7 @@ pub use layout::{Clip, Episode, ranges};
 pub use split::Split;
 pub use statistics::{STATISTICS, Stored};
 pub use tables::side_file;
+pub use video::VideoIndex;
 
 use super::corpus::Lengths;
 use super::error::{Cause, Error, Result};

@@ -48,6 +48,10 @@ impl VideoIndex {
         if time - before < after - time { before } else { after }
     }
 
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
     pub fn last(&self) -> f64 {
         self.times[self.times.len() - 1]
     }

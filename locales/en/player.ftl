@@ -1,0 +1,16 @@
+error_no_ffmpeg = ffmpeg was not found, and videos need it
+    .fix = Install it, for example with “conda install -c conda-forge ffmpeg”.
+error_no_decoder = this ffmpeg has no decoder for the video
+    .fix = Install one with libdav1d, which decodes LeRobot's AV1, for example with “conda install -c conda-forge ffmpeg”.
+error_ffmpeg_broken = this ffmpeg does not start ({ $detail })
+    .fix = Install it again, for example with “conda install -c conda-forge ffmpeg”.
+error_ffmpeg_failed = ffmpeg cannot decode it ({ $detail })
+    .fix = Copy or download the video again.
+error_frame_not_in_video = it holds no picture for this frame
+    .fix = Copy or download the file again, or leave the episode out.
+error_no_such_episode = it has no episode { $episode }
+    .fix = Episodes are counted from 0.
+error_no_such_frame = the episode has no frame { $frame }, as its length is { $length }
+    .fix = Frames are counted from 0.
+error_no_such_camera = it has no camera { $camera }
+    .fix = Name one of its cameras: { $cameras }

@@ -1,0 +1,16 @@
+error_no_ffmpeg = 未找到 ffmpeg，解码视频需要它
+    .fix = 请安装，例如运行“conda install -c conda-forge ffmpeg”。
+error_no_decoder = 这个 ffmpeg 没有该视频的解码器
+    .fix = 请安装带 libdav1d 的版本（用于解码 LeRobot 的 AV1），例如运行“conda install -c conda-forge ffmpeg”。
+error_ffmpeg_broken = 这个 ffmpeg 无法启动（{ $detail }）
+    .fix = 请重新安装，例如运行“conda install -c conda-forge ffmpeg”。
+error_ffmpeg_failed = ffmpeg 无法解码（{ $detail }）
+    .fix = 请重新复制或下载该视频。
+error_frame_not_in_video = 文件中没有这一帧的画面
+    .fix = 请重新复制或下载该文件，或排除这个回合。
+error_no_such_episode = 其中没有回合 { $episode }
+    .fix = 回合从 0 开始编号。
+error_no_such_frame = 该回合没有第 { $frame } 帧，它共有 { $length } 帧
+    .fix = 帧从 0 开始编号。
+error_no_such_camera = 其中没有相机 { $camera }
+    .fix = 请指定它的相机之一：{ $cameras }
