@@ -10,6 +10,7 @@ mod demo;
 mod desktop;
 pub mod determinism;
 mod differences;
+mod disk;
 mod each_run;
 pub mod log;
 mod lookups;
@@ -222,6 +223,7 @@ pub struct State {
     pub checks: Checks,
     pub notes: notes::OpenNotes,
     pub alerts: Alerts,
+    pub disk: asked::Asked<crate::workspace::disk::Disk>,
     pub weights: Weights,
     pub prompts: Prompts,
     pub determinism: Determinism,
@@ -261,6 +263,7 @@ impl State {
             checks: Checks::default(),
             notes: notes::OpenNotes::default(),
             alerts: Alerts::default(),
+            disk: asked::Asked::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
             determinism: Determinism::default(),
@@ -363,6 +366,8 @@ impl State {
                 match self.runs.shown_tab() {
                     Tab::Parameters | Tab::Table => self.compare_configs(),
                     Tab::Log => self.read_log(),
+                    Tab::Choice => self.compare_checkpoints(),
+                    Tab::Disk => self.count_disk(),
                     Tab::Weights => self.weigh(),
                     Tab::Prompts => self.prepare_prompts(),
                     _ => {}

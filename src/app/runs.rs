@@ -25,20 +25,24 @@ pub enum Tab {
     Curves,
     Log,
     Checkpoints,
+    Choice,
     Weights,
     Prompts,
+    Disk,
     Table,
 }
 
 impl Tab {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Overview,
         Self::Parameters,
         Self::Curves,
         Self::Log,
         Self::Checkpoints,
+        Self::Choice,
         Self::Weights,
         Self::Prompts,
+        Self::Disk,
         Self::Table,
     ];
 
@@ -49,6 +53,8 @@ impl Tab {
             Self::Checkpoints => "checkpoints",
             Self::Curves => "curves",
             Self::Log => "log",
+            Self::Choice => "trials",
+            Self::Disk => "disk",
             Self::Weights => "weights",
             Self::Prompts => "prompts",
             Self::Table => "table",
@@ -181,6 +187,7 @@ impl Runs {
         let has_content = |tab: &Tab| match tab {
             _ if run.is_some_and(|run| run.layout == Layout::Weights) => *tab == Tab::Weights,
             Tab::Table => self.all.len() > 1,
+            Tab::Disk => run.is_some_and(|run| run.layout != Layout::Unsaved),
             Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
             Tab::Prompts => run.is_some_and(|run| run.layout != Layout::Trainer && run.policy().is_some()),
             _ => true,

@@ -11,6 +11,7 @@ pub mod corpus;
 pub mod cpu;
 mod delimited;
 pub mod determinism;
+pub mod disk;
 pub mod episodes;
 pub mod error;
 pub mod evaluation;

@@ -1,10 +1,12 @@
 //! Everything that is said to a person, once for the window and the commands.
 
 pub mod alerts;
+pub mod choice;
 pub mod commands;
 pub mod curves;
 pub mod datasets;
 pub mod determinism;
+pub mod disk;
 pub mod findings;
 pub mod numbers;
 pub mod runs;

@@ -61,6 +61,7 @@ fn assert_told<T: Coded>(needs_fix: bool) {
 #[test]
 fn every_code_has_its_sentence_and_next_step() {
     assert_told::<Cause>(true);
+    assert_told::<crate::core::disk::Keep>(false);
     assert_told::<crate::core::check::Issue>(true);
     assert_told::<crate::core::episodes::Fault>(true);
     assert_told::<crate::core::check::Evidence>(false);

@@ -9,6 +9,7 @@ pub mod corpora;
 pub mod curves;
 pub mod datasets;
 pub mod differences;
+pub mod disk;
 pub mod dumps;
 pub mod frames;
 mod freshness;

@@ -1,10 +1,12 @@
 //! The Runs page: the selected run's header and tabs.
 
 mod checkpoints;
+mod choice;
 mod config_tree;
 mod curves;
 mod dataset;
 mod ending;
+mod disk;
 mod findings;
 mod history;
 mod list;
@@ -32,6 +34,7 @@ pub struct RunsPage {
     pub list: list::RunList,
     parameters: parameters::Parameters,
     curves: curves::Curves,
+    choice: choice::ChoiceTab,
     log: log::LogTab,
     table: table::RunTable,
     weights: weights::WeightsTab,
@@ -56,6 +59,8 @@ impl RunsPage {
             Tab::Table => self.table.show(ui, cx),
             Tab::Parameters => self.parameters.show(ui, cx, entry),
             Tab::Checkpoints => checkpoints::show(ui, cx, entry),
+            Tab::Choice => self.choice.show(ui, cx, &entry.run),
+            Tab::Disk => disk::show(ui, cx, &entry.run),
             Tab::Weights => self.weights.show(ui, cx, entry),
             Tab::Prompts => prompts::show(ui, cx, &entry.run),
         }

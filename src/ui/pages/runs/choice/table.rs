@@ -1,0 +1,74 @@
+//! One row for each checkpoint.
+
+use egui::Ui;
+
+use crate::app::runs::RunsCommand;
+use crate::core::choice::Candidate;
+use crate::core::run::Run;
+use crate::ui::Cx;
+use crate::ui::pages::runs::findings;
+use crate::ui::theme::Tone;
+use crate::ui::widgets::{self, Cell, Column, Table};
+use crate::words::{choice, numbers};
+use crate::workspace::candidates::Choice;
+
+/// A column of figures. It is left out while no checkpoint has one.
+struct Figure {
+    title: &'static str,
+    width: f32,
+    text: fn(&Candidate) -> Option<String>,
+}
+
+const FIGURES: &[Figure] = &[
+    Figure { title: "choice_column_loss", width: 72.0, text: |row| row.training_loss.map(loss) },
+    Figure { title: "choice_column_held_out", width: 72.0, text: |row| row.held_out_loss.map(loss) },
+    Figure {
+        title: "choice_column_simulated",
+        width: 124.0,
+        text: |row| row.simulated.as_ref().map(|simulated| choice::rate(&simulated.rate)),
+    },
+    Figure { title: "choice_column_trials", width: 182.0, text: |row| row.trials.as_ref().map(choice::counted_rate) },
+];
+
+fn loss(value: f64) -> String {
+    numbers::significant(value, 3)
+}
+
+pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<&Candidate>) {
+    let rows = &choice.rows;
+    let figures: Vec<_> = FIGURES.iter().filter(|figure| rows.iter().any(|row| (figure.text)(row).is_some())).collect();
+    let has_copies = rows.iter().any(|row| row.copy_name.is_some());
+    let mut columns = vec![
+        Column::number(cx.say("column_step"), if has_copies { 104.0 } else { 68.0 }),
+        Column::text(cx.say("verdict_inference"), 112.0),
+    ];
+    columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
+    let selected = rows.iter().position(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
+    let is_newly_chosen = widgets::is_new(ui, "revealed candidate", (&run.path, selected));
+    let table = Table {
+        id: "candidates",
+        columns,
+        rows: rows.len(),
+        visible_rows: Some(8),
+        selectable: true,
+        selected,
+        scroll_to: selected.or(rows.len().checked_sub(1)).filter(|_| is_newly_chosen),
+        ..Table::default()
+    };
+    let clicked = table.show(ui, |row| {
+        let candidate = &rows[row];
+        let checked = cx.state.checks.of(&run.path).and_then(|report| report.of(&candidate.path));
+        let [verdict, _] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
+        let mut cells = vec![choice::name(candidate).into(), verdict];
+        for figure in &figures {
+            cells.push(match (figure.text)(candidate) {
+                Some(text) => text.into(),
+                None => Cell::from(numbers::DASH.to_owned()).tone(Tone::Weak),
+            });
+        }
+        cells
+    });
+    if let Some(row) = clicked.row {
+        cx.send(RunsCommand::SelectCheckpoint(Some(rows[row].path.clone())));
+    }
+}
