@@ -82,7 +82,9 @@ fn checkpoints_after_a_divergence_can_go_whole() {
     let (folder, _) = workspace();
     let run = folder.path().join("outputs/train/v071_diverges");
     copy(&demo("outputs/train/v071_diverges"), &run);
+    // Its loss ran away at step 70, before the first save.
+    symlink("000300", run.join("checkpoints/last")).unwrap();
     age(&run);
     run_offered(&mut open(&run), "after the loss ran away.");
-    assert!(run.join("checkpoints/000100/training_state").exists() && !run.join("checkpoints/000300").exists());
+    assert_eq!(entries(&run.join("checkpoints")), ["000300", "last"].map(|name| run.join("checkpoints").join(name)));
 }
