@@ -17,6 +17,7 @@ mod workspace;
 pub mod internals {
     use std::process::ExitCode;
 
+    pub use crate::app::player::{Overlay, PlayerCommand};
     pub use crate::app::{Environment, Launch};
     pub use crate::core::catalog::Change;
     pub use crate::core::catalog::sources::named as source_named;
@@ -27,12 +28,14 @@ pub mod internals {
     pub use crate::core::metrics::Reader;
     pub use crate::core::places::Places;
     pub use crate::core::tokenizer::{Options, Tokenizer};
+    pub use crate::core::video::Sight;
     pub use crate::core::weights::{Drift, Model, Statistics};
     #[cfg(feature = "window")]
     pub use crate::ui::{Window, native_options};
     pub use crate::words::Lang;
     pub use crate::workspace::curves::Curves;
     pub use crate::workspace::differences::Differences;
+    pub use crate::workspace::frames::FramePng;
     pub use crate::workspace::resolve::{FolderToFollow, Resolve};
     pub use crate::workspace::verdicts::{Pointers, Verdicts, Which};
     pub use crate::workspace::{Following, Freshness, Query, RunId, Watching, Workspace};

@@ -17,6 +17,7 @@ mod lookups;
 pub mod notes;
 mod on_request;
 mod opening;
+pub mod player;
 pub mod playground;
 pub mod prompts;
 mod question;
@@ -167,6 +168,7 @@ pub enum Command {
     Runs(RunsCommand),
     Log(log::LogCommand),
     Vocabularies(VocabulariesCommand),
+    Player(player::PlayerCommand),
     Playground(PlaygroundCommand),
     Datasets(DatasetsCommand),
     Weights(WeightsCommand),
@@ -190,6 +192,7 @@ macro_rules! part_of_command {
     };
 }
 part_of_command!(
+    Player(player::PlayerCommand),
     Log(log::LogCommand),
     Alerts(AlertsCommand),
     Runs(RunsCommand),
@@ -229,6 +232,8 @@ pub struct State {
     pub determinism: Determinism,
     pub run_dataset: Asked<DatasetOfRun>,
     pub vocabularies: Vocabularies,
+    pub player: player::Player,
+    pub evaluations: player::Evaluations,
     pub playground: Playground,
     pub datasets: Datasets,
     pub comparison: Comparison,
@@ -268,6 +273,8 @@ impl State {
             prompts: Prompts::default(),
             determinism: Determinism::default(),
             vocabularies: Vocabularies::default(),
+            player: player::Player::default(),
+            evaluations: player::Evaluations::default(),
             playground: Playground::default(),
             datasets: Datasets::default(),
             comparison: Comparison::default(),
@@ -310,6 +317,7 @@ impl State {
             Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
             Command::Runs(command) => self.runs.apply(command, &self.jobs),
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
+            Command::Player(command) => self.apply_to_player(command),
             Command::Playground(command) => self.apply_to_playground(command),
             Command::Datasets(command) => self.datasets.apply(command),
             Command::Log(command) => self.apply_to_log(command),
@@ -378,6 +386,7 @@ impl State {
             Page::Datasets => self.read_datasets(),
             Page::Determinism => self.compare_dumps(),
         }
+        self.run_players();
         self.remember();
     }
 

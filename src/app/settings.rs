@@ -36,6 +36,8 @@ pub struct Settings {
     /// The split pattern that the user picked, by vocabulary.
     pub patterns: BTreeMap<String, String>,
     pub dataset: Option<String>,
+    /// The program that is tried first for videos.
+    pub ffmpeg: Option<String>,
     /// A target and a golden dump, or comparison results.
     #[serde(serialize_with = "spellable")]
     pub dumps: Vec<PathBuf>,

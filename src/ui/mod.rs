@@ -16,6 +16,7 @@ use std::sync::Arc;
 use egui::{CentralPanel, Context, Frame, Margin, ThemePreference, Ui, ViewportCommand};
 
 use crate::app::alerts::AlertsCommand;
+use crate::app::player::{Player, PlayerCommand};
 use crate::app::{Command, Environment, Launch, State, Theme};
 use crate::core::coded::Arg;
 use crate::core::error::{Cause, Result, guard};
@@ -106,6 +107,15 @@ impl Window {
     pub fn has_judged(&self, run: &std::path::Path, checkpoint: &std::path::Path) -> bool {
         let checked = self.state.checks.of(run).and_then(|report| report.of(checkpoint));
         checked.is_some_and(|checked| checked.is_scanned && !checked.commands.is_empty())
+    }
+
+    pub fn player(&self) -> &Player {
+        &self.state.player
+    }
+
+    pub fn command_player(&mut self, command: PlayerCommand) {
+        self.state.apply(command.into());
+        self.state.update();
     }
 
     pub fn title(&self) -> &str {

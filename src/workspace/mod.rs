@@ -18,6 +18,7 @@ mod kept;
 pub mod log;
 pub mod notes;
 pub mod prompts;
+pub mod recordings;
 pub mod resolve;
 mod runs;
 mod texts;
@@ -25,6 +26,7 @@ pub mod verdicts;
 pub mod vocabularies;
 pub mod weights;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use freshness::{Freshness, Wake};
@@ -34,6 +36,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::core::check::Checker;
+use crate::core::episodes::Dataset;
 use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::notes::NotesStore;
@@ -65,6 +68,7 @@ struct Local {
     studies: dumps::Studies,
     readers: curves::Readers,
     ffmpeg: Mutex<Ffmpeg>,
+    played: kept::Kept<PathBuf, Arc<Dataset>>,
     checker: Checker,
     watcher: freshness::Watcher,
 }
@@ -88,6 +92,7 @@ impl Workspace {
             studies: dumps::Studies::default(),
             readers: curves::Readers::default(),
             ffmpeg: Mutex::default(),
+            played: kept::Kept::default(),
             watcher: freshness::Watcher::default(),
         }))
     }

@@ -85,8 +85,8 @@ impl Ffmpeg {
 }
 
 /// Whether another ffmpeg might do better.
-fn is_fault_of_program(error: &Error) -> bool {
-    matches!(error.cause, Cause::NoDecoder | Cause::FfmpegBroken { .. })
+pub fn is_fault_of_program(error: &Error) -> bool {
+    matches!(error.cause, Cause::NoFfmpeg | Cause::NoDecoder | Cause::FfmpegBroken { .. })
 }
 
 /// A running ffmpeg, which ends when this is dropped.

@@ -1,6 +1,7 @@
 //! The Datasets page: a text corpus, or a LeRobot dataset.
 
 mod episodes;
+pub mod player;
 mod reading;
 mod text;
 

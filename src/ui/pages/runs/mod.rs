@@ -15,6 +15,7 @@ mod overview;
 mod parameters;
 mod prompts;
 mod table;
+mod videos;
 mod weights;
 
 use egui::Ui;

@@ -20,6 +20,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     widgets::scrolled(ui, "overview", |ui| {
         super::ending::show(ui, cx, &entry.run);
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+        super::videos::show(ui, cx);
         let dataset_ui = |ui: &mut Ui| {
             if entry.run.dataset().is_some() {
                 super::dataset::show(ui, cx, &entry.run);
