@@ -17,6 +17,7 @@ mod layers;
 mod log_tab;
 mod logging;
 mod metrics;
+mod player;
 mod runs;
 mod saved_logs;
 mod scan_store;
