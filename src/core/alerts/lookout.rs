@@ -72,6 +72,8 @@ impl Save {
 pub struct Lookout {
     /// What the run's files said before this time is old news.
     since: Option<SystemTime>,
+    /// It was there when its folder was opened.
+    was_present: bool,
     /// Until then, an answer only shows how things stand.
     knows_status: bool,
     knows_findings: bool,
@@ -99,14 +101,23 @@ impl Lookout {
             return Self { since: followed_since, knows_status: true, knows_findings: true, ..Self::default() };
         }
         let finished = run.checkpoints.iter().filter(|saved| !run.is_mid_save(saved));
-        Self { since: Some(now), settled: finished.map(|saved| Save::of(saved)).collect(), ..Self::default() }
+        Self {
+            since: Some(now),
+            was_present: true,
+            settled: finished.map(|saved| Save::of(saved)).collect(),
+            ..Self::default()
+        }
     }
 
     /// What is news in the latest answers. Either may be missing, or the same as before. A stale `report`
     /// must be left out, as it may be of an earlier save into the same folder.
     pub fn look(&mut self, run: &Run, status: Option<&Status>, report: Option<&Report>) -> Vec<Alert> {
         let Some(status) = status else { return Vec::new() };
-        let last_sign = status.last_heard.max(run.checkpoints.last().map(|saved| saved.modified));
+        let mut last_sign = status.last_heard;
+        // A run that is copied in has new checkpoints too, and only its log tells its age.
+        if self.was_present {
+            last_sign = last_sign.max(run.checkpoints.last().map(|saved| saved.modified));
+        }
         self.is_training = status.activity == Some(Activity::Training);
         self.has_lived |= self.is_training || last_sign > self.since;
 
