@@ -24,6 +24,7 @@ mod question;
 mod run_dataset;
 pub mod runs;
 mod settings;
+pub mod standing;
 pub mod tasks;
 pub mod vocabularies;
 pub mod weights;
@@ -110,9 +111,9 @@ impl Page {
         }
     }
 
-    /// What `--page` takes: the pages, and the tabs of a run.
+    /// What `--page` takes: the pages, the home view, and the tabs of a run.
     pub fn names() -> impl Iterator<Item = &'static str> {
-        Self::ALL.map(Self::name).into_iter().chain(Tab::ALL.map(Tab::name))
+        Self::ALL.map(Self::name).into_iter().chain([runs::HOME]).chain(Tab::ALL.map(Tab::name))
     }
 }
 

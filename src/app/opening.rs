@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::datasets::DatasetsCommand;
 use super::determinism::DeterminismCommand;
 use super::playground::PlaygroundCommand;
-use super::runs::{RunsCommand, Tab};
+use super::runs::{HOME, RunsCommand, Tab};
 use super::settings::spelled;
 use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
@@ -73,8 +73,12 @@ impl State {
             self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| spelled(path));
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);
-            self.settings.page =
-                Some(if self.page == Page::Runs { self.runs.tab.name() } else { self.page.name() }.to_owned());
+            let page = match self.page {
+                Page::Runs if self.runs.wants_home => HOME,
+                Page::Runs => self.runs.tab.name(),
+                other => other.name(),
+            };
+            self.settings.page = Some(page.to_owned());
         }
         self.store.keep(&self.settings);
     }
@@ -166,6 +170,9 @@ fn presentation(Identified { path, what }: Identified) -> Command {
 
 fn page_commands(name: Option<&str>) -> Vec<Command> {
     let is_named = |own: &str| name.is_some_and(|name| name.eq_ignore_ascii_case(own));
+    if is_named(HOME) {
+        return vec![Command::Show(Page::Runs), Command::Runs(RunsCommand::ShowHome)];
+    }
     match Tab::ALL.into_iter().find(|tab| is_named(tab.name())) {
         Some(tab) => vec![Command::Show(Page::Runs), Command::Runs(RunsCommand::Show(tab))],
         None => Page::ALL.into_iter().filter(|page| is_named(page.name())).map(Command::Show).collect(),

@@ -16,6 +16,8 @@ use crate::workspace::{Following, Selection, Watching};
 
 /// How many runs can have a colour of their own; more get dashes.
 pub const COLOURS: usize = 10;
+/// The name of the home view, for `--page` and the settings.
+pub const HOME: &str = "home";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub enum Tab {
@@ -70,6 +72,7 @@ pub enum RunsCommand {
     /// Nothing stands for the newest.
     SelectCheckpoint(Option<PathBuf>),
     Show(Tab),
+    ShowHome,
 }
 
 pub struct Folder {
@@ -130,6 +133,8 @@ pub struct Runs {
     pub folders: Vec<Folder>,
     pub all: BTreeMap<PathBuf, Entry>,
     pub tab: Tab,
+    /// The home view is asked for. It shows once there are several runs.
+    pub wants_home: bool,
     selected: Option<PathBuf>,
     checkpoint: Option<PathBuf>,
     /// The folder whose run is to be selected once it has been searched.
@@ -141,6 +146,10 @@ pub struct Runs {
 impl Runs {
     pub fn new(watching: Watching, demo: PathBuf) -> Self {
         Self { watching, demo, ..Self::default() }
+    }
+
+    pub fn shows_home(&self) -> bool {
+        self.wants_home && self.all.len() > 1
     }
 
     /// Whether a run is selected or ticked.
@@ -209,16 +218,21 @@ impl Runs {
         match command {
             RunsCommand::Watch(place) => {
                 self.watch(&place, jobs);
+                self.wants_home = place.layout.is_none();
                 (self.awaited, self.checkpoint) = (Some(place.folder), place.checkpoint);
             }
             RunsCommand::Close(root) => {
                 self.folders.retain(|folder| folder.root != root);
                 self.drop_unheld();
             }
-            RunsCommand::Select(path) => (self.selected, self.checkpoint, self.awaited) = (Some(path), None, None),
+            RunsCommand::Select(path) => {
+                (self.selected, self.checkpoint, self.awaited) = (Some(path), None, None);
+                self.wants_home = false;
+            }
             RunsCommand::SelectCheckpoint(path) => self.checkpoint = path,
             RunsCommand::Tick(path) => self.tick(path),
-            RunsCommand::Show(tab) => self.tab = tab,
+            RunsCommand::Show(tab) => (self.tab, self.wants_home) = (tab, false),
+            RunsCommand::ShowHome => self.wants_home = true,
         }
     }
 

@@ -42,3 +42,4 @@ pub const PAPERCLIP: &str = "\u{E39A}";
 pub const EYE_SLASH: &str = "\u{E224}";
 pub const GIT_DIFF: &str = "\u{E27C}";
 pub const ARROW_LEFT: &str = "\u{E058}";
+pub const HOUSE: &str = "\u{E2C2}";

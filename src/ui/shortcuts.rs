@@ -21,6 +21,7 @@ pub enum Help {
 pub enum Action {
     Show(Page),
     Open,
+    Home,
     NextRun,
     PreviousRun,
     NextTab,
@@ -34,6 +35,7 @@ pub enum Action {
 impl Action {
     pub fn all() -> impl Iterator<Item = Self> {
         let rest = [
+            Self::Home,
             Self::NextRun,
             Self::PreviousRun,
             Self::NextTab,
@@ -50,6 +52,7 @@ impl Action {
         match self {
             Self::Show(page) => cx.say(&format!("page_{}", page.name())),
             Self::Open => cx.say("action_open"),
+            Self::Home => cx.say("action_home"),
             Self::NextRun => cx.say("action_next_run"),
             Self::PreviousRun => cx.say("action_previous_run"),
             Self::NextTab => cx.say("action_next_tab"),
@@ -69,6 +72,7 @@ impl Action {
             Self::Show(Page::Datasets) => icons::DATABASE,
             Self::Show(Page::Determinism) => icons::GIT_DIFF,
             Self::Open => icons::FOLDER_OPEN,
+            Self::Home => icons::HOUSE,
             Self::NextRun => icons::CARET_DOWN,
             Self::PreviousRun => icons::CARET_UP,
             Self::NextTab => icons::CARET_RIGHT,
@@ -86,6 +90,7 @@ impl Action {
         match self {
             Self::Show(page) => command([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5][page as usize]),
             Self::Open => command(Key::O),
+            Self::Home => KeyboardShortcut::new(Modifiers::ALT, Key::Home),
             Self::NextRun => KeyboardShortcut::new(Modifiers::ALT, Key::ArrowDown),
             Self::PreviousRun => KeyboardShortcut::new(Modifiers::ALT, Key::ArrowUp),
             Self::NextTab => command(Key::PageDown),
@@ -112,6 +117,7 @@ impl Action {
         match self {
             Self::Show(page) => cx.send(Command::Show(page)),
             Self::Open => cx.send(Command::Ask(Question::open_anything())),
+            Self::Home => cx.send(Command::Several(vec![Command::Show(Page::Runs), RunsCommand::ShowHome.into()])),
             Self::NextRun => step_run(1),
             Self::PreviousRun => step_run(-1),
             Self::NextTab => step_tab(1),

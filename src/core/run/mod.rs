@@ -8,6 +8,7 @@ mod pace;
 pub mod params;
 mod scan;
 mod schedule;
+pub mod search;
 mod trainer;
 mod whole;
 

@@ -48,6 +48,7 @@ impl Pages {
 /// What is open on the page on show, for the window's title.
 pub fn subject(cx: Cx<'_>) -> Option<String> {
     match cx.state.page {
+        Page::Runs if cx.state.runs.shows_home() => None,
         Page::Runs => cx.state.runs.selected().map(|entry| entry.run.name.clone()),
         Page::Tokenizer | Page::Vocabularies => {
             Some(cx.lang.list(cx.state.vocabularies.each().map(|loaded| &loaded.name)))

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use egui::{Frame, Margin, Panel, ScrollArea, Sides, Ui};
 
+use super::finder::Finder;
 use crate::app::runs::{Entry, RunsCommand};
+use crate::app::standing::Section;
 use crate::core::catalog::status::Activity;
 use crate::core::check::{Checked, Severity, Verdict};
 use crate::core::files;
@@ -16,7 +18,7 @@ use crate::words::{findings, numbers, say};
 
 #[derive(Default)]
 pub struct RunList {
-    filter: String,
+    finder: Finder,
     /// The topmost run on screen with its row, and the scroll offset. It stays put when runs come or go above it.
     anchor: Option<(PathBuf, usize, f32)>,
     /// The selection that was last scrolled into view.
@@ -28,7 +30,10 @@ impl RunList {
         let frame =
             Frame::new().fill(Tokens::of(ui).panel).inner_margin(Margin { left: 8, right: 8, top: 12, bottom: 4 });
         Panel::left("runs").default_size(224.0).size_range(170.0..=420.0).frame(frame).show(ui, |ui| {
-            widgets::text_field(ui, &mut self.filter, &cx.say("runs_filter"), f32::INFINITY);
+            if cx.state.runs.all.len() > 1 {
+                home_row(ui, cx);
+            }
+            widgets::text_field(ui, &mut self.finder.typed, &cx.say("runs_filter"), f32::INFINITY);
             Panel::bottom("folders")
                 .resizable(false)
                 .frame(Frame::new().inner_margin(Margin::symmetric(0, 4)))
@@ -39,11 +44,7 @@ impl RunList {
 
     fn rows_ui(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         let runs = &cx.state.runs;
-        let described =
-            |run: &Run| [&run.name, run.policy().unwrap_or_default(), run.dataset().unwrap_or_default()].join(" ");
-        let passes =
-            |entry: &&Entry| self.filter.is_empty() || widgets::matches_filter(&described(&entry.run), &self.filter);
-        let shown: Vec<_> = runs.all.values().filter(passes).collect();
+        let shown = self.finder.found(cx);
         if shown.is_empty() && !runs.all.is_empty() {
             widgets::caption(ui, cx.say("filter_no_match"));
         }
@@ -62,7 +63,7 @@ impl RunList {
         let drawn = area.show_rows(ui, ListRow::HEIGHT, shown.len(), |ui, rows| {
             for entry in &shown[rows.clone()] {
                 let is_ambiguous = shown.iter().filter(|other| other.run.name == entry.run.name).nth(1).is_some();
-                ui.push_id(&entry.run.path, |ui| row_ui(ui, cx, entry, is_ambiguous, !self.filter.is_empty()));
+                ui.push_id(&entry.run.path, |ui| row_ui(ui, cx, entry, is_ambiguous, !self.finder.typed.is_empty()));
             }
             rows.start
         });
@@ -71,11 +72,27 @@ impl RunList {
     }
 }
 
+fn home_row(ui: &mut Ui, cx: Cx<'_>) {
+    let needs_attention = |entry: &&Entry| cx.state.standing(&entry.run).section() == Section::NeedsAttention;
+    let count = cx.state.runs.all.values().filter(needs_attention).count();
+    let row = ListRow {
+        name: &cx.say("home_title"),
+        icon: Some(icons::HOUSE),
+        value: &if count > 0 { format!("{} {count}", icons::WARNING) } else { String::new() },
+        value_tone: Some(Tone::Warning),
+        selected: cx.state.runs.shows_home(),
+        ..ListRow::default()
+    };
+    if row.show(ui).clicked() {
+        cx.send(RunsCommand::ShowHome);
+    }
+}
+
 fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtered: bool) {
     let run = &entry.run;
     let (value, tone) = summary(cx, run);
     let folder = run.path.parent().filter(|_| is_ambiguous).map(files::name);
-    let selected = cx.state.runs.selected_path() == Some(&run.path);
+    let selected = cx.state.runs.selected_path() == Some(&run.path) && !cx.state.runs.shows_home();
     let row = ListRow {
         name: &folder.map_or_else(|| run.name.clone(), |folder| format!("{} · {folder}", run.name)),
         indent: 18.0,
@@ -96,7 +113,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
             resume = findings::verdict(cx.lang, checked.resume)
         )
     };
-    let response = match newest_checked(cx, run) {
+    let response = match cx.state.standing(run).newest {
         Some(checked) => response.on_hover_text(verdicts(checked)),
         None => response,
     };
@@ -136,12 +153,8 @@ fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui
     }
 }
 
-fn newest_checked<'a>(cx: Cx<'a>, run: &Run) -> Option<&'a Checked> {
-    cx.state.checks.of(&run.path)?.of(&run.newest_finished()?.path)
-}
-
 fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
-    let errors = newest_checked(cx, run)
+    let errors = cx.state.standing(run).newest
         .into_iter()
         .flat_map(|checked| &checked.findings)
         .filter(|finding| finding.severity == Severity::Error);
@@ -153,6 +166,8 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
     let Some(status) = cx.state.curves.status(&run.path) else { return (String::new(), Tone::Weak) };
     match (run.checkpoints.last().map(|newest| newest.state), status.activity, status.share()) {
         (Some(State::Writing), ..) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
+        _ if status.diverged_at.is_some() => (icons::WARNING.to_owned(), Tone::Error),
+        (_, Some(Activity::Crashed), _) => (icons::X.to_owned(), Tone::Error),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
         (_, activity, Some(share)) => {
             (numbers::percent((share * 100.0).floor() / 100.0), activity.map_or(Tone::Weak, super::activity_tone))

@@ -7,8 +7,10 @@ mod curves;
 mod dataset;
 mod disk;
 mod ending;
+mod finder;
 mod findings;
 mod history;
+mod home;
 mod list;
 mod log;
 mod overview;
@@ -33,6 +35,7 @@ use crate::words::{self, say};
 #[derive(Default)]
 pub struct RunsPage {
     pub list: list::RunList,
+    home: home::Home,
     parameters: parameters::Parameters,
     curves: curves::Curves,
     choice: choice::ChoiceTab,
@@ -46,6 +49,9 @@ impl RunsPage {
         let runs = &cx.state.runs;
         for error in runs.folders.iter().filter_map(|folder| folder.fault.as_ref()) {
             widgets::banner(ui, Tone::Error, &cx.lang.error(error));
+        }
+        if runs.shows_home() {
+            return self.home.show(ui, cx);
         }
         let Some(entry) = runs.selected() else { return nothing_found(ui, cx) };
         header(ui, cx, entry);

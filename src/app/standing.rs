@@ -1,0 +1,52 @@
+//! How each open run stands, as the home view and the list of runs sort it.
+
+use super::State;
+use crate::core::catalog::status::{Activity, Status};
+use crate::core::check::{Checked, Finding, Issue, Severity};
+use crate::core::run::Run;
+
+/// The parts of the home view, from the top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    NeedsAttention,
+    Running,
+    Rest,
+}
+
+pub struct Standing<'a> {
+    pub status: Option<&'a Status>,
+    /// The verdicts of its newest finished checkpoint.
+    pub newest: Option<&'a Checked>,
+    /// The worst error of that checkpoint, or else a disk that will fill while it trains.
+    pub finding: Option<&'a Finding>,
+}
+
+impl Standing<'_> {
+    pub fn activity(&self) -> Option<Activity> {
+        self.status?.activity
+    }
+
+    pub fn section(&self) -> Section {
+        if self.finding.is_some() || self.status.is_some_and(Status::needs_attention) {
+            Section::NeedsAttention
+        } else if self.activity() == Some(Activity::Training) {
+            Section::Running
+        } else {
+            Section::Rest
+        }
+    }
+}
+
+impl State {
+    pub fn standing(&self, run: &Run) -> Standing<'_> {
+        let status = self.curves.status(&run.path);
+        let report = self.checks.of(&run.path);
+        let newest = report.zip(run.newest_finished()).and_then(|(report, saved)| report.of(&saved.path));
+        let mut finding = newest.and_then(|checked| checked.findings.iter().find(|one| one.severity == Severity::Error));
+        if finding.is_none() && status.is_some_and(|status| status.activity == Some(Activity::Training)) {
+            let fills_the_disk = |finding: &&Finding| matches!(finding.issue, Issue::DiskWillFill { .. });
+            finding = report.and_then(|report| report.findings.iter().find(fills_the_disk));
+        }
+        Standing { status, newest, finding }
+    }
+}

@@ -1,0 +1,135 @@
+//! One run in the home view: its name and state, why it needs attention, and how far it is.
+
+use egui::accesskit::Role;
+use egui::{Align, Layout, Rect, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, vec2};
+
+use crate::app::runs::{Entry, RunsCommand, Tab};
+use crate::app::standing::Standing;
+use crate::core::catalog::status::{Activity, Status};
+use crate::core::check::Severity;
+use crate::core::run::Run;
+use crate::ui::Cx;
+use crate::ui::pages::runs::activity_tone;
+use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, Tokens, Tone};
+use crate::ui::widgets::{self, toned};
+use crate::words::{self, numbers, say};
+
+const HEIGHT: f32 = 58.0;
+const PROGRESS_WIDTH: f32 = 220.0;
+const MOST_TAGS: usize = 3;
+
+pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click());
+    let run = &entry.run;
+    if response.gained_focus() {
+        response.scroll_to_me(None);
+    }
+    if !ui.is_rect_visible(rect) {
+        return;
+    }
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, say!(cx, "home_open_run", name = &run.name)));
+    let tokens = Tokens::of(ui);
+    let fill = if response.contains_pointer() { tokens.control } else { tokens.card };
+    ui.painter().rect(rect, CARD_CORNER, fill, tokens.line(), StrokeKind::Inside);
+    widgets::focus_ring(ui, &response);
+
+    let inner = rect.shrink2(vec2(12.0, 8.0));
+    let (left, right) = inner.split_left_right_at_x(inner.right() - PROGRESS_WIDTH);
+    let (top, bottom) = left.with_max_x(left.right() - 16.0).split_top_bottom_at_fraction(0.5);
+    name_and_state(&mut line(ui, top, Layout::left_to_right(Align::Center)), cx, entry, standing);
+    let (text, tone) = explanation(cx, run, standing);
+    let below = &mut line(ui, bottom, Layout::left_to_right(Align::Center));
+    below.add_space(16.0);
+    widgets::clipped(below, toned(ui, text, tone).size(CAPTION));
+    if let Some(status) = standing.status {
+        progress(ui, cx, right, status);
+    }
+
+    if response.clicked() {
+        cx.send(RunsCommand::Select(run.path.clone()));
+        let is_about_a_checkpoint = standing.finding.is_some() && !standing.status.is_some_and(Status::needs_attention);
+        cx.send(RunsCommand::Show(if is_about_a_checkpoint { Tab::Checkpoints } else { Tab::Overview }));
+    }
+}
+
+/// Text in it lets a click through to the row.
+fn line(ui: &mut Ui, rect: Rect, layout: Layout) -> Ui {
+    let mut child = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
+    child.style_mut().interaction.selectable_labels = false;
+    child.spacing_mut().interact_size.y = 0.0;
+    child.spacing_mut().item_spacing.x = 8.0;
+    child.shrink_clip_rect(rect.expand(1.0));
+    child
+}
+
+fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
+    widgets::dot(ui, Tokens::of(ui).series(entry.colour));
+    let mut badges = Vec::new();
+    if let Some(activity) = standing.activity() {
+        badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity)));
+    }
+    if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
+        badges.push((say!(cx, "home_diverged", step = step), Tone::Error));
+    } else if standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
+        badges.push((cx.say("home_bad_checkpoint"), Tone::Error));
+    }
+    let kept_free: f32 = badges.iter().map(|(text, _)| widgets::text_width(ui, text) + 20.0).sum();
+    ui.scope(|ui| {
+        ui.set_max_width((ui.available_width() - kept_free).max(60.0));
+        widgets::clipped(ui, widgets::heavy(ui, &entry.run.name, BODY));
+    });
+    for (text, tone) in badges {
+        widgets::badge(ui, &text, tone);
+    }
+    for tag in cx.state.notes.tags(&entry.run.path).iter().take(MOST_TAGS) {
+        if widgets::text_width(ui, tag) + 12.0 < ui.available_width() {
+            widgets::badge(ui, tag, Tone::Weak);
+        }
+    }
+}
+
+/// Why the run needs attention, or else what it trains.
+fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone) {
+    let reason = standing.status.and_then(|status| status.reason.as_deref());
+    if let Some(reason) = reason.filter(|_| standing.activity() == Some(Activity::Crashed)) {
+        return (words::text::printable(reason), Tone::Normal);
+    }
+    if let Some(finding) = standing.finding {
+        return (cx.lang.tell(&finding.issue), Tone::Normal);
+    }
+    let mut facts: Vec<String> = [run.policy(), run.dataset()].into_iter().flatten().map(str::to_owned).collect();
+    if let Some(time) = standing.status.and_then(|status| status.last_heard) {
+        facts.push(say!(cx, "home_last_heard", time = numbers::time(time)));
+    }
+    if facts.is_empty() {
+        facts.push(run.path.display().to_string());
+    }
+    (facts.join(" · "), Tone::Weak)
+}
+
+fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
+    let (top, bottom) = rect.split_top_bottom_at_fraction(0.5);
+    let steps = match (status.step, status.total) {
+        (Some(step), Some(total)) => say!(cx, "progress_steps", step = step, total = total),
+        (Some(step), None) => say!(cx, "checkpoint_step", step = step),
+        _ => String::new(),
+    };
+    let above = &mut line(ui, top, Layout::right_to_left(Align::Center));
+    above.label(toned(ui, steps, Tone::Normal).size(CAPTION));
+    if let Some(loss) = status.loss {
+        above.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            widgets::clipped(ui, toned(ui, say!(cx, "home_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION));
+        });
+    }
+
+    let below = &mut line(ui, bottom, Layout::right_to_left(Align::Center));
+    if let Some(left) = status.seconds_left {
+        let text = say!(cx, "progress_left", time = numbers::duration(cx.lang, left));
+        below.label(toned(ui, text, Tone::Strong).size(CAPTION));
+    }
+    if let Some(share) = status.share() {
+        let colour = Tokens::of(ui).tone(status.activity.map_or(Tone::Weak, activity_tone));
+        let width = below.available_width();
+        widgets::progress_bar(below, share as f32, width, colour);
+    }
+}
