@@ -9,6 +9,7 @@ mod checking;
 mod corpora;
 mod datasets;
 mod disk;
+mod home;
 mod diverging;
 mod downloading;
 mod every_control;
