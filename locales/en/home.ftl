@@ -13,9 +13,7 @@ home_search = Search by name, state, tag or parameter, such as lr<1e-4
 home_search_help = Words are looked for in a run's name, policy, dataset, state and tags. A parameter is compared with =, !=, < or >, as in batch_size=8.
 home_open_recent = Open { $path }
 home_open_run = Open the run { $name }
-home_diverged = Diverged at { $step }
 home_word_diverged = diverged
 home_bad_checkpoint = Faulty checkpoint
 home_last_heard = last heard { $time }
-home_loss = loss { $loss }
 action_home = Show the home view

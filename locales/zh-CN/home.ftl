@@ -13,9 +13,7 @@ home_search = 按名称、状态、标签或参数搜索，如 lr<1e-4
 home_search_help = 关键词会在训练的名称、策略、数据集、状态和标签中查找。参数可用 =、!=、< 或 > 比较，如 batch_size=8。
 home_open_recent = 打开 { $path }
 home_open_run = 打开训练 { $name }
-home_diverged = 第 { $step } 步起发散
 home_word_diverged = 发散
 home_bad_checkpoint = 检查点有问题
 home_last_heard = 最后更新 { $time }
-home_loss = 损失 { $loss }
 action_home = 显示主页

@@ -58,9 +58,10 @@ use crate::core::save::Existing;
 use crate::words::Lang;
 use crate::workspace::datasets::DatasetOfRun;
 use crate::workspace::notes::EditNotes;
+use crate::workspace::dossier::{Dossier, DossierOf};
 use crate::workspace::resolve::Absolute;
 use crate::workspace::vocabularies::VocabularyId;
-use crate::workspace::{Query, Watching, Workspace};
+use crate::workspace::{Query, RunId, Watching, Workspace};
 
 /// What the command line asks of the window.
 #[derive(Default)]
@@ -134,6 +135,8 @@ pub enum Command {
     },
     /// Reads the weights of all checkpoints of a run.
     CheckAll(PathBuf),
+    /// Gathers what a report says of these runs, and goes on with the command that is made of it.
+    Report(Vec<RunId>, Box<dyn FnOnce(&[Dossier]) -> Command + Send>),
     /// Another checkpoint of the selected run to compare its config with.
     CompareConfigWith(Option<PathBuf>),
     /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
@@ -341,6 +344,7 @@ impl State {
                 self.settings.run_logs.remove(&settings::spelled(&run));
             }
             Command::ChangeSettings(change) => change(&mut self.settings),
+            Command::Report(runs, then) => self.report(runs, then),
             Command::CheckAll(run) => self.check_all(run),
             Command::CompareConfigWith(checkpoint) => self.differences.against = checkpoint,
             Command::EditNotes(edit) => self.notes.edit(edit),
@@ -412,6 +416,16 @@ impl State {
         let run = settings::spelled(run);
         self.ask(Label("job_opening", files::name(&path)), Absolute(path), move |path| {
             Command::ChangeSettings(Box::new(move |settings| store(settings, run, settings::spelled(&path))))
+        });
+    }
+
+    fn report(&mut self, runs: Vec<RunId>, then: Box<dyn FnOnce(&[Dossier]) -> Command + Send>) {
+        let query = |run: RunId| DossierOf { pointers: self.settings.pointers(run.path()), run, checks_all: false };
+        let queries: Vec<_> = runs.into_iter().map(query).collect();
+        let workspace = self.jobs.workspace.clone();
+        self.errand(Label("job_report", String::new()), move |job| {
+            let dossiers = queries.iter().map(|query| workspace.ask(query, job)).collect::<Result<Vec<_>, _>>()?;
+            Ok(then(&dossiers))
         });
     }
 

@@ -9,6 +9,7 @@ mod inspect;
 mod metrics;
 mod output;
 mod prompts;
+mod report;
 mod stats;
 mod status;
 mod tokenize;
@@ -64,6 +65,7 @@ enum Command {
     Metrics(metrics::Arguments),
     Diff(diff::Arguments),
     Check(check::Arguments),
+    Report(report::Arguments),
     Weights(weights::Arguments),
     Prompts(prompts::Arguments),
     Tokenize(tokenize::Arguments),
@@ -101,6 +103,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Metrics(arguments)) => metrics::run(&arguments, &mut out),
         Some(Command::Diff(arguments)) => diff::run(&arguments, &mut out),
         Some(Command::Check(arguments)) => check::run(&arguments, &mut out),
+        Some(Command::Report(arguments)) => report::run(&arguments, &mut out),
         Some(Command::Weights(arguments)) => weights::run(&arguments, &mut out),
         Some(Command::Prompts(arguments)) => prompts::run(&arguments, &mut out),
         Some(Command::Diverge(arguments)) => diverge::run(&arguments, &mut out),

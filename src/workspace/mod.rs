@@ -10,6 +10,7 @@ pub mod curves;
 pub mod datasets;
 pub mod differences;
 pub mod disk;
+pub mod dossier;
 pub mod dumps;
 pub mod frames;
 mod freshness;

@@ -203,18 +203,7 @@ fn circles(edges: &BTreeMap<String, BTreeSet<String>>) -> Vec<String> {
 
 #[test]
 fn siblings_import_each_other_in_no_circle() {
-    /// Imports that close a circle and are still to be cut. Add none.
-    const KNOWN: [(&str, &str); 4] = [
-        ("core::check::holdings", "core::check::facts"),
-        ("core::check::rules::dataset_audit", "core::check::rules::dataset"),
-        ("core::check::rules::dataset_statistics", "core::check::rules::dataset"),
-        ("core::metrics::wrapping", "core::metrics::log_lines"),
-    ];
-    let mut edges = sibling_imports(&modules());
-    for (from, target) in KNOWN {
-        edges.entry(from.to_owned()).or_default().remove(target);
-    }
-    assert_none(circles(&edges));
+    assert_none(circles(&sibling_imports(&modules())));
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod log_tab;
 mod logging;
 mod metrics;
 mod player;
+mod report;
 mod runs;
 mod saved_logs;
 mod scan_store;

@@ -189,9 +189,10 @@ fn common_key(surroundings: &Surroundings<'_>) -> DefaultHasher {
 }
 
 fn judge(subject: &Subject<'_>) -> Checked {
+    // Before the rules: another thread's scan may end while they run, and they have then not seen its values.
+    let was_scanned = rules::non_finite::models(subject).all(|(model, _)| subject.statistics(model).is_some());
+    let has_values = was_scanned || subject.scan.is_some();
     let mut findings = rules::apply(subject);
-    let has_values = rules::non_finite::models(subject).all(|(model, _)| subject.statistics(model).is_some());
-    let has_values = has_values || subject.scan.is_some();
     let awaits_audit = subject.checkpoint.resumable && subject.surroundings.awaits_audit();
     if !has_values || awaits_audit {
         let inference = Verdict::Unknown.when(!has_values);

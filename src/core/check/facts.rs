@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::holdings::Holdings;
+use super::holdings::{Holding, Holdings};
 use super::scaling::{self, Scaling};
 use super::surroundings::{Surroundings, Whereabouts};
 use super::witnesses::is_same_launch;
@@ -248,7 +248,11 @@ impl<'a> Facts<'a> {
     }
 
     pub fn holdings(&self) -> &Holdings {
-        self.holdings.get_or_init(|| Holdings::of(self))
+        self.holdings.get_or_init(|| {
+            let Some(weights) = self.full_weights() else { return Holdings::default() };
+            let held_to = |policy| Holding::of(policy, self.release(), weights);
+            Holdings { inference: held_to(self.policy()), resume: held_to(self.resumed_policy()) }
+        })
     }
 
     /// Before 0.6.1 a resume takes the statistics from the dataset again.

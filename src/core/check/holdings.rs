@@ -1,6 +1,5 @@
 //! A checkpoint's weights, held to the models that its two configs build.
 
-use super::facts::Facts;
 use super::scaling;
 use crate::core::architecture::{self, Blueprint, Fit, Loader, Shapes};
 use crate::core::json::Json;
@@ -32,12 +31,6 @@ impl Holding {
 }
 
 impl Holdings {
-    pub fn of(facts: &Facts<'_>) -> Self {
-        let Some(weights) = facts.full_weights() else { return Self::default() };
-        let held_to = |policy| Holding::of(policy, facts.release(), weights);
-        Self { inference: held_to(facts.policy()), resume: held_to(facts.resumed_policy()) }
-    }
-
     /// The holding whose model the weights were saved from, as far as their names tell.
     pub fn closest(&self) -> Option<&Holding> {
         let known = self.inference.iter().chain(&self.resume).filter(|holding| !holding.fit.is_foreign);

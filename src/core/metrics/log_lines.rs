@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::printed::{self, Pattern};
-use super::wrapping::Unwrapper;
+use super::wrapping::{Sink, Unwrapper};
 use crate::core::json::Json;
 
 static COLOUR: Pattern = Pattern::new(r"\x1b\[[0-9;?]*[A-Za-z]");
@@ -14,9 +14,6 @@ static COLOUR: Pattern = Pattern::new(r"\x1b\[[0-9;?]*[A-Za-z]");
 static CONTAINER_PREFIX: Pattern = Pattern::new(r"^[0-9]{4}-[0-9T:.+Z-]+ (stdout|stderr) ([PF]) ");
 /// A line in parts that has grown this long is given as it is.
 const LONGEST_LINE: usize = 1 << 20;
-
-/// Takes each printed line, with the number of the file's line where it begins.
-pub type Sink<'a> = &'a mut dyn FnMut(&str, u64);
 
 #[derive(Clone, Default)]
 pub struct LogLines {

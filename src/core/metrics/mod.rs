@@ -271,10 +271,14 @@ pub fn order(name: &str) -> (u8, usize) {
         "lr" | "learning_rate" => 2,
         "grad_norm" => 3,
         own if own.contains("loss") || higher_is_better(own) => 4,
-        "steps" | "samples" | "episodes" | "epochs" | "epoch" => 6,
+        _ if is_counter(name) => 6,
         _ => 5,
     };
     (rank, if rank == 0 { name.len() } else { 0 })
+}
+
+pub fn is_counter(name: &str) -> bool {
+    matches!(name.rsplit('/').next(), Some("steps" | "samples" | "episodes" | "epochs" | "epoch"))
 }
 
 fn higher_is_better(name: &str) -> bool {

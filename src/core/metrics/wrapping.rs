@@ -2,8 +2,10 @@
 //!
 //! The width is not recorded, so a line is joined to the next only where their words belong together.
 
-use super::log_lines::Sink;
 use super::printed::{self, Pattern};
+
+/// Takes each printed line, with the number of the file's line where it begins.
+pub type Sink<'a> = &'a mut dyn FnMut(&str, u64);
 
 /// No window is narrower.
 const NARROWEST: usize = 30;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::dataset_loading::{if_lacking, is_before, is_cached, uses_imagenet};
 use super::{dataset_audit, dataset_statistics};
 use crate::core::check::Verdict::{self, Error, Unknown, Wrong};
 use crate::core::check::facts::{Subject, features, shape_of};
@@ -52,23 +53,6 @@ fn unusable(error: &error::Error, resume: Verdict) -> Finding {
         Issue::DatasetUnusable { cause: error.cause.clone() }
     };
     issue.judged(error.path.clone().unwrap_or_default(), Verdict::Ok, resume)
-}
-
-pub fn is_before(subject: &Subject<'_>, first: Release) -> bool {
-    subject.release().is_some_and(|release| release < first)
-}
-
-pub fn uses_imagenet(subject: &Subject<'_>) -> bool {
-    subject.train.at("dataset.use_imagenet_stats").flag() != Some(false)
-}
-
-/// What a cached copy of a Hub dataset lacks, LeRobot downloads.
-pub fn if_lacking(subject: &Subject<'_>) -> Verdict {
-    if is_cached(subject) { Unknown } else { Error }
-}
-
-fn is_cached(subject: &Subject<'_>) -> bool {
-    subject.train.at("dataset.root").is_null() && subject.surroundings.request.dataset.is_none()
 }
 
 fn of_version(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {

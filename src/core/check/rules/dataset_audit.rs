@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::dataset::{if_lacking, is_before, uses_imagenet};
+use super::dataset_loading::{if_lacking, is_before, uses_imagenet};
 use super::dataset_statistics::meets_dataset_figure;
 use crate::core::check::Verdict::{self, Error, Wrong};
 use crate::core::check::facts::{Subject, features};

@@ -1,6 +1,6 @@
 //! The dataset's statistics against the checkpoint's. From 0.4.0 to 0.6.0 a resume puts the first in place of the second.
 
-use super::dataset::uses_imagenet;
+use super::dataset_loading::uses_imagenet;
 use crate::core::check::Verdict::{self, Error, Wrong};
 use crate::core::check::facts::{Facts, Subject};
 use crate::core::check::scaling::{self, Scaling, Use};

@@ -6,6 +6,7 @@ mod base_model;
 mod configs;
 mod dataset;
 mod dataset_audit;
+mod dataset_loading;
 mod dataset_statistics;
 mod degraded;
 pub(super) mod files;

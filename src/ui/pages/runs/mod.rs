@@ -31,6 +31,8 @@ use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{self, say};
+use crate::workspace::RunId;
+use crate::workspace::dossier::Dossier;
 
 #[derive(Default)]
 pub struct RunsPage {
@@ -91,6 +93,7 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         widgets::page_header(ui, &run.name, |ui| {
+            report_button(ui, cx, || cx.state.runs.compared().iter().map(|entry| RunId::of(&entry.run)).collect());
             if run.checkpoints.len() + run.copies.len() > 1 {
                 checkpoint_picker(ui, cx, entry);
             }
@@ -123,6 +126,17 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             widgets::clipped(ui, toned(ui, facts.join(" · "), Tone::Weak).size(CAPTION));
         });
     });
+}
+
+fn report_button(ui: &mut Ui, cx: Cx<'_>, runs: impl FnOnce() -> Vec<RunId>) {
+    let button = widgets::button(ui, icons::FILE_TEXT, &cx.say("report_button"));
+    if button.on_hover_text(cx.say("report_button_hint")).clicked() {
+        let lang = cx.lang;
+        let ask_where = move |dossiers: &[Dossier]| {
+            Command::Ask(Question::save("report.html", words::report::html(lang, dossiers).into_bytes()))
+        };
+        cx.send(Command::Report(runs(), Box::new(ask_where)));
+    }
 }
 
 fn checkpoint_picker(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {

@@ -16,6 +16,7 @@ use crate::ui::theme::{BODY, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{numbers, say};
+use crate::workspace::RunId;
 
 const SECTIONS: [Section; 3] = [Section::NeedsAttention, Section::Running, Section::Rest];
 
@@ -85,7 +86,7 @@ impl Home {
 
         widgets::page_header(ui, &cx.say("home_title"), |ui| {
             let shown = listed.iter().filter(|one| self.only.is_none_or(|only| only == one.standing.section()));
-            super::report_button(ui, cx, || shown.map(|one| one.entry.run.clone()).collect());
+            super::report_button(ui, cx, || shown.map(|one| RunId::of(&one.entry.run)).collect());
         });
         self.controls(ui, cx, &listed);
         recent_folders(ui, cx);

@@ -69,7 +69,7 @@ fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_
         badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity)));
     }
     if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
-        badges.push((say!(cx, "home_diverged", step = step), Tone::Error));
+        badges.push((say!(cx, "status_diverged_badge", step = step), Tone::Error));
     } else if standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
         badges.push((cx.say("home_bad_checkpoint"), Tone::Error));
     }
@@ -118,7 +118,7 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
     above.label(toned(ui, steps, Tone::Normal).size(CAPTION));
     if let Some(loss) = status.loss {
         above.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            widgets::clipped(ui, toned(ui, say!(cx, "home_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION));
+            widgets::clipped(ui, toned(ui, say!(cx, "status_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION));
         });
     }
 

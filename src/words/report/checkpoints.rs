@@ -1,0 +1,103 @@
+//! The part of a report on a run's checkpoints: verdicts, findings and trials.
+
+use super::markup::{Cell, Markup};
+use crate::core::check::{Checked, Issue, Severity, Verdict};
+use crate::core::choice::Candidate;
+use crate::words::{Lang, choice, findings, numbers};
+use crate::workspace::dossier::Dossier;
+
+pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    if !dossier.choice.rows.is_empty() {
+        section.text("h3", "", &lang.say("tab_checkpoints"));
+        table(section, lang, dossier);
+        section.text("p", "", &choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
+        if dossier.verdicts.all().any(|checked| !checked.is_scanned) {
+            section.text("p", "weak", &lang.say("report_unscanned"));
+        }
+    }
+    all_findings(section, lang, dossier);
+    trials(section, lang, dossier);
+}
+
+pub fn verdict(lang: Lang, checked: &Checked, verdict: Verdict) -> Cell {
+    match verdict {
+        Verdict::Unknown if !checked.is_scanned => Cell::new("weak", lang.say("verdict_unscanned")),
+        Verdict::Unknown => Cell::new("weak", findings::verdict(lang, verdict)),
+        Verdict::Ok => Cell::new("good", findings::verdict(lang, verdict)),
+        Verdict::Wrong | Verdict::Error => Cell::new("error strong", findings::verdict(lang, verdict)),
+    }
+}
+
+/// A column of figures: the key of its title, and a checkpoint's figure.
+type Figures = (&'static str, fn(&Candidate) -> Option<String>);
+
+const FIGURES: [Figures; 4] = [
+    ("report_training_loss", |row| row.training_loss.map(numbers::real)),
+    ("report_held_out_loss", |row| row.held_out_loss.map(numbers::real)),
+    ("report_simulated", |row| row.simulated.as_ref().map(|simulated| choice::rate(&simulated.rate))),
+    ("report_trials", |row| row.trials.as_ref().map(choice::counted_rate)),
+];
+
+fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    let candidates = &dossier.choice.rows;
+    let filled: Vec<_> = FIGURES.iter().filter(|(_, of)| candidates.iter().any(|row| of(row).is_some())).collect();
+    let mut titles: Vec<_> =
+        ["column_step", "verdict_inference", "verdict_resume"].map(|key| Cell::new("", lang.say(key))).into();
+    titles.extend(filled.iter().map(|(key, _)| Cell::new("number", lang.say(key))));
+    let mut rows = Vec::new();
+    for candidate in candidates {
+        let Some(checked) = dossier.verdicts.of(&candidate.path) else { continue };
+        let mut row = vec![Cell::new("", choice::name(candidate)), verdict(lang, checked, checked.inference)];
+        if checked.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState) {
+            row.push(Cell::new("weak", lang.say("state_weights_only")));
+        } else {
+            row.push(verdict(lang, checked, checked.resume));
+        }
+        for (_, of) in &filled {
+            row.push(Cell::new("number", of(candidate).unwrap_or_else(|| numbers::DASH.to_owned())));
+        }
+        rows.push(row);
+    }
+    section.table(&titles, &rows);
+}
+
+fn all_findings(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    let mut groups = findings::grouped(&dossier.verdicts);
+    // The table says that already.
+    groups.retain(|group| group.finding.issue != Issue::NotScanned);
+    if !groups.is_empty() {
+        section.text("h3", "", &lang.say("findings_title"));
+    }
+    for findings::Group { finding, checkpoints } in groups {
+        let class = match finding.severity {
+            Severity::Error => "notice of-error",
+            Severity::Warning => "notice of-warning",
+            Severity::Note => "notice",
+        };
+        let mut place = vec![lang.say(&format!("severity_{}", finding.severity.code()))];
+        place.extend(findings::scope(lang, &checkpoints));
+        place.push(findings::file(&dossier.run, finding));
+        section.element("div", class, |block| {
+            block.text("p", "strong", &lang.tell(&finding.issue));
+            block.text("p", "", &findings::fix(lang, &finding.issue));
+            block.text("p", "weak", &place.join(" · "));
+        });
+    }
+}
+
+fn trials(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    let mut rows = Vec::new();
+    for trial in &dossier.choice.notes.trials {
+        rows.push(vec![
+            Cell::new("", trial.step.map_or_else(|| trial.folder.clone(), numbers::count)),
+            Cell::new("", numbers::time(trial.time)),
+            Cell::new(if trial.is_success { "good" } else { "error" }, choice::outcome(lang, trial.is_success)),
+            Cell::new("", &trial.note),
+        ]);
+    }
+    if !rows.is_empty() {
+        section.text("h3", "", &lang.say("report_trials"));
+        let titles = ["column_step", "report_trial_time", "report_trial_result", "report_trial_note"];
+        section.table(&titles.map(|key| Cell::new("", lang.say(key))), &rows);
+    }
+}
