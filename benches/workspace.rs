@@ -30,7 +30,9 @@ fn megabytes_read<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 fn open(folder: &Path, home: &Path, watching: Watching) -> Harness<'static, Window> {
-    measure::unsettled_window(Launch { paths: vec![folder.to_owned()], watching, ..Launch::default() }, home)
+    // With a tab named, a run is on show instead of the home view.
+    let page = Some("overview".to_owned());
+    measure::unsettled_window(Launch { paths: vec![folder.to_owned()], watching, page, ..Launch::default() }, home)
 }
 
 /// Draws frames only when the window asks for one, as a real one does.

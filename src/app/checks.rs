@@ -58,7 +58,7 @@ impl State {
     }
 
     fn scan_next(&mut self) {
-        let selected = self.runs.selected().map(|entry| &entry.run);
+        let selected = self.runs.selected().filter(|_| !self.runs.shows_home()).map(|entry| &entry.run);
         let scan = &mut self.checks.scan;
         if scan.query().map(|query| query.run.path()) != selected.map(|run| run.path.as_path()) {
             *scan = Asked::default();

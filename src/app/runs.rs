@@ -133,7 +133,7 @@ pub struct Runs {
     pub folders: Vec<Folder>,
     pub all: BTreeMap<PathBuf, Entry>,
     pub tab: Tab,
-    /// The home view is asked for. It shows once there are several runs.
+    /// The home view is asked for. It shows if there are several runs.
     pub wants_home: bool,
     selected: Option<PathBuf>,
     checkpoint: Option<PathBuf>,
@@ -286,6 +286,10 @@ impl Runs {
     /// A folder that was just opened shows its most recent run. After that, only the user moves the selection.
     fn settle_selection(&mut self) {
         let searching = self.folders.iter().any(Folder::is_searching);
+        // A second run that starts later must not take the first off the screen.
+        if !searching && self.all.len() < 2 {
+            self.wants_home = false;
+        }
         if let Some(root) = &self.awaited {
             let inside = self.all.values().map(|entry| &entry.run).filter(|run| run.path.starts_with(root));
             let newest =
