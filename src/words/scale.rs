@@ -104,6 +104,9 @@ pub fn range_of(values: impl Iterator<Item = f64>, margin: f64) -> Option<[f64; 
     let finite = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e300, 1e300));
     let [low, high] =
         finite.map(|value| [value; 2]).reduce(|[low, high], [value, _]| [low.min(value), high.max(value)])?;
+    if [low, high] == [0.0; 2] {
+        return Some([-1.0, 1.0]);
+    }
     let room = if high - low > high.abs() * 1e-9 { (high - low) * margin } else { (high.abs() * 0.1).max(1e-12) };
     Some([low - room, high + room])
 }

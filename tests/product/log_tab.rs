@@ -64,6 +64,6 @@ fn a_trackers_copy_can_be_chosen_and_bars_unfolded() {
     screen.click("W&B copy 1");
     screen.expect("Saving: 20%");
     assert!(screen.shows("1 folded") && !screen.shows("Saving: 10%"));
-    screen.click("Fold progress bars");
+    screen.click("Fold bars");
     screen.expect("Saving: 10%");
 }

@@ -23,6 +23,8 @@ const BLOCK: u64 = MB / 16;
 /// On each side of a place, reading stops after this many rows, or after `REACH` bytes of bars that fold into fewer.
 const ROWS: usize = 150;
 const REACH: u64 = 4 * MB;
+/// It stops sooner in a bar that goes on for this long, since all of that is one row.
+const LONGEST_BAR: u64 = MB / 4;
 const LONGEST_ROW: usize = 2000;
 
 /// The rows of some consecutive bytes.
@@ -71,15 +73,21 @@ impl LogText {
             _ => self.size,
         };
         let (mut rows, mut start) = (Vec::new(), middle);
-        while start > 0 && rows.len() < ROWS && middle - start < REACH {
+        let mut last_new_row = middle;
+        while start > 0 && rows.len() < ROWS && middle - start < REACH && last_new_row - start < LONGEST_BAR {
             job.check_cancelled()?;
             let block = self.block_before(start)?;
             let later = std::mem::replace(&mut rows, self.rows(&block, folds_bars));
+            let before = later.len();
             rows::append(&mut rows, later, folds_bars);
             start = block.start;
+            if rows.len() > before {
+                last_new_row = start;
+            }
         }
         let (mut after, mut end) = (Vec::new(), middle);
-        while end < self.size && after.len() < ROWS && end - middle < REACH {
+        last_new_row = middle;
+        while end < self.size && after.len() < ROWS && end - middle < REACH && end - last_new_row < LONGEST_BAR {
             job.check_cancelled()?;
             let block = self.block_from(end)?;
             let mut lines = self.rows(&block, false);
@@ -87,8 +95,12 @@ impl LogText {
             if end == middle && !lines.is_empty() {
                 rows::append(&mut rows, vec![lines.remove(0)], folds_bars);
             }
+            let before = after.len();
             rows::append(&mut after, lines, folds_bars);
             end = block.end();
+            if after.len() > before {
+                last_new_row = end;
+            }
         }
         rows.append(&mut after);
         for row in &mut rows {

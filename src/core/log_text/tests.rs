@@ -30,7 +30,7 @@ fn bars_fold_and_escapes_go_however_the_log_was_saved() {
 
 #[test]
 fn only_the_end_of_an_endless_bar_is_read() {
-    let (_file, log) = log_of(bar(1).repeat(90_000) + &bar(2));
+    let (_file, log) = log_of(bar(1).repeat(20_000) + &bar(2));
     let excerpt = log.around(None, true, &Job::default()).unwrap();
     assert!(excerpt.bytes.start > 0 && excerpt.rows.len() == 1 && excerpt.rows[0].text.contains("2/300"));
 }

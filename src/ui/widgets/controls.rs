@@ -134,7 +134,7 @@ pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, all: impl IntoIterator
     let all: Vec<_> = all.into_iter().collect();
     // The tabs move closer before they take a second row.
     let spare = ui.available_width() - 1.0 - all.iter().map(|(_, text)| text_width(ui, text)).sum::<f32>();
-    let padding = (spare / all.len() as f32).floor().clamp(10.0, 20.0);
+    let padding = (spare / all.len() as f32).floor().clamp(8.0, 20.0);
     let hairline = ui.painter().add(egui::Shape::Noop);
     let row = ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing = vec2(0.0, 0.0);

@@ -114,7 +114,9 @@ impl<'a> Canvas<'a> {
         let left = if x + size.x + 3.0 > frame.right() { x - size.x - 3.0 } else { x + 3.0 };
         let mut places =
             (0..MOST_LINES).map(|line| Rect::from_min_size(pos2(left, frame.top() + 7.0 + line as f32 * size.y), size));
-        if let Some(place) = places.find(|place| !labels.iter().any(|other| other.intersects(place.shrink(1.0)))) {
+        if let Some(place) =
+            places.find(|place| !labels.iter().any(|other| other.intersects(place.expand2(egui::vec2(6.0, -1.0)))))
+        {
             self.painter.rect_filled(place, 2, self.backdrop.gamma_multiply(0.8));
             self.painter.galley(place.min, galley, colour);
             labels.push(place);

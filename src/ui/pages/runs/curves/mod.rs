@@ -171,7 +171,7 @@ impl Curves {
 
     fn toolbar(&mut self, ui: &mut Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {
         ui.horizontal_wrapped(|ui| {
-            widgets::text_field(ui, &mut self.filter, &cx.say("curves_filter"), 110.0);
+            widgets::text_field(ui, &mut self.filter, &cx.say("curves_filter"), 100.0);
             widgets::segmented(
                 ui,
                 &mut self.look.axis,
@@ -184,7 +184,7 @@ impl Curves {
             ui.checkbox(&mut self.look.fits_outliers, cx.say("chart_whole_range"))
                 .on_hover_text(cx.say("chart_whole_range_hint"));
             widgets::field_label(ui, &cx.say("curves_smoothing"));
-            ui.spacing_mut().slider_width = 72.0;
+            ui.spacing_mut().slider_width = 56.0;
             ui.add(egui::Slider::new(&mut self.look.smoothing, 0.0..=0.99).show_value(false))
                 .accessible_name(cx.say("curves_smoothing"));
             if traces.iter().enumerate().any(|(index, trace)| trace.seed_group != index) {

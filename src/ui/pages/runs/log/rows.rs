@@ -162,5 +162,7 @@ fn galley(ui: &Ui, cx: Cx<'_>, row: &Row, pattern: Option<&Regex>, width: f32) -
         job.append(&note, 12.0, TextFormat::simple(FontId::proportional(CAPTION), tokens.weak));
     }
     job.wrap.max_width = width;
+    // As in a terminal: a long path would otherwise leave the row before it nearly empty.
+    job.wrap.break_anywhere = true;
     ui.painter().layout_job(job)
 }
