@@ -42,7 +42,8 @@ impl State {
         let status = self.curves.status(&run.path);
         let report = self.checks.of(&run.path);
         let newest = report.zip(run.newest_finished()).and_then(|(report, saved)| report.of(&saved.path));
-        let mut finding = newest.and_then(|checked| checked.findings.iter().find(|one| one.severity == Severity::Error));
+        let mut finding =
+            newest.and_then(|checked| checked.findings.iter().find(|one| one.severity == Severity::Error));
         if finding.is_none() && status.is_some_and(|status| status.activity == Some(Activity::Training)) {
             let fills_the_disk = |finding: &&Finding| matches!(finding.issue, Issue::DiskWillFill { .. });
             finding = report.and_then(|report| report.findings.iter().find(fills_the_disk));

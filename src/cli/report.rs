@@ -36,7 +36,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         dossiers.push(out.ask(&DossierOf { run, pointers: Pointers::default(), checks_all: arguments.check_all })?);
     }
     // A report is written again and again, but a slip must not cost a config or a log.
-    let is_html = arguments.output.extension().is_some_and(|ending| ["html", "htm"].iter().any(|own| ending.eq_ignore_ascii_case(own)));
+    let is_html = arguments
+        .output
+        .extension()
+        .is_some_and(|ending| ["html", "htm"].iter().any(|own| ending.eq_ignore_ascii_case(own)));
     let existing = if is_html { Existing::Replace } else { Existing::Keep };
     let path = out.workspace.save(&arguments.output, report::html(out.lang, &dossiers).as_bytes(), existing)?;
     if out.wants_json {

@@ -61,7 +61,9 @@ fn runs_are_found_by_name_state_and_parameter() {
     let (_folder, runs) = two_runs();
     let mut screen = Screen::open(&[&runs]);
     screen.expect("Needs attention  1");
-    for (typed, found) in [("BASE", "v071_base"), ("crashed", "wide"), ("num_workers = 13", "wide"), ("steps<9000", "v071_base")] {
+    for (typed, found) in
+        [("BASE", "v071_base"), ("crashed", "wide"), ("num_workers = 13", "wide"), ("steps<9000", "v071_base")]
+    {
         screen.fill(SEARCH, typed);
         assert_eq!(listed(&screen), [found], "{typed}");
     }

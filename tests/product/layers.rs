@@ -125,13 +125,14 @@ fn the_faces_open_none_of_the_users_files() {
 
 #[test]
 fn the_core_asks_the_disk_where_that_is_noted() {
-    const EXCEPTIONS: [&str; 9] = [
+    const EXCEPTIONS: [&str; 10] = [
         // These two do the noting.
         "core::files",
         "core::reads",
         // These write.
         "core::save",
         "core::hub::download",
+        "core::notes::database",
         "core::store::database",
         // It reports the entries that cannot be read, and notes the folders itself.
         "core::corpus",

@@ -18,7 +18,9 @@ fn a_report_has_every_part_and_keeps_text_as_text() {
     let answer = trainscope!("report", run.parent().unwrap(), run, "-o", file, "--json").json();
     assert_eq!(answer["path"], file.to_str().unwrap());
     let page = fs::read_to_string(&file).unwrap();
-    for part in ["Report on 2 runs", "&lt;img src=x", "&lt;script&gt;", "Changed from the defaults", "<svg", "Not scanned"] {
+    for part in
+        ["Report on 2 runs", "&lt;img src=x", "&lt;script&gt;", "Changed from the defaults", "<svg", "Not scanned"]
+    {
         assert!(page.contains(part), "{part}");
     }
     for part in ["<img", "<script", "<link", "href=\"http", "url(http"] {

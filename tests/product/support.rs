@@ -103,6 +103,7 @@ pub fn binary() -> Command {
     ] {
         command.env_remove(name);
     }
+    command.env("XDG_DATA_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("data"));
     command.env("XDG_STATE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("state"));
     command.env("LC_ALL", "en_US.UTF-8").env("HF_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no caches"));
     command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scans"));

@@ -1,5 +1,6 @@
 //! Following a file that grows: reading on from where we stopped, and afresh when it was replaced or cut.
 
+use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -47,7 +48,7 @@ impl<P: Parser> Tail<P> {
         }
     }
 
-    fn witnesses(&self, file: &mut std::fs::File) -> Result<Vec<u8>> {
+    fn witnesses(&self, file: &mut File) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         for start in [0, self.read.saturating_sub(WITNESS)] {
             file.seek(SeekFrom::Start(start))

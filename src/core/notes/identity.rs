@@ -12,6 +12,7 @@ use std::time::SystemTime;
 use rusqlite::{Connection, params};
 
 use crate::core::files::{self, Stamp};
+use crate::core::reads::{self, Aspect};
 use crate::core::run::{Checkpoint, Role, Run};
 
 /// The pieces are spread over the file, because most of a fine-tuned model can be frozen.
@@ -63,7 +64,7 @@ fn weights_file(checkpoint: &Checkpoint) -> Option<PathBuf> {
 
 /// Unset where the file system keeps no time of birth. An inode alone is given to the next folder at once.
 fn folder_id(path: &Path) -> Option<String> {
-    let metadata = std::fs::metadata(path).ok()?;
+    let metadata = reads::look(path, Aspect::Kind).ok()?;
     let born = metadata.created().ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
     (!born.is_zero()).then(|| format!("{}-{}", Stamp::from(&metadata).inode, born.as_nanos()))
 }

@@ -61,7 +61,9 @@ impl Search {
         let is_met = |condition: &Condition| {
             condition.holds_in(config, "")
                 || (condition.relation == Relation::Equal
-                    && description.split([' ', ',']).any(|word| word == format!("{}={}", condition.key, condition.value)))
+                    && description
+                        .split([' ', ','])
+                        .any(|word| word == format!("{}={}", condition.key, condition.value)))
         };
         self.words.iter().all(|word| description.contains(word)) && self.conditions.iter().all(is_met)
     }

@@ -1,7 +1,7 @@
 //! HTML in which text can only be text: every way to add some escapes it.
 
-use crate::words::svg::{self, Chart, escape};
 use crate::words::Lang;
+use crate::words::svg::{self, Chart, escape};
 
 #[derive(Default)]
 pub struct Markup(String);

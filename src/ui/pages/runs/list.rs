@@ -154,7 +154,10 @@ fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui
 }
 
 fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
-    let errors = cx.state.standing(run).newest
+    let errors = cx
+        .state
+        .standing(run)
+        .newest
         .into_iter()
         .flat_map(|checked| &checked.findings)
         .filter(|finding| finding.severity == Severity::Error);

@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use egui::Ui;
 
 use super::finder::Finder;
+use crate::app::Command;
 use crate::app::runs::Entry;
 use crate::app::standing::{Section, Standing};
-use crate::app::Command;
 use crate::core::files;
 use crate::ui::theme::{BODY, Tone};
 use crate::ui::widgets::{self, toned};
@@ -100,7 +100,13 @@ impl Home {
                 }
             }
             if is_empty {
-                widgets::empty_state(ui, icons::QUESTION, &cx.say("filter_no_match"), &cx.say("home_search_help"), |_| {});
+                widgets::empty_state(
+                    ui,
+                    icons::QUESTION,
+                    &cx.say("filter_no_match"),
+                    &cx.say("home_search_help"),
+                    |_| {},
+                );
             }
         });
     }

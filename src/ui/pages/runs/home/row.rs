@@ -67,6 +67,8 @@ fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_
     let mut badges = Vec::new();
     if let Some(activity) = standing.activity() {
         badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity)));
+    } else if standing.status.is_some() {
+        badges.push((cx.say("status_unknown"), Tone::Weak));
     }
     if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
         badges.push((say!(cx, "status_diverged_badge", step = step), Tone::Error));
@@ -118,7 +120,10 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
     above.label(toned(ui, steps, Tone::Normal).size(CAPTION));
     if let Some(loss) = status.loss {
         above.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            widgets::clipped(ui, toned(ui, say!(cx, "status_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION));
+            widgets::clipped(
+                ui,
+                toned(ui, say!(cx, "status_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION),
+            );
         });
     }
 
@@ -128,7 +133,9 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
         below.label(toned(ui, text, Tone::Strong).size(CAPTION));
     }
     if let Some(share) = status.share() {
-        let colour = Tokens::of(ui).tone(status.activity.map_or(Tone::Weak, activity_tone));
+        let tone =
+            if status.diverged_at.is_some() { Tone::Error } else { status.activity.map_or(Tone::Weak, activity_tone) };
+        let colour = Tokens::of(ui).tone(tone);
         let width = below.available_width();
         widgets::progress_bar(below, share as f32, width, colour);
     }
