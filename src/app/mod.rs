@@ -21,6 +21,7 @@ pub mod player;
 pub mod playground;
 pub mod prompts;
 mod question;
+pub mod replay;
 mod run_dataset;
 pub mod runs;
 mod settings;
@@ -177,6 +178,7 @@ pub enum Command {
     Datasets(DatasetsCommand),
     Weights(WeightsCommand),
     Prompts(PromptsCommand),
+    Replay(replay::ReplayCommand),
     Determinism(DeterminismCommand),
 }
 
@@ -204,6 +206,7 @@ part_of_command!(
     Playground(PlaygroundCommand),
     Datasets(DatasetsCommand),
     Weights(WeightsCommand),
+    Replay(replay::ReplayCommand),
     Prompts(PromptsCommand),
     Determinism(DeterminismCommand)
 );
@@ -233,6 +236,7 @@ pub struct State {
     pub disk: asked::Asked<crate::workspace::disk::Disk>,
     pub weights: Weights,
     pub prompts: Prompts,
+    pub replays: replay::Replays,
     pub determinism: Determinism,
     pub run_dataset: Asked<DatasetOfRun>,
     pub vocabularies: Vocabularies,
@@ -275,6 +279,7 @@ impl State {
             disk: asked::Asked::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
+            replays: replay::Replays::default(),
             determinism: Determinism::default(),
             vocabularies: Vocabularies::default(),
             player: player::Player::default(),
@@ -327,6 +332,7 @@ impl State {
             Command::Log(command) => self.apply_to_log(command),
             Command::Weights(command) => self.weights.apply(command),
             Command::Prompts(command) => self.apply_to_prompts(command),
+            Command::Replay(command) => self.apply_to_replays(command),
             Command::Determinism(command) => self.apply_to_determinism(command),
             Command::OpenDataset(path) => self.open_dataset(path),
             Command::PointToDataset { run, dataset: None } => {
@@ -371,6 +377,7 @@ impl State {
         self.follow_curves();
         self.check_runs();
         self.keep_notes();
+        self.replays.take_in();
         self.raise_alerts();
         self.list_cached_tokenizers();
         match self.page {
@@ -379,7 +386,10 @@ impl State {
                 match self.runs.shown_tab() {
                     Tab::Parameters | Tab::Table => self.compare_configs(),
                     Tab::Log => self.read_log(),
-                    Tab::Choice => self.compare_checkpoints(),
+                    Tab::Choice => {
+                        self.compare_checkpoints();
+                        self.read_replays();
+                    }
                     Tab::Disk => self.count_disk(),
                     Tab::Weights => self.weigh(),
                     Tab::Prompts => self.prepare_prompts(),

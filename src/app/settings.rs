@@ -48,6 +48,10 @@ pub struct Settings {
     pub run_tokenizers: BTreeMap<String, String>,
     /// The logs that the user attached, by run.
     pub run_logs: BTreeMap<String, Vec<String>>,
+    /// The interpreter that the user chose for replays.
+    pub python: Option<String>,
+    /// The episodes to replay, as typed, by run.
+    pub replay_episodes: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

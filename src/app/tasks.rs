@@ -97,6 +97,10 @@ impl<T: Send + 'static> Task<T> {
         Self { listed, result }
     }
 
+    pub fn job(&self) -> &Job {
+        &self.listed.job
+    }
+
     /// The result, once. Cancel shows at once, even where the work cannot stop.
     pub fn poll(&self) -> Option<Result<T>> {
         match self.result.try_recv() {

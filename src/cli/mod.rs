@@ -9,6 +9,7 @@ mod inspect;
 mod metrics;
 mod output;
 mod prompts;
+mod replay;
 mod report;
 mod stats;
 mod status;
@@ -68,6 +69,7 @@ enum Command {
     Report(report::Arguments),
     Weights(weights::Arguments),
     Prompts(prompts::Arguments),
+    Replay(replay::Arguments),
     Tokenize(tokenize::Arguments),
     Stats(stats::Arguments),
     #[command(subcommand)]
@@ -106,6 +108,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Report(arguments)) => report::run(&arguments, &mut out),
         Some(Command::Weights(arguments)) => weights::run(&arguments, &mut out),
         Some(Command::Prompts(arguments)) => prompts::run(&arguments, &mut out),
+        Some(Command::Replay(arguments)) => replay::run(&arguments, &mut out),
         Some(Command::Diverge(arguments)) => diverge::run(&arguments, &mut out),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

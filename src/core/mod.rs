@@ -31,6 +31,7 @@ pub mod priority;
 pub mod prompts;
 pub mod reads;
 pub mod release;
+pub mod replay;
 pub mod run;
 pub mod save;
 pub mod store;

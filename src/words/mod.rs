@@ -9,6 +9,7 @@ pub mod determinism;
 pub mod disk;
 pub mod findings;
 pub mod numbers;
+pub mod replay;
 pub mod report;
 pub mod runs;
 pub mod scale;

@@ -20,6 +20,7 @@ pub mod log;
 pub mod notes;
 pub mod prompts;
 pub mod recordings;
+pub mod replay;
 pub mod resolve;
 mod runs;
 mod texts;
@@ -70,6 +71,7 @@ struct Local {
     readers: curves::Readers,
     ffmpeg: Mutex<Ffmpeg>,
     played: kept::Kept<PathBuf, Arc<Dataset>>,
+    replays: replay::Attempts,
     checker: Checker,
     watcher: freshness::Watcher,
 }
@@ -82,8 +84,10 @@ pub struct Answered<A> {
 
 impl Workspace {
     pub fn new(places: Places) -> Self {
+        let store = places.scans.as_deref().map(Store::in_folder).unwrap_or_default();
         Self(Arc::new(Local {
-            checker: Checker::new(&places.scans.as_deref().map(Store::in_folder).unwrap_or_default()),
+            checker: Checker::new(&store),
+            replays: replay::Attempts::new(&store),
             notes: NotesStore::in_folder(&places.notes),
             places,
             runs: runs::KnownRuns::default(),

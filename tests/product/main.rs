@@ -19,6 +19,8 @@ mod log_tab;
 mod logging;
 mod metrics;
 mod player;
+#[cfg(unix)]
+mod replay;
 mod report;
 mod runs;
 mod saved_logs;

@@ -16,6 +16,7 @@ mod log;
 mod overview;
 mod parameters;
 mod prompts;
+mod replay;
 mod table;
 mod videos;
 mod weights;

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use egui::Ui;
 
-use super::findings;
+use super::{findings, replay};
 use crate::app::{Command, Question, Wanted};
 use crate::core::choice::{Candidate, Conclusion, Rate};
 use crate::core::notes::Edit;
@@ -47,6 +47,7 @@ impl ChoiceTab {
                     widgets::caption(ui, cx.say("choice_intervals"));
                 });
                 widgets::card(ui, |ui| self.trials.show(ui, cx, run, choice, chosen));
+                widgets::card(ui, |ui| replay::show(ui, cx, run));
                 widgets::card(ui, |ui| evaluations_ui(ui, cx, run, choice, chosen));
             }
             widgets::card(ui, |ui| self.notes.show(ui, cx, run, &choice.notes));

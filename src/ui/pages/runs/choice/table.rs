@@ -6,7 +6,7 @@ use crate::app::runs::RunsCommand;
 use crate::core::choice::Candidate;
 use crate::core::run::Run;
 use crate::ui::Cx;
-use crate::ui::pages::runs::findings;
+use crate::ui::pages::runs::{findings, replay};
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::words::{choice, numbers};
@@ -43,6 +43,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
         Column::text(cx.say("verdict_inference"), 112.0),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
+    let has_replays = cx.state.replays.report(&run.path).is_some_and(|report| !report.rows.is_empty());
+    if has_replays {
+        columns.push(Column::number(cx.say("replay_column_choice"), 100.0));
+    }
     let selected = rows.iter().position(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
     let is_newly_chosen = widgets::is_new(ui, "revealed candidate", (&run.path, selected));
     let table = Table {
@@ -65,6 +69,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
                 Some(text) => text.into(),
                 None => Cell::from(numbers::DASH.to_owned()).tone(Tone::Weak),
             });
+        }
+        if has_replays {
+            cells.push(replay::cell(cx, run, &candidate.path));
         }
         cells
     });

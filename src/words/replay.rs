@@ -1,0 +1,29 @@
+//! What a replay found, in words.
+
+use super::{Lang, numbers, say};
+use crate::core::episodes::ranges;
+use crate::workspace::replay::{Report, Row};
+
+pub fn error(value: f64) -> String {
+    numbers::significant(value, 3)
+}
+
+/// Which episodes are replayed, and whether the run has seen them.
+pub fn episodes(lang: Lang, report: &Report) -> String {
+    let episodes = ranges(report.episodes.iter().copied());
+    if report.trained_on.is_empty() {
+        say!(lang, "replay_unseen", episodes = episodes)
+    } else if report.trained_on == report.episodes {
+        say!(lang, "replay_all_seen", episodes = episodes)
+    } else {
+        say!(lang, "replay_some_seen", episodes = episodes, seen = ranges(report.trained_on.iter().copied()))
+    }
+}
+
+pub fn result(lang: Lang, row: &Row) -> String {
+    match &row.score {
+        None => lang.say("replay_failed"),
+        Some(score) if score.flags.is_empty() => lang.say("replay_no_flag"),
+        Some(score) => lang.list(score.flags.iter().map(|flag| lang.say(&format!("replay_flag_{}", flag.code())))),
+    }
+}
