@@ -26,7 +26,7 @@ impl<Q: Query> OnRequest<Q> {
         self.keep_showing(jobs, query, label);
     }
 
-    /// The answer to the query before stays on show until the new one is there.
+    /// The answer to the query before stays on show until the new one is there. What was outdated stays so.
     pub fn keep_showing(&mut self, jobs: &Jobs, query: Q, label: impl FnOnce() -> Label) {
         let is_new = self.asked.query() != Some(&query);
         self.asked.set(query);
@@ -34,9 +34,10 @@ impl<Q: Query> OnRequest<Q> {
         if !self.asked.is_due(jobs) {
             return;
         }
-        self.is_outdated = !is_new && self.asked.value().is_some();
-        if !self.is_outdated {
+        if is_new || self.asked.value().is_none() {
             self.asked.start(jobs, label());
+        } else {
+            self.is_outdated = true;
         }
     }
 

@@ -91,6 +91,7 @@ fn an_exclusion_moves_the_answer_without_reading_again() {
     let headline = format!("{FAULT} gives a different output.0");
     screen.expect(&headline);
     fs::remove_dir_all(folder.path().join("golden")).unwrap();
+    screen.expect("Read them again");
     screen.click("Exclude all like it");
     screen.expect("Functional.gelu (your exclusion)");
     assert!(!screen.shows(&headline));

@@ -24,11 +24,12 @@ fn the_end_is_followed_until_something_is_found() {
     let chatter: String = (0..400).map(|line| format!("cleaning up {line}.\n")).collect();
     append(
         &run.join("train.log"),
-        &format!("Traceback (most recent call last):\n\x1b[31mOSError\x1b[0m: full\n{chatter}"),
+        &format!("Traceback (most recent call last):\n  File \"saver.py\"\n\x1b[31mOSError\x1b[0m: full\n{chatter}"),
     );
     screen.expect("cleaning up 399.");
-    assert!(!screen.shows("OSError: full"));
+    assert!(!screen.shows("saver.py"));
     screen.click("Traceback");
+    screen.expect("saver.py");
     screen.expect("OSError: full");
 
     screen.fill("Search the log", "OUTPUT DIR: outputs");

@@ -59,7 +59,7 @@ impl Search {
         let description = description.to_lowercase();
         // A sweep often names its runs after their parameters, as in `lr=0.1`.
         let is_met = |condition: &Condition| {
-            condition.holds_in(config, "")
+            condition.holds(config)
                 || (condition.relation == Relation::Equal
                     && description
                         .split([' ', ','])
@@ -90,6 +90,14 @@ impl Condition {
         // People paste options from their command line.
         let key = key.trim_start_matches('-');
         (!key.is_empty()).then(|| Self { key: key.to_owned(), relation, value: value.to_owned() })
+    }
+
+    /// `steps` means the run's own, although other keys end in it too.
+    fn holds(&self, config: &Json) -> bool {
+        match config.at(&self.key) {
+            Json::Null => self.holds_in(config, ""),
+            value => self.holds_for(value),
+        }
     }
 
     fn holds_in(&self, section: &Json, prefix: &str) -> bool {
@@ -133,7 +141,7 @@ mod tests {
 
     #[test]
     fn words_and_conditions_are_read_as_people_type_them() {
-        let config = r#"{"batch_size": 8, "steps": 100000, "optimizer": {"lr": 1e-05}, "policy": {"type": "act"}}"#;
+        let config = r#"{"batch_size": 8, "steps": 100000, "optimizer": {"lr": 1e-05, "steps": 1}, "policy": {"type": "act"}}"#;
         let config = Json::parse(config).unwrap();
         let finds = |typed| Search::parse(typed).matches("Cube_A crashed seed=3", &config);
         for typed in [
@@ -151,7 +159,7 @@ mod tests {
         ] {
             assert!(finds(typed), "{typed}");
         }
-        for typed in ["finished", "size=8", "batch_size!=8", "lr>1e-5", "type=ac", "cube type=pi0", "seed=33"] {
+        for typed in ["finished", "size=8", "batch_size!=8", "lr>1e-5", "steps<9", "type=ac", "cube type=pi0", "seed=33"] {
             assert!(!finds(typed), "{typed}");
         }
     }
