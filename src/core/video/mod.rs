@@ -13,5 +13,5 @@ mod signals;
 pub use feed::{Feed, Sight};
 pub use ffmpeg::{Ffmpeg, is_fault_of_program};
 pub use picture::{Colour, Format, Picture};
-pub use reel::{Frames, Reel, Reels};
+pub use reel::{Reel, Reels};
 pub use signals::{Signal, signals};

@@ -32,8 +32,13 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
                 cx.send(PlayerCommand::OpenVideo(path.clone()));
             }
         });
+        let is_new = widgets::is_new(ui, "open video", open.map(|video| &video.path));
         if open.is_some() {
             show_player(ui, cx, player, PLAYER_HEIGHT);
+            // In a low window the timeline would lie beyond the page's end.
+            if is_new {
+                ui.scroll_to_cursor(None);
+            }
         }
     });
 }
