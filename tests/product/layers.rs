@@ -125,7 +125,7 @@ fn the_faces_open_none_of_the_users_files() {
 
 #[test]
 fn the_core_asks_the_disk_where_that_is_noted() {
-    const EXCEPTIONS: [&str; 10] = [
+    const EXCEPTIONS: [&str; 12] = [
         // These two do the noting.
         "core::files",
         "core::reads",
@@ -134,6 +134,9 @@ fn the_core_asks_the_disk_where_that_is_noted() {
         "core::hub::download",
         "core::notes::database",
         "core::store::database",
+        // Sizes are counted again after a stated time, since watching every file would cost as much.
+        "core::disk::census",
+        "core::disk::users",
         // It reports the entries that cannot be read, and notes the folders itself.
         "core::corpus",
         // A checkpoint's files are stamped by its run's scan.

@@ -166,6 +166,14 @@ fn a_download_of_another_policy_is_never_ok() {
             config["normalization_mapping"]["ACTION"] = json!("MIN_MAX");
         }
         write(&model.join("config.json"), config.to_string());
+        if policy == "pi0" {
+            edit_json(&model.join("policy_preprocessor.json"), |pipeline| {
+                let tokenizer = json!({ "tokenizer_name": "google/paligemma-3b-pt-224", "max_length": 48 });
+                let steps = pipeline["steps"].as_array_mut().unwrap();
+                steps.insert(2, json!({ "registry_name": "pi0_new_line_processor", "config": {} }));
+                steps.insert(3, json!({ "registry_name": "tokenizer_processor", "config": tokenizer }));
+            });
+        }
         if cut {
             let weights = model.join("model.safetensors");
             write(&weights, &fs::read(&weights).unwrap()[..20_000]);
@@ -179,5 +187,6 @@ fn a_download_of_another_policy_is_never_ok() {
     ] {
         let (codes, [inference, _]) = download(policy, cut);
         assert!(codes.iter().any(|own| own == code) && inference == verdict, "{policy}: {inference} {codes:?}");
+        assert!(!codes.iter().any(|own| own == "config_refused"), "{policy}: {codes:?}");
     }
 }

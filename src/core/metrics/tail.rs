@@ -10,6 +10,7 @@ use crate::core::coded::Size;
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, RECORD_LIMIT, Stamp};
 use crate::core::job::Job;
+use crate::core::reads::{self, Aspect};
 
 const READ: u64 = 1 << 18;
 /// Bytes at the start and before our place that must be unchanged for the file to be the same one.
@@ -69,7 +70,7 @@ impl<P: Parser> Source for Tail<P> {
         if self.witnesses(&mut file)? != self.witnesses {
             *self = Self::new(self.path.clone(), self.blank.clone());
         }
-        self.created = file.metadata().and_then(|metadata| metadata.created()).ok();
+        self.created = reads::look(&self.path, Aspect::Kind).and_then(|metadata| metadata.created()).ok();
         file.seek(SeekFrom::Start(self.read)).at(&self.path)?;
         job.add_to_total(size.saturating_sub(self.read));
         let outcome = loop {

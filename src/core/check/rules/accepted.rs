@@ -32,8 +32,10 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     }
     for file in ConfigFile::BOTH {
         let parsed = match file {
-            ConfigFile::Policy => release.parse_policy(subject.saved_policy()),
-            ConfigFile::Train => release.parse_train_config(subject.train),
+            ConfigFile::Policy if !subject.saved_policy().is_null() => release.parse_policy(subject.saved_policy()),
+            ConfigFile::Train if !subject.train.is_null() => release.parse_train_config(subject.train),
+            // A download needs no `train_config.json`, and a file that is lost or damaged has its own finding.
+            _ => continue,
         };
         let is_new = |objection: &Objection| matches!(objection, Objection::UnknownKey { similar: None, .. });
         let objections = parsed.objections.into_iter().filter(|objection| !(is_newer && is_new(objection)));
