@@ -9,10 +9,16 @@ use crate::words::{numbers, say};
 use crate::workspace::recordings::Recording;
 
 pub const TIMELINE_HEIGHT: f32 = 16.0;
+/// In a narrower player the table beside it names the episode alone.
+const WIDTH_FOR_TITLE: f32 = 540.0;
 
 pub fn controls(ui: &mut Ui, cx: Cx<'_>, player: &Player) {
+    let has_room_for_title = ui.available_width() >= WIDTH_FOR_TITLE;
     let left = |ui: &mut Ui| {
         ui.scope(|ui| buttons(ui, cx, player));
+        if !has_room_for_title {
+            return;
+        }
         if let Some((_, episode)) = player.episode() {
             widgets::clipped(ui, widgets::heavy(ui, say!(cx, "player_episode", episode = episode.to_string()), BODY));
         }
