@@ -35,6 +35,7 @@ pub mod internals {
     pub use crate::words::Lang;
     pub use crate::workspace::curves::Curves;
     pub use crate::workspace::differences::Differences;
+    pub use crate::workspace::episodes::{EpisodeFlags, Scope};
     pub use crate::workspace::frames::FramePng;
     pub use crate::workspace::resolve::{FolderToFollow, Resolve};
     pub use crate::workspace::verdicts::{Pointers, Verdicts, Which};

@@ -21,11 +21,20 @@ pub enum Kind {
     Episodes,
 }
 
+/// The tabs of a LeRobot dataset.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum View {
+    #[default]
+    Episodes,
+    Figures,
+}
+
 pub enum DatasetsCommand {
     OpenCorpus(PathBuf),
     /// With the name of the run that led here, and the episodes that it trained on.
     OpenEpisodes(PathBuf, Option<(String, BTreeSet<u64>)>),
     Show(Kind),
+    ShowView(View),
     SetOptions(CorpusOptions),
     /// Nothing counts characters.
     CountWith(Option<VocabularyId>),
@@ -45,6 +54,7 @@ pub struct Datasets {
     so_far: Option<Arc<Figures>>,
     /// Rises each time that the user wants the corpus counted anew.
     pub recounts: u64,
+    pub view: View,
     pub episodes_root: Option<PathBuf>,
     pub trained_on: Option<(String, BTreeSet<u64>)>,
     pub episodes: Asked<DatasetFigures>,
@@ -79,12 +89,14 @@ impl Datasets {
             }
             DatasetsCommand::OpenEpisodes(root, trained_on) => {
                 self.kind = Kind::Episodes;
+                self.view = View::Episodes;
                 self.episodes_root = Some(root);
                 self.trained_on = trained_on;
                 self.episodes = Asked::default();
                 self.problems = Asked::default();
             }
             DatasetsCommand::Show(kind) => self.kind = kind,
+            DatasetsCommand::ShowView(view) => self.view = view,
             DatasetsCommand::SetOptions(options) => self.options = options,
             DatasetsCommand::CountWith(id) => {
                 self.counted_with = id;
@@ -116,6 +128,8 @@ impl State {
             let label = || Label("job_checking", files::name(root));
             datasets.problems.keep(&self.jobs, DatasetProblems(root.clone()), label);
         }
+        let root = root.clone();
+        self.review_episodes(&root);
     }
 
     fn read_corpus(&mut self) {

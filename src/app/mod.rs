@@ -12,6 +12,7 @@ pub mod determinism;
 mod differences;
 mod disk;
 mod each_run;
+pub mod episodes;
 pub mod log;
 mod lookups;
 pub mod notes;
@@ -176,6 +177,7 @@ pub enum Command {
     Player(player::PlayerCommand),
     Playground(PlaygroundCommand),
     Datasets(DatasetsCommand),
+    Episodes(episodes::EpisodesCommand),
     Weights(WeightsCommand),
     Prompts(PromptsCommand),
     Replay(replay::ReplayCommand),
@@ -244,6 +246,7 @@ pub struct State {
     pub evaluations: player::Evaluations,
     pub playground: Playground,
     pub datasets: Datasets,
+    pub episode_table: episodes::EpisodeTable,
     pub comparison: Comparison,
     /// Commands from callbacks that outlive a frame.
     mail: (Sender<Command>, Receiver<Command>),
@@ -286,6 +289,7 @@ impl State {
             evaluations: player::Evaluations::default(),
             playground: Playground::default(),
             datasets: Datasets::default(),
+            episode_table: episodes::EpisodeTable::default(),
             comparison: Comparison::default(),
             mail: channel(),
             store,
@@ -329,6 +333,7 @@ impl State {
             Command::Player(command) => self.apply_to_player(command),
             Command::Playground(command) => self.apply_to_playground(command),
             Command::Datasets(command) => self.datasets.apply(command),
+            Command::Episodes(command) => self.apply_to_episodes(command),
             Command::Log(command) => self.apply_to_log(command),
             Command::Weights(command) => self.weights.apply(command),
             Command::Prompts(command) => self.apply_to_prompts(command),

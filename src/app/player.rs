@@ -249,7 +249,9 @@ impl State {
     /// A player that is not on show pauses, and keeps neither pictures nor an ffmpeg.
     pub(super) fn run_players(&mut self) {
         self.jobs.workspace.choose_ffmpeg(self.settings.ffmpeg.as_ref().map(PathBuf::from));
-        let shows_episodes = self.page == Page::Datasets && self.datasets.kind == datasets::Kind::Episodes;
+        let shows_episodes = self.page == Page::Datasets
+            && self.datasets.kind == datasets::Kind::Episodes
+            && self.datasets.view == datasets::View::Episodes;
         self.player.update(&self.jobs, shows_episodes);
 
         let shows_overview = self.page == Page::Runs && self.runs.shown_tab() == Tab::Overview;

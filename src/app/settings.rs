@@ -1,6 +1,6 @@
 //! What is remembered between starts, in `settings.json`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
@@ -38,6 +38,8 @@ pub struct Settings {
     pub dataset: Option<String>,
     /// The program that is tried first for videos.
     pub ffmpeg: Option<String>,
+    /// The episodes that the user ticked, by dataset.
+    pub left_out_episodes: BTreeMap<String, BTreeSet<u64>>,
     /// A target and a golden dump, or comparison results.
     #[serde(serialize_with = "spellable")]
     pub dumps: Vec<PathBuf>,

@@ -4,6 +4,7 @@ mod alerting;
 mod check;
 mod diff;
 mod diverge;
+mod episodes;
 mod help;
 mod inspect;
 mod metrics;
@@ -72,6 +73,7 @@ enum Command {
     Replay(replay::Arguments),
     Tokenize(tokenize::Arguments),
     Stats(stats::Arguments),
+    Episodes(episodes::Arguments),
     #[command(subcommand)]
     Vocab(vocab::Command),
     Diverge(diverge::Arguments),
@@ -102,6 +104,7 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Tokenize(arguments)) => tokenize::run(&arguments, &mut out),
         Some(Command::Vocab(command)) => vocab::run(&command, &mut out),
         Some(Command::Stats(arguments)) => stats::run(&arguments, &mut out),
+        Some(Command::Episodes(arguments)) => episodes::run(&arguments, &mut out),
         Some(Command::Metrics(arguments)) => metrics::run(&arguments, &mut out),
         Some(Command::Diff(arguments)) => diff::run(&arguments, &mut out),
         Some(Command::Check(arguments)) => check::run(&arguments, &mut out),

@@ -1,6 +1,6 @@
 //! `stats`: the figures of a corpus or of a LeRobot dataset.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use super::vocabulary::Splitting;
 use crate::core::coded::Coded;
 use crate::core::corpus::{CorpusOptions, Document};
 use crate::core::episodes::{Dataset, Problem};
-use crate::core::error::Result;
+use crate::core::error::{Error, Result};
 use crate::words::datasets;
 use crate::workspace::corpora::{CorpusSource, Count};
 use crate::workspace::datasets::{Data, DataAt, DatasetFigures, DatasetProblems};
@@ -98,16 +98,22 @@ fn number(value: f64) -> Value {
     if value.fract() == 0.0 { json!(value as i64) } else { json!(value) }
 }
 
-fn print_episodes(dataset: &Dataset, found: &[Problem], out: &mut Output) -> Printed {
-    let mut problems = out.warn_of(&dataset.faults).as_array().cloned().unwrap_or_default();
+/// Warns of a dataset's faults and of what its audit found, and gives both for the JSON.
+pub fn warn_of_problems(faults: &[Error], root: &Path, found: &[Problem], out: &Output) -> Vec<Value> {
+    let mut problems = out.warn_of(faults).as_array().cloned().unwrap_or_default();
     for problem in found {
         let message = datasets::problem_in_full(out.lang, problem);
         out.warn(&message);
-        let file = path_value(&dataset.root.join(&problem.file));
+        let file = path_value(&root.join(&problem.file));
         problems.push(
             json!({ "code": problem.fault.code(), "file": file, "message": message, "episodes": problem.episodes }),
         );
     }
+    problems
+}
+
+fn print_episodes(dataset: &Dataset, found: &[Problem], out: &mut Output) -> Printed {
+    let problems = warn_of_problems(&dataset.faults, &dataset.root, found, out);
     if !out.wants_json {
         return datasets::episode_report(out.lang, dataset)
             .iter()

@@ -92,6 +92,7 @@ coded! {
         BadBytes { count: u64, line: u64 } = "bad_bytes",
         BadRows { count: u64, line: u64 } = "bad_rows",
         NotADataset = "not_a_dataset",
+        EpisodesElsewhere = "episodes_elsewhere",
         AbortedRecording = "aborted_recording",
         NoFfmpeg = "no_ffmpeg",
         NoDecoder = "no_decoder",

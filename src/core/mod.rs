@@ -16,6 +16,7 @@ pub mod episodes;
 pub mod error;
 pub mod evaluation;
 pub mod files;
+pub mod flags;
 pub mod hub;
 pub mod job;
 pub mod json;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
-pub use parquet::data_type::{ByteArrayType as Text, Int64Type as Integer};
-use parquet::data_type::{DataType, DoubleType, FloatType, Int32Type};
+pub use parquet::data_type::{ByteArrayType as Text, DoubleType as Double, FloatType as Float, Int64Type as Integer};
+use parquet::data_type::{DataType, Int32Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use super::error::{At, Cause, Result, guard};
@@ -61,8 +61,8 @@ impl Parquet {
         let columns = self.0.metadata().file_metadata().schema_descr().columns();
         let column = columns.iter().find(|column| column.path().parts().first().is_some_and(|first| first == name));
         match column.map(|column| column.physical_type()) {
-            Some(Type::FLOAT) => self.rows_of::<FloatType>(name, job, |value| f64::from(*value), each),
-            Some(Type::DOUBLE) => self.rows_of::<DoubleType>(name, job, |value| *value, each),
+            Some(Type::FLOAT) => self.rows_of::<Float>(name, job, |value| f64::from(*value), each),
+            Some(Type::DOUBLE) => self.rows_of::<Double>(name, job, |value| *value, each),
             Some(Type::INT32) => self.rows_of::<Int32Type>(name, job, |value| f64::from(*value), each),
             _ => self.rows_of::<Integer>(name, job, |value| *value as f64, each),
         }
@@ -100,6 +100,27 @@ impl Parquet {
                 done += 1;
             }
         }
+    }
+
+    /// All values of a column end to end, without its nulls and the bounds of its lists. Far quicker than by row.
+    pub fn values<T: DataType>(&self, name: &str, job: &Job) -> Result<Vec<T::T>, Cause> {
+        let index = self.clone().column::<T>(&[name])?.index;
+        let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        guarded(|| {
+            for group in 0..self.0.num_row_groups() {
+                let reader = T::get_column_reader(self.0.get_row_group(group)?.get_column_reader(index)?);
+                let Some(mut reader) = reader else { continue };
+                while !job.is_cancelled()
+                    && reader.read_records(BATCH, Some(&mut levels), Some(&mut repeats), &mut values)?.0 > 0
+                {
+                    levels.clear();
+                    repeats.clear();
+                }
+            }
+            Ok(())
+        })?;
+        job.check_cancelled()?;
+        Ok(values)
     }
 
     pub fn column<T: DataType>(self, names: &[&str]) -> Result<Column<T>, Cause> {

@@ -7,6 +7,7 @@ pub mod curves;
 pub mod datasets;
 pub mod determinism;
 pub mod disk;
+pub mod episodes;
 pub mod findings;
 pub mod numbers;
 pub mod replay;

@@ -64,6 +64,7 @@ fn every_code_has_its_sentence_and_next_step() {
     assert_told::<crate::core::disk::Keep>(false);
     assert_told::<crate::core::check::Issue>(true);
     assert_told::<crate::core::episodes::Fault>(true);
+    assert_told::<crate::core::flags::Reason>(false);
     assert_told::<crate::core::check::Evidence>(false);
     assert_told::<crate::core::check::Unchecked>(false);
     assert_told::<crate::core::tokenizer::Oddity>(false);

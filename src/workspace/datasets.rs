@@ -1,13 +1,12 @@
 //! LeRobot datasets: which one a path or a run stands for, its figures, and what its audit finds.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Query, RunId, Workspace};
 use crate::core::catalog::dataset;
-use crate::core::episodes::{self, Dataset, Problem};
+use crate::core::episodes::{self, Dataset, Problem, Split};
 use crate::core::error::{Cause, Result};
 use crate::core::files;
 use crate::core::job::Job;
@@ -75,7 +74,7 @@ pub struct DatasetOfRun {
 pub struct RunDataset {
     /// From its `meta/` alone.
     pub dataset: Dataset,
-    pub trained_on: BTreeSet<u64>,
+    pub split: Split,
 }
 
 impl Query for DatasetOfRun {
@@ -85,7 +84,7 @@ impl Query for DatasetOfRun {
         let run = workspace.run(&self.run)?;
         let config = run.settings();
         let found = workspace.dataset_of(&run, config, self.pointed.as_deref())?;
-        Ok(found.map(|dataset| RunDataset { trained_on: dataset.trained_on(&config["dataset"]), dataset }))
+        Ok(found.map(|dataset| RunDataset { split: dataset.split(&config["dataset"]), dataset }))
     }
 }
 

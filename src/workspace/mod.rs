@@ -12,6 +12,7 @@ pub mod differences;
 pub mod disk;
 pub mod dossier;
 pub mod dumps;
+pub mod episodes;
 pub mod frames;
 mod freshness;
 mod identity;
@@ -40,6 +41,7 @@ use serde::de::DeserializeOwned;
 use crate::core::check::Checker;
 use crate::core::episodes::Dataset;
 use crate::core::error::Result;
+use crate::core::flags::Viewings;
 use crate::core::job::Job;
 use crate::core::notes::NotesStore;
 use crate::core::places::Places;
@@ -73,6 +75,7 @@ struct Local {
     played: kept::Kept<PathBuf, Arc<Dataset>>,
     replays: replay::Attempts,
     checker: Checker,
+    viewings: Viewings,
     watcher: freshness::Watcher,
 }
 
@@ -88,6 +91,7 @@ impl Workspace {
         Self(Arc::new(Local {
             checker: Checker::new(&store),
             replays: replay::Attempts::new(&store),
+            viewings: Viewings::new(&store),
             notes: NotesStore::in_folder(&places.notes),
             places,
             runs: runs::KnownRuns::default(),

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use egui_kittest::kittest::Queryable;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -107,6 +108,7 @@ fn a_cut_video_breaks_only_a_resume_that_needs_the_lost_frames() {
     assert_eq!(newest(&run)["resume"], "ok");
 
     let mut screen = Screen::open(&[&dataset]);
+    screen.harness.get_by_label_contains("Figures · ").click();
     screen.expect("a video of observation.images.front is cut off (episode 2)");
 }
 

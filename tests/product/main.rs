@@ -11,6 +11,7 @@ mod datasets;
 mod disk;
 mod diverging;
 mod downloading;
+mod episodes;
 mod every_control;
 mod hard_days;
 mod home;

@@ -80,6 +80,7 @@ fn a_run_leads_to_its_dataset_also_after_it_was_moved() {
     let mut screen = screen.restart();
     screen.click("Show the dataset");
     screen.expect("把红色方块放进盒子里");
+    screen.click("Figures");
     screen.expect("9 / 54.5 / 140");
     screen.click("Runs");
     screen.click("Forget the folder that was pointed to");

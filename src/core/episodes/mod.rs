@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 pub use audit::{ActionScale, Audit, Audits, Fault, Problem, TOLERANCE};
 pub use joints::Joint;
 pub use layout::{Clip, Episode, ranges};
-pub use split::Split;
+pub use split::{Role, Split};
 pub use statistics::{STATISTICS, Stored};
-pub use tables::side_file;
+pub use tables::{parquet_files, side_file};
 pub use video::VideoIndex;
 
 use super::corpus::Lengths;

@@ -16,6 +16,24 @@ pub struct Split {
     pub held_out: BTreeSet<u64>,
 }
 
+/// What a run does with one episode.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    HeldOut,
+    TrainedOn,
+    Unused,
+}
+
+impl Role {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::HeldOut => "held_out",
+            Self::TrainedOn => "trained_on",
+            Self::Unused => "unused",
+        }
+    }
+}
+
 impl Split {
     /// `section` is the `dataset` section of the run's config.
     pub fn of(episodes: &[Episode], section: &Json) -> Self {
@@ -44,6 +62,16 @@ impl Split {
         // An episode that is listed twice can fall on both sides.
         held_out.retain(|index| !trained_on.contains(index));
         Self { chosen, trained_on, held_out }
+    }
+
+    pub fn role(&self, episode: u64) -> Role {
+        if self.trained_on.contains(&episode) {
+            Role::TrainedOn
+        } else if self.held_out.contains(&episode) {
+            Role::HeldOut
+        } else {
+            Role::Unused
+        }
     }
 }
 

@@ -1,153 +1,152 @@
-//! A LeRobot dataset: its episodes, tasks, joints and features.
+//! A LeRobot dataset: the table of its episodes beside the player, and its figures in a second tab.
 
-use egui::{Label, Ui};
+use egui::{Label, Rect, Sense, Ui, UiBuilder};
 
-use crate::app::playground::PlaygroundCommand;
-use crate::app::{Command, Page};
-use crate::core::coded::Coded;
-use crate::core::episodes::{Dataset, Fault};
-use crate::ui::theme::{CAPTION, Tokens, Tone};
-use crate::ui::widgets::{self, Cell, Column, Table, Tile, toned};
+use super::{episode_table, figures, player};
+use crate::app::Command;
+use crate::app::datasets::{DatasetsCommand, View};
+use crate::app::episodes::EpisodesCommand;
+use crate::core::flags::{Review, Reviewed};
+use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
+use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
-use crate::words::datasets::{self, optional};
-use crate::words::{numbers, say, text};
+use crate::words::{episodes, say};
+
+const GAP: f32 = 12.0;
+/// The reasons of the episode on show scroll within this, so that the table keeps its height.
+const REASONS_HEIGHT: f32 = 84.0;
+const LEAVING_OUT_HEIGHT: f32 = 68.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>) {
-    let Some(dataset) = widgets::ready(ui, cx, cx.state.datasets.episodes.outcome()) else { return };
-    dataset.faults.iter().for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
-    if let Some((run, used)) = cx.state.datasets.trained_on.as_ref().filter(|_| !dataset.episodes.is_empty()) {
-        let episodes = datasets::ranges(used.iter().copied());
-        widgets::banner(
-            ui,
-            Tone::Info,
-            &say!(
-                cx,
-                "episodes_trained_on",
-                run = run,
-                count = used.len(),
-                total = dataset.episode_count,
-                episodes = episodes
-            ),
-        );
+    let datasets = &cx.state.datasets;
+    let is_empty = datasets.episodes.value().is_some_and(|dataset| dataset.episodes.is_empty());
+    if is_empty || datasets.episodes.error().is_some() {
+        return widgets::scrolled(ui, "figures", |ui| figures::show(ui, cx));
     }
-    widgets::stat_tiles(
-        ui,
-        &datasets::episode_figures(cx.lang, dataset)
-            .into_iter()
-            .map(|(label, figure)| Tile::new(label, figure))
-            .collect::<Vec<_>>(),
-    );
-    if !dataset.episodes.is_empty() {
-        widgets::titled_card(ui, &cx.say("problems_title"), |ui| problems_ui(ui, cx));
+    let problems = datasets.problems.value().map_or(0, Vec::len)
+        + datasets.episodes.value().map_or(0, |dataset| dataset.faults.len());
+    let figures_name =
+        if problems == 0 { cx.say("view_figures") } else { say!(cx, "view_figures_with_problems", count = problems) };
+    let views = [(View::Episodes, cx.say("view_episodes")), (View::Figures, figures_name)];
+    if let Some(view) = widgets::tabs(ui, datasets.view, views) {
+        cx.send(DatasetsCommand::ShowView(view));
     }
-    if !dataset.tasks.is_empty() {
-        widgets::titled_card(ui, &cx.say("episodes_tasks"), |ui| tasks_ui(ui, cx, dataset));
+    match datasets.view {
+        View::Episodes => table_and_player(ui, cx),
+        View::Figures => widgets::scrolled(ui, "figures", |ui| figures::show(ui, cx)),
     }
-    type Card = (&'static str, fn(&mut Ui, Cx<'_>, &Dataset));
-    let cards: [(Card, bool); 3] = [
-        (
-            ("episodes_histogram", |ui, cx, dataset| {
-                widgets::histogram(ui, cx, &dataset.lengths(), Tokens::of(ui).series(0), None)
-            }),
-            dataset.episodes.is_empty(),
-        ),
-        (("train_group_features", features_ui), dataset.features.is_empty()),
-        (("episodes_joints", joints_ui), dataset.joints.is_empty()),
-    ];
-    let cards: Vec<_> = cards.into_iter().filter(|(_, is_empty)| !is_empty).map(|(card, _)| card).collect();
-    let show = |ui: &mut Ui, (title, body): Card| widgets::titled_card(ui, &cx.say(title), |ui| body(ui, cx, dataset));
-    widgets::grid(ui, cards.len().min(2), 380.0, 2, |ui, index| show(ui, cards[index]));
-    cards.into_iter().skip(2).for_each(|card| show(ui, card));
 }
 
-fn problems_ui(ui: &mut Ui, cx: Cx<'_>) {
-    let Some(problems) = widgets::ready(ui, cx, cx.state.datasets.problems.outcome()) else { return };
-    if problems.is_empty() {
-        widgets::with_icon(ui, Tone::Good, |ui| {
-            ui.add(Label::new(cx.say("problems_none")).wrap());
+fn table_and_player(ui: &mut Ui, cx: Cx<'_>) {
+    let room = ui.available_rect_before_wrap();
+    let divide = room.left() + (room.width() * 0.42).clamp(380.0, 620.0).min(room.width() * 0.6).round();
+    within(ui, "episode list", room.with_max_x(divide), |ui| list_ui(ui, cx));
+    within(ui, "episode player", room.with_min_x(divide + GAP), |ui| player::show(ui, cx));
+    ui.advance_cursor_after_rect(room);
+}
+
+fn within(ui: &mut Ui, name: &str, rect: Rect, body: impl FnOnce(&mut Ui)) {
+    body(&mut ui.new_child(UiBuilder::new().id_salt(name).max_rect(rect)));
+}
+
+fn list_ui(ui: &mut Ui, cx: Cx<'_>) {
+    let table = &cx.state.episode_table;
+    let Some(review) = table.review() else {
+        return match table.error() {
+            Some(error) => widgets::failed(ui, cx, error),
+            None => widgets::loading(ui, cx),
+        };
+    };
+    status_ui(ui, cx, review);
+    let room = ui.available_rect_before_wrap();
+    let leaving_out_top = room.bottom() - LEAVING_OUT_HEIGHT;
+    let reasons_top = leaving_out_top - REASONS_HEIGHT;
+    within(ui, "table", room.with_max_y(reasons_top - GAP), |ui| episode_table::show(ui, cx, review));
+    let line = Tokens::of(ui).line();
+    for top in [reasons_top, leaving_out_top] {
+        ui.painter().hline(room.x_range(), top - GAP / 2.0, line);
+    }
+    let playing = episode_table::playing(cx);
+    if let Some(episode) = review.episodes.iter().find(|episode| Some(episode.index) == playing) {
+        let rect = room.with_min_y(reasons_top).with_max_y(leaving_out_top - GAP);
+        within(ui, "reasons", rect, |ui| widgets::scrolled(ui, "reasons", |ui| reasons_ui(ui, cx, episode)));
+    }
+    within(ui, "leaving out", room.with_min_y(leaving_out_top), |ui| leaving_out_ui(ui, cx, review));
+}
+
+fn status_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
+    let table = &cx.state.episode_table;
+    widgets::clipped(ui, widgets::heavy(ui, episodes::summary(cx.lang, review), BODY));
+    if table.is_looking_at_cameras() {
+        widgets::caption(ui, format!("{}  {}", icons::CIRCLE_NOTCH, cx.say("flags_viewing")));
+    } else if let Some(error) = table.error() {
+        widgets::failed(ui, cx, error);
+    } else if let Some(hindrance) = review.hindrances.first() {
+        widgets::clipped(ui, toned(ui, cx.lang.error(hindrance), Tone::Warning).size(CAPTION));
+    }
+    if let Some((run, split)) = cx.state.split_of_dataset() {
+        let (trained, held) = (split.trained_on.len(), split.held_out.len());
+        let sentence = say!(cx, "split_summary", run = run, trained = trained, held = held);
+        widgets::clipped(ui, toned(ui, sentence, Tone::Weak).size(CAPTION));
+    }
+}
+
+fn reasons_ui(ui: &mut Ui, cx: Cx<'_>, episode: &Reviewed) {
+    ui.spacing_mut().item_spacing.y = 4.0;
+    for flag in &episode.flags {
+        widgets::with_icon(ui, Tone::Warning, |ui| {
+            let sentence = Label::new(episodes::flag_sentence(cx.lang, flag)).wrap().selectable(false);
+            let response = ui.add(sentence.sense(Sense::click())).on_hover_cursor(egui::CursorIcon::PointingHand);
+            widgets::focus_ring(ui, &response);
+            if response.on_hover_text(cx.say("flag_go_to")).clicked() {
+                episode_table::go_to(cx, episode.index, flag.frame);
+            }
         });
     }
-    for (index, problem) in problems.iter().enumerate() {
-        if index > 0 {
-            ui.separator();
+    let name = episode.index.to_string();
+    let (tone, remark) = if !episode.is_checked() {
+        (Tone::Weak, say!(cx, "episode_unchecked", episode = name, lack = episodes::unflagged(cx.lang, episode)))
+    } else if episode.flags.is_empty() {
+        (Tone::Good, say!(cx, "episode_unflagged", episode = name))
+    } else {
+        return;
+    };
+    widgets::with_icon(ui, tone, |ui| drop(ui.add(Label::new(remark).wrap())));
+}
+
+fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
+    let left_out = cx.state.left_out();
+    let title = say!(cx, "left_out_count", count = left_out.len());
+    widgets::section_header(ui, &title, |ui| {
+        let flagged = review.episodes.iter().filter(|episode| !episode.flags.is_empty());
+        let unticked: Vec<u64> =
+            flagged.map(|episode| episode.index).filter(|episode| !left_out.contains(episode)).collect();
+        if !left_out.is_empty() && ui.button(cx.say("left_out_clear")).clicked() {
+            cx.send(Command::Episodes(EpisodesCommand::TakeBack(left_out.iter().copied().collect())));
         }
-        let tone = if problem.fault == Fault::Unaudited { Tone::Info } else { Tone::Warning };
-        widgets::with_icon(ui, tone, |ui| {
-            let sentence = text::printable(&datasets::problem(cx.lang, problem));
-            ui.add(Label::new(toned(ui, sentence, Tone::Strong)).wrap());
-            ui.add(Label::new(cx.lang.fix(&problem.fault)).wrap());
-            let place = format!("{} · {}", problem.file.display(), problem.fault.code());
-            widgets::clipped(ui, toned(ui, place, Tone::Weak).size(CAPTION));
-        });
-    }
-}
-
-fn tasks_ui(ui: &mut Ui, cx: Cx<'_>, dataset: &Dataset) {
-    let columns = vec![
-        Column::text(cx.say("episodes_task"), 240.0),
-        Column::number(cx.say("episodes_count"), 90.0),
-        Column::number(cx.say("episodes_frames"), 100.0),
-    ];
-    let clicked = Table {
-        id: "tasks",
-        columns,
-        rows: dataset.tasks.len(),
-        visible_rows: Some(8),
-        selectable: true,
-        ..Table::default()
-    }
-    .show(ui, |row| {
-        let task = &dataset.tasks[row];
-        vec![text::printable(&task.text).into(), optional(task.episodes).into(), optional(task.frames).into()]
+        if !unticked.is_empty() && ui.button(cx.say("left_out_flagged")).clicked() {
+            cx.send(Command::Episodes(EpisodesCommand::LeaveOut(unticked)));
+        }
     });
-    widgets::caption(ui, cx.say("episodes_task_hint"));
-    if let Some(row) = clicked.row.filter(|_| ui.input(|input| input.pointer.any_click())) {
-        cx.send(PlaygroundCommand::SetText(dataset.tasks[row].text.clone()));
-        cx.send(Command::Show(Page::Tokenizer));
+    if left_out.is_empty() {
+        widgets::caption(ui, cx.say("left_out_hint"));
+        return;
     }
-}
-
-fn features_ui(ui: &mut Ui, cx: Cx<'_>, dataset: &Dataset) {
-    let columns = vec![
-        Column::text(cx.say("column_name"), 160.0),
-        Column::fixed(cx.say("column_type"), 70.0),
-        Column::number(cx.say("column_shape"), 110.0),
-    ];
-    Table { id: "features", columns, rows: dataset.features.len(), visible_rows: Some(8), ..Table::default() }.show(
-        ui,
-        |row| {
-            let feature = &dataset.features[row];
-            let shape = feature.shape.iter().map(u64::to_string).collect::<Vec<_>>().join("×");
-            vec![
-                Cell::code(&feature.name),
-                Cell::code(&feature.dtype).tone(if feature.is_camera() { Tone::Info } else { Tone::Weak }),
-                shape.into(),
-            ]
-        },
-    );
-}
-
-fn joints_ui(ui: &mut Ui, cx: Cx<'_>, dataset: &Dataset) {
-    let [feature, name] = ["column_feature", "column_name"].map(|key| Column::text(cx.say(key), 150.0));
-    let [min, max] = ["column_min", "column_max"].map(|key| Column::number(cx.say(key), 90.0));
-    let columns = vec![feature, name, min, max, Column::fixed(String::new(), 110.0)];
-    Table { id: "joints", columns, rows: dataset.joints.len(), visible_rows: Some(18), ..Table::default() }.show(
-        ui,
-        |row| {
-            let joint = &dataset.joints[row];
-            let remark = if joint.is_constant() {
-                format!("{} {}", icons::WARNING, cx.say("episodes_constant"))
-            } else {
-                String::new()
-            };
-            let [min, max] = [joint.min, joint.max].map(|bound| Cell::from(numbers::fixed(bound, 3)));
-            vec![
-                Cell::code(&joint.feature).tone(Tone::Weak),
-                Cell::code(&joint.name),
-                min,
-                max,
-                Cell::from(remark).tone(Tone::Warning),
-            ]
-        },
-    );
+    let kept = cx.state.kept_episodes(review);
+    if kept.is_empty() {
+        widgets::clipped(ui, toned(ui, cx.say("left_out_all"), Tone::Warning));
+        return;
+    }
+    /// More than a line can show.
+    const MOST_SHOWN: usize = 200;
+    widgets::at_right(ui, |ui| {
+        widgets::copy_button_named(ui, &cx.say("left_out_copy"), || episodes::episodes_argument(&kept));
+        let mut shown = episodes::episodes_argument(&kept[..kept.len().min(MOST_SHOWN)]);
+        if kept.len() > MOST_SHOWN {
+            shown = shown.replace(']', ",…]");
+        }
+        ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            widgets::clipped(ui, toned(ui, shown, Tone::Strong).monospace());
+        });
+    });
 }

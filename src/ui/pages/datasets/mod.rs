@@ -1,6 +1,8 @@
 //! The Datasets page: a text corpus, or a LeRobot dataset.
 
+mod episode_table;
 mod episodes;
+mod figures;
 pub mod player;
 mod reading;
 mod text;
@@ -51,7 +53,7 @@ impl DatasetsPage {
         });
         match datasets.kind {
             Kind::Text => self.text.show(ui, cx),
-            Kind::Episodes => widgets::scrolled(ui, "episodes", |ui| episodes::show(ui, cx)),
+            Kind::Episodes => episodes::show(ui, cx),
         }
     }
 }

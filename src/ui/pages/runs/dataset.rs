@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         });
         match widgets::ready(ui, cx, outcome) {
             Some(Some(found)) => {
-                let (used, dataset) = (&found.trained_on, &found.dataset);
+                let (used, dataset) = (&found.split.trained_on, &found.dataset);
                 let episodes = datasets::ranges(used.iter().copied());
                 let trained = || {
                     say!(
@@ -64,7 +64,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 }
 
 pub fn open(run: &Run, found: &RunDataset) -> Command {
-    let trained_on = Some((run.name.clone(), found.trained_on.clone()));
+    let trained_on = Some((run.name.clone(), found.split.trained_on.clone()));
     let open = DatasetsCommand::OpenEpisodes(found.dataset.root.clone(), trained_on);
     Command::Several(vec![open.into(), Command::Show(Page::Datasets)])
 }

@@ -3,6 +3,7 @@
 use egui::{Label, Ui};
 
 use crate::app::Command;
+use crate::app::datasets::{self, DatasetsCommand};
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::weights::{View, WeightsCommand};
 use crate::core::check::{Checked, Issue, Report, Severity, Verdict};
@@ -187,7 +188,10 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
         (Issue::DatasetElsewhere { .. }, _) => ("run_dataset_locate", vec![super::dataset::ask_where(run)]),
         (Issue::ConstantJoint { .. }, _) => {
             let found = cx.state.run_dataset.value()?.as_ref()?;
-            ("findings_to_joints", vec![super::dataset::open(run, found)])
+            (
+                "findings_to_joints",
+                vec![super::dataset::open(run, found), DatasetsCommand::ShowView(datasets::View::Figures).into()],
+            )
         }
         (Issue::TaskCut { .. }, _) => ("findings_to_prompts", vec![show(Tab::Prompts)]),
         (
