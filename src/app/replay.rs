@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::asked::Asked;
+use super::datasets::DatasetsCommand;
+use super::player::{Overlay, PlayerCommand};
 use super::tasks::{Label, Task};
-use super::{State, settings};
+use super::{Page, State, settings};
 use crate::core::error::{Cause, Error};
 use crate::core::files;
 use crate::core::job::Job;
+use crate::core::replay::of_joint;
+use crate::words::{runs, say};
 use crate::workspace::replay::{CPU, InterpretersFor, Replay, Replayed, Report};
 use crate::workspace::{CheckpointId, RunId};
 
@@ -19,6 +23,11 @@ pub enum ReplayCommand {
     UsePython(PathBuf),
     UseGpu(bool),
     SetEpisodes(String),
+    /// Opens the player, with the checkpoint's actions over the recorded ones.
+    Watch {
+        checkpoint: CheckpointId,
+        episode: u64,
+    },
 }
 
 #[derive(Default)]
@@ -61,6 +70,7 @@ impl State {
             ReplayCommand::Start(checkpoint) => self.start_replay(checkpoint),
             ReplayCommand::UsePython(python) => self.settings.python = Some(settings::spelled(&python)),
             ReplayCommand::UseGpu(uses_gpu) => self.replays.uses_gpu = uses_gpu,
+            ReplayCommand::Watch { checkpoint, episode } => self.watch_replay(&checkpoint, episode),
             ReplayCommand::SetEpisodes(typed) => {
                 let Some(run) = self.runs.selected_path().map(settings::spelled) else { return };
                 if typed.is_empty() {
@@ -89,6 +99,25 @@ impl State {
         let label = || Label("job_reading", name.clone());
         self.replays.interpreters.keep_showing(&self.jobs, InterpretersFor(subject.run.clone()), label);
         self.replays.stored.keep(&self.jobs, subject, label);
+    }
+
+    fn watch_replay(&mut self, checkpoint: &CheckpointId, episode: u64) {
+        let Some(report) = self.replays.stored.value() else { return };
+        let Some(row) = report.row(checkpoint.path()) else { return };
+        let Some(actions) = row.attempt.outcome.iter().flatten().find(|actions| actions.episode == episode) else {
+            return;
+        };
+        let name = say!(self.lang, "replay_predicted", checkpoint = runs::step(self.lang, &row.checkpoint));
+        let mut overlays = Vec::new();
+        for (place, joint) in report.joints.iter().enumerate() {
+            let points = of_joint(&actions.predicted, place, report.joints.len()).map(|value| value as f32).collect();
+            overlays.push(Overlay { name: name.clone(), joint: joint.name.clone(), points });
+        }
+        let dataset = report.dataset.clone();
+        self.page = Page::Datasets;
+        self.apply(DatasetsCommand::OpenEpisodes(dataset.clone(), None).into());
+        self.apply_to_player(PlayerCommand::Open { dataset, episode, frame: 0 });
+        self.apply_to_player(PlayerCommand::SetOverlays(overlays));
     }
 
     fn start_replay(&mut self, checkpoint: Option<CheckpointId>) {

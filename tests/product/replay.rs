@@ -145,6 +145,9 @@ fn the_window_replays_only_when_asked_and_remembers_the_results() {
     screen.click("Replay all");
     screen.expect("Always sending the dataset's mean action");
     screen.expect("Replay error");
+    screen.click("Watch in the player");
+    screen.click("Episode 1");
+    screen.expect("Predicted: Step 300");
 
     drop(screen.harness);
     let launch = Launch { paths: vec![setting.run.clone()], page: Some("trials".into()), ..Launch::default() };

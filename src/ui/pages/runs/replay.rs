@@ -28,6 +28,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let unusable = replays.stored.error();
     if unusable.is_some_and(|error| error.cause == Cause::NoDataset) {
         widgets::caption(ui, cx.say("replay_no_dataset"));
+        if widgets::button(ui, icons::FOLDER_OPEN, &cx.say("run_dataset_locate")).clicked() {
+            cx.send(super::dataset::ask_where(run));
+        }
         return;
     }
     ui.horizontal_wrapped(|ui| options_ui(ui, cx, run));
@@ -138,8 +141,7 @@ fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, chosen: Option<&Row>) {
     let mut rows = Vec::new();
     for row in &report.rows {
-        let mut cells = vec![runs::step(cx.lang, &row.checkpoint).into()];
-        cells.push(Cell::from(replay::result(cx.lang, row)).tone(tone(row)));
+        let mut cells = vec![Cell::from(runs::step(cx.lang, &row.checkpoint)).tone(tone(row))];
         if let Some(score) = &row.score {
             cells.push(Cell::from(replay::error(score.mae)).tone(Tone::Strong));
             for (error, baseline) in score.joints.iter().zip(&score.baseline_joints) {
@@ -147,30 +149,31 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, chosen: Option<&Row>) {
                 cells.push(Cell::from(replay::error(*error)).tone(if is_worse { Tone::Warning } else { Tone::Normal }));
             }
         }
-        cells.resize_with(report.joints.len() + 3, || Cell::from(numbers::DASH.to_owned()).tone(Tone::Weak));
+        cells.resize_with(report.joints.len() + 2, || Cell::from(numbers::DASH.to_owned()).tone(Tone::Weak));
+        cells.push(Cell::from(replay::result(cx.lang, row)).tone(tone(row)));
         rows.push(cells);
     }
     if let Some(score) = report.baseline() {
-        let mut texts =
-            vec![cx.say("replay_baseline"), cx.say("replay_baseline_note"), replay::error(score.baseline_mae)];
+        let mut texts = vec![cx.say("replay_baseline"), replay::error(score.baseline_mae)];
         texts.extend(score.baseline_joints.iter().copied().map(replay::error));
+        texts.push(cx.say("replay_baseline_note"));
         rows.push(texts.into_iter().map(|text| Cell::from(text).tone(Tone::Weak)).collect());
     }
 
     let widest = |column: usize| {
         let widths = rows.iter().map(|cells: &Vec<Cell>| widgets::text_width(ui, &cells[column].text));
-        widths.fold(48.0, f32::max) + CELL_PADDING
+        widths.fold(if column == 0 { 64.0 } else { 40.0 }, f32::max) + CELL_PADDING
     };
     let mut columns = vec![
-        Column::fixed(cx.say("column_step"), widest(0)),
-        Column::text(cx.say("replay_column_result"), widest(1)),
-        Column::number(cx.say("replay_column_error"), widest(2)),
+        Column::fixed(cx.say("replay_column_checkpoint"), widest(0)),
+        Column::number(cx.say("replay_column_error"), widest(1)),
     ];
     for (place, joint) in report.joints.iter().enumerate() {
         let title = joint.name.strip_suffix(".pos").unwrap_or(&joint.name);
-        let width = widest(place + 3).max(widgets::text_width(ui, title) + CELL_PADDING);
+        let width = widest(place + 2).max(widgets::text_width(ui, title) + CELL_PADDING);
         columns.push(Column::number(title.to_owned(), width));
     }
+    columns.push(Column::text(cx.say("replay_column_result"), widest(report.joints.len() + 2)));
     let table = Table {
         id: "replay",
         columns,
@@ -195,8 +198,13 @@ fn details_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, row: &Row) {
         widgets::field_label(ui, &ran_in);
         if let Err(exception) = &attempt.outcome {
             widgets::copy_button(ui, cx, || exception.clone());
+            return;
         }
-        let _ = report; // PLAYER
+        let episodes =
+            report.episodes.iter().map(|index| (*index, say!(cx, "replay_watch_episode", episode = index.to_string())));
+        if let Some(episode) = widgets::picker(ui, &cx.say("replay_watch"), &cx.say("replay_watch"), episodes) {
+            cx.send(ReplayCommand::Watch { checkpoint: CheckpointId::of(&row.checkpoint), episode });
+        }
     });
     if let Err(exception) = &attempt.outcome {
         widgets::code(ui, exception, Tone::Error);
