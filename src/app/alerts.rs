@@ -91,7 +91,7 @@ impl State {
             }
             AlertsCommand::SaveWebhook(webhook) => {
                 let home = self.environment.home.clone();
-                self.errand(Label("job_saving_webhook", String::new()), move |_| {
+                self.spawn_task(Label("job_saving_webhook", String::new()), move |_| {
                     stored::keep(&home, webhook.as_ref())?;
                     Ok(Command::Alerts(AlertsCommand::UseWebhook(webhook)))
                 });

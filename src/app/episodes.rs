@@ -6,7 +6,7 @@ use std::path::Path;
 use super::State;
 use super::asked::Asked;
 use super::player::PlayerCommand;
-use super::settings::spelled;
+use super::settings::settings_key;
 use super::tasks::{Label, fingerprint};
 use crate::core::coded::Coded;
 use crate::core::episodes::Split;
@@ -78,7 +78,7 @@ impl State {
     pub fn left_out(&self) -> &BTreeSet<u64> {
         static NONE: BTreeSet<u64> = BTreeSet::new();
         let root = self.datasets.episodes_root.as_deref();
-        root.and_then(|root| self.settings.left_out_episodes.get(&spelled(root))).unwrap_or(&NONE)
+        root.and_then(|root| self.settings.left_out_episodes.get(&settings_key(root))).unwrap_or(&NONE)
     }
 
     /// What the next training should get: the selected run's choice in its order, or else all, without those left out.
@@ -111,7 +111,7 @@ impl State {
     fn change_left_out(&mut self, change: impl FnOnce(&mut BTreeSet<u64>)) {
         let Some(root) = &self.datasets.episodes_root else { return };
         let by_dataset = &mut self.settings.left_out_episodes;
-        change(by_dataset.entry(spelled(root)).or_default());
+        change(by_dataset.entry(settings_key(root)).or_default());
         by_dataset.retain(|_, left_out| !left_out.is_empty());
     }
 

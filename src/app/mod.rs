@@ -45,7 +45,7 @@ use playground::{Playground, PlaygroundCommand};
 use prompts::{Prompts, PromptsCommand};
 pub use question::{Content, Question, Wanted};
 use runs::{Runs, RunsCommand, Tab};
-use settings::Store;
+use settings::SettingsFile;
 pub use settings::{Settings, Theme};
 use tasks::{Jobs, Label, Task, Wake};
 use vocabularies::{Vocabularies, VocabulariesCommand};
@@ -120,6 +120,9 @@ impl Page {
     }
 }
 
+/// What a view does with the facts for a report, once they are there.
+pub type WithDossiers = Box<dyn FnOnce(&[Dossier]) -> Command + Send>;
+
 pub enum Command {
     Open(PathBuf),
     OpenDemo,
@@ -138,7 +141,7 @@ pub enum Command {
     /// Reads the weights of all checkpoints of a run.
     CheckAll(PathBuf),
     /// Gathers what a report says of these runs, and goes on with the command that is made of it.
-    Report(Vec<RunId>, Box<dyn FnOnce(&[Dossier]) -> Command + Send>),
+    Report(Vec<RunId>, WithDossiers),
     /// Another checkpoint of the selected run to compare its config with.
     CompareConfigWith(Option<PathBuf>),
     /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
@@ -249,15 +252,15 @@ pub struct State {
     pub episode_table: episodes::EpisodeTable,
     pub comparison: Comparison,
     /// Commands from callbacks that outlive a frame.
-    mail: (Sender<Command>, Receiver<Command>),
-    store: Store,
+    command_queue: (Sender<Command>, Receiver<Command>),
+    store: SettingsFile,
     /// Short pieces of work, each of which ends in a command.
-    errands: Vec<Task<Command>>,
+    tasks_in_flight: Vec<Task<Command>>,
 }
 
 impl State {
     pub fn new(launch: Launch, environment: Environment, wake: Wake) -> Self {
-        let (store, settings) = Store::open(&environment.home);
+        let (store, settings) = SettingsFile::open(&environment.home);
         let remembered = settings.language.as_deref().and_then(Lang::from_tag);
         let runs = Runs::new(launch.watching, demo::folder(&environment.home));
         let mut state = Self {
@@ -291,9 +294,9 @@ impl State {
             datasets: Datasets::default(),
             episode_table: episodes::EpisodeTable::default(),
             comparison: Comparison::default(),
-            mail: channel(),
+            command_queue: channel(),
             store,
-            errands: Vec::new(),
+            tasks_in_flight: Vec::new(),
         };
         state.load_webhook();
         state.launch(launch);
@@ -341,7 +344,7 @@ impl State {
             Command::Determinism(command) => self.apply_to_determinism(command),
             Command::OpenDataset(path) => self.open_dataset(path),
             Command::PointToDataset { run, dataset: None } => {
-                self.settings.run_datasets.remove(&settings::spelled(&run));
+                self.settings.run_datasets.remove(&settings::settings_key(&run));
             }
             Command::PointToDataset { run, dataset: Some(dataset) } => {
                 self.point(&run, dataset, |settings, run, dataset| {
@@ -352,7 +355,7 @@ impl State {
                 self.point(&run, log, |settings, run, log| settings.run_logs.entry(run).or_default().push(log));
             }
             Command::AttachLog { run, log: None } => {
-                self.settings.run_logs.remove(&settings::spelled(&run));
+                self.settings.run_logs.remove(&settings::settings_key(&run));
             }
             Command::ChangeSettings(change) => change(&mut self.settings),
             Command::Report(runs, then) => self.report(runs, then),
@@ -365,7 +368,7 @@ impl State {
 
     /// Takes in finished work and starts what the page on show needs.
     pub fn update(&mut self) {
-        for result in tasks::finished(&mut self.errands) {
+        for result in tasks::finished(&mut self.tasks_in_flight) {
             match result {
                 Ok(command) => self.apply(command),
                 Err(Error { cause: Cause::Cancelled, .. }) => {}
@@ -375,7 +378,7 @@ impl State {
         if let Ok(error) = self.store.faults.try_recv() {
             self.notice = Some(Notice::Failed(error));
         }
-        while let Ok(command) = self.mail.1.try_recv() {
+        while let Ok(command) = self.command_queue.1.try_recv() {
             self.apply(command);
         }
         self.runs.update();
@@ -396,7 +399,7 @@ impl State {
                         self.read_replays();
                     }
                     Tab::Disk => self.count_disk(),
-                    Tab::Weights => self.weigh(),
+                    Tab::Weights => self.update_weights(),
                     Tab::Prompts => self.prepare_prompts(),
                     _ => {}
                 }
@@ -412,33 +415,33 @@ impl State {
 
     /// A way to send a command later, from any thread.
     pub fn post(&self) -> impl Fn(Command) + Send + Sync + use<> {
-        let (mail, wake) = (self.mail.0.clone(), self.jobs.wake.clone());
-        move |command| mail.send(command).map_or((), |()| wake())
+        let (command_queue, wake) = (self.command_queue.0.clone(), self.jobs.wake.clone());
+        move |command| command_queue.send(command).map_or((), |()| wake())
     }
 
-    fn errand(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {
-        self.errands.push(Task::start(&self.jobs, label, work));
+    fn spawn_task(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {
+        self.tasks_in_flight.push(Task::start(&self.jobs, label, work));
     }
 
     /// Asks once, and turns the answer into a command.
     fn ask<Q: Query>(&mut self, label: Label, query: Q, then: impl FnOnce(Q::Answer) -> Command + Send + 'static) {
         let workspace = self.jobs.workspace.clone();
-        self.errand(label, move |job| workspace.ask(&query, job).map(then));
+        self.spawn_task(label, move |job| workspace.ask(&query, job).map(then));
     }
 
     /// Remembers a path for a run, in full.
     fn point(&mut self, run: &Path, path: PathBuf, store: fn(&mut Settings, String, String)) {
-        let run = settings::spelled(run);
+        let run = settings::settings_key(run);
         self.ask(Label("job_opening", files::name(&path)), Absolute(path), move |path| {
-            Command::ChangeSettings(Box::new(move |settings| store(settings, run, settings::spelled(&path))))
+            Command::ChangeSettings(Box::new(move |settings| store(settings, run, settings::settings_key(&path))))
         });
     }
 
-    fn report(&mut self, runs: Vec<RunId>, then: Box<dyn FnOnce(&[Dossier]) -> Command + Send>) {
+    fn report(&mut self, runs: Vec<RunId>, then: WithDossiers) {
         let query = |run: RunId| DossierOf { pointers: self.settings.pointers(run.path()), run, checks_all: false };
         let queries: Vec<_> = runs.into_iter().map(query).collect();
         let workspace = self.jobs.workspace.clone();
-        self.errand(Label("job_report", String::new()), move |job| {
+        self.spawn_task(Label("job_report", String::new()), move |job| {
             let dossiers = queries.iter().map(|query| workspace.ask(query, job)).collect::<Result<Vec<_>, _>>()?;
             Ok(then(&dossiers))
         });
@@ -450,17 +453,17 @@ impl State {
             return self.apply(Command::AskTyped(question));
         }
         let chosen = move |_: &Job| question.through_dialog(wanted).ok_or(Cause::Cancelled.into());
-        self.errand(Label("job_dialog", String::new()), chosen);
+        self.spawn_task(Label("job_dialog", String::new()), chosen);
     }
 
     fn save(&mut self, path: PathBuf, content: Content, replace: bool) {
         let workspace = self.jobs.workspace.clone();
-        self.errand(Label("job_saving", files::name(&path)), move |_| {
+        self.spawn_task(Label("job_saving", files::name(&path)), move |_| {
             let existing = if replace { Existing::Replace } else { Existing::Keep };
             match workspace.save(&path, content.bytes_for(&path)?, existing) {
                 Ok(saved) => Ok(Command::Saved(saved, content)),
                 Err(Error { cause: Cause::Exists, .. }) => {
-                    let suggestion = settings::spelled(&path);
+                    let suggestion = settings::settings_key(&path);
                     let again = move |typed: PathBuf| Command::Save {
                         replace: typed == path,
                         path: typed,

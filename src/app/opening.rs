@@ -6,7 +6,7 @@ use super::datasets::DatasetsCommand;
 use super::determinism::DeterminismCommand;
 use super::playground::PlaygroundCommand;
 use super::runs::{HOME, RunsCommand, Tab};
-use super::settings::spelled;
+use super::settings::settings_key;
 use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
 use crate::core::determinism::Input;
@@ -27,8 +27,8 @@ impl State {
         }
         let (home, workspace) = (self.environment.home.clone(), self.jobs.workspace.clone());
         page_commands(page.as_deref()).into_iter().for_each(|command| self.apply(command));
-        // One errand, so that the paths open in their order and `--page` has the last word.
-        self.errand(Label("job_opening", String::new()), move |job| {
+        // One task, so that the paths open in their order and `--page` has the last word.
+        self.spawn_task(Label("job_opening", String::new()), move |job| {
             let mut commands = Vec::new();
             if demo {
                 commands.push(Command::PresentDemo(demo::unpack(&home)?));
@@ -66,11 +66,11 @@ impl State {
         let is_own = |path: &&PathBuf| !path.starts_with(&demo);
         let is_visit = !folders.is_empty() && !folders.iter().any(|root| is_own(&root));
         // While things are being opened, what is open says nothing yet.
-        if !is_visit && self.errands.is_empty() {
+        if !is_visit && self.tasks_in_flight.is_empty() {
             self.settings.run_folders = folders.iter().filter(is_own).cloned().collect();
-            self.settings.selected_run = self.runs.selected_path().map(spelled);
+            self.settings.selected_run = self.runs.selected_path().map(settings_key);
             self.settings.vocabularies = self.vocabularies.files().filter(is_own).cloned().collect();
-            self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| spelled(path));
+            self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| settings_key(path));
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);
             let page = match self.page {
@@ -136,7 +136,7 @@ impl State {
 
     pub(super) fn open_demo(&mut self) {
         let home = self.environment.home.clone();
-        self.errand(Label("job_opening", String::new()), move |_| demo::unpack(&home).map(Command::PresentDemo));
+        self.spawn_task(Label("job_opening", String::new()), move |_| demo::unpack(&home).map(Command::PresentDemo));
     }
 
     pub(super) fn present_demo(&mut self, folder: &Path) {

@@ -240,7 +240,7 @@ impl State {
             }
             PlayerCommand::SetSpeed(speed) => shown.speed = Some(speed),
             PlayerCommand::ChooseFfmpeg(program) => {
-                self.settings.ffmpeg = Some(settings::spelled(&program));
+                self.settings.ffmpeg = Some(settings::settings_key(&program));
                 self.jobs.retry_failed();
             }
         }

@@ -73,7 +73,7 @@ impl State {
             }
             PlaygroundCommand::OpenText(path) => {
                 let workspace = self.jobs.workspace.clone();
-                self.errand(Label("job_reading", files::name(&path)), move |_| {
+                self.spawn_task(Label("job_reading", files::name(&path)), move |_| {
                     Ok(PlaygroundCommand::SetText(workspace.text(&path, TEXT_LIMIT)?).into())
                 });
             }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::asked::Asked;
-use super::settings::spelled;
+use super::settings::settings_key;
 use super::tasks::Label;
 use super::{Command, State};
 use crate::workspace::prompts::{self, Policy};
@@ -38,7 +38,7 @@ impl State {
                 settings.run_tokenizers.insert(run, path);
             }),
             PromptsCommand::ForgetTokenizer { run } => {
-                self.settings.run_tokenizers.remove(&spelled(&run));
+                self.settings.run_tokenizers.remove(&settings_key(&run));
             }
             PromptsCommand::Download { run, name } => {
                 self.notice = None;

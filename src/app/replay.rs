@@ -68,11 +68,11 @@ impl State {
         self.replays.failure = None;
         match command {
             ReplayCommand::Start(checkpoint) => self.start_replay(checkpoint),
-            ReplayCommand::UsePython(python) => self.settings.python = Some(settings::spelled(&python)),
+            ReplayCommand::UsePython(python) => self.settings.python = Some(settings::settings_key(&python)),
             ReplayCommand::UseGpu(uses_gpu) => self.replays.uses_gpu = uses_gpu,
             ReplayCommand::Watch { checkpoint, episode } => self.watch_replay(&checkpoint, episode),
             ReplayCommand::SetEpisodes(typed) => {
-                let Some(run) = self.runs.selected_path().map(settings::spelled) else { return };
+                let Some(run) = self.runs.selected_path().map(settings::settings_key) else { return };
                 if typed.is_empty() {
                     self.settings.replay_episodes.remove(&run);
                 } else {
@@ -84,7 +84,7 @@ impl State {
 
     /// The episodes that the user typed for a run.
     pub fn replay_episodes(&self, run: &Path) -> String {
-        self.settings.replay_episodes.get(&settings::spelled(run)).cloned().unwrap_or_default()
+        self.settings.replay_episodes.get(&settings::settings_key(run)).cloned().unwrap_or_default()
     }
 
     fn replay_subject(&self) -> Option<Replayed> {

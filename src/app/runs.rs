@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
-use super::tasks::{Jobs, Label, Listed};
+use super::tasks::{JobGuard, Jobs, Label};
 use crate::core::catalog::Change;
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::files;
@@ -79,7 +79,7 @@ pub struct Folder {
     pub root: PathBuf,
     pub fault: Option<Error>,
     holds: BTreeSet<PathBuf>,
-    search: Option<Listed>,
+    search: Option<JobGuard>,
     lifetime: Job,
     changes: Receiver<Result<Change>>,
 }

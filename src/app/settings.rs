@@ -26,12 +26,12 @@ pub struct Settings {
     /// Alerts make no desktop notification.
     pub mute_desktop: bool,
     pub page: Option<String>,
-    #[serde(serialize_with = "spellable")]
+    #[serde(serialize_with = "serialize_utf8_paths")]
     pub recent: Vec<PathBuf>,
-    #[serde(serialize_with = "spellable")]
+    #[serde(serialize_with = "serialize_utf8_paths")]
     pub run_folders: Vec<PathBuf>,
     pub selected_run: Option<String>,
-    #[serde(serialize_with = "spellable")]
+    #[serde(serialize_with = "serialize_utf8_paths")]
     pub vocabularies: Vec<PathBuf>,
     /// The split pattern that the user picked, by vocabulary.
     pub patterns: BTreeMap<String, String>,
@@ -41,7 +41,7 @@ pub struct Settings {
     /// The episodes that the user ticked, by dataset.
     pub left_out_episodes: BTreeMap<String, BTreeSet<u64>>,
     /// A target and a golden dump, or comparison results.
-    #[serde(serialize_with = "spellable")]
+    #[serde(serialize_with = "serialize_utf8_paths")]
     pub dumps: Vec<PathBuf>,
     pub excluded_calls: Vec<String>,
     /// Where the user said a run's dataset is, by run.
@@ -64,18 +64,18 @@ pub enum Theme {
 }
 
 /// JSON cannot hold a path that is not UTF-8; such a path works, but is not remembered.
-fn spellable<S: serde::Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
+fn serialize_utf8_paths<S: serde::Serializer>(paths: &[PathBuf], out: S) -> Result<S::Ok, S::Error> {
     out.collect_seq(paths.iter().filter_map(|path| path.to_str()))
 }
 
-pub fn spelled(path: &Path) -> String {
+pub fn settings_key(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
 impl Settings {
     /// Where the user said that a run's other files are.
     pub fn pointers(&self, run: &Path) -> Pointers {
-        let key = spelled(run);
+        let key = settings_key(run);
         Pointers {
             dataset: self.run_datasets.get(&key).map(PathBuf::from),
             tokenizer: self.run_tokenizers.get(&key).map(PathBuf::from),
@@ -95,14 +95,14 @@ impl Settings {
 }
 
 /// Writes changed settings from its own thread.
-pub struct Store {
+pub struct SettingsFile {
     saved: Settings,
     changes: Option<Sender<Map<String, Value>>>,
     writer: Option<JoinHandle<()>>,
     pub faults: Receiver<Error>,
 }
 
-impl Store {
+impl SettingsFile {
     pub fn open(folder: &Path) -> (Self, Settings) {
         let path = folder.join("settings.json");
         let ((changes, to_write), (report, faults)) = (channel::<Map<String, Value>>(), channel());
@@ -149,7 +149,7 @@ impl Store {
     }
 }
 
-impl Drop for Store {
+impl Drop for SettingsFile {
     fn drop(&mut self) {
         self.changes = None;
         self.writer.take().map(JoinHandle::join);
@@ -167,14 +167,15 @@ mod tests {
     #[test]
     fn two_windows_keep_each_others_changes() {
         let folder = tempfile::tempdir().unwrap();
-        let ((mut first, mut one), (mut second, mut other)) = (Store::open(folder.path()), Store::open(folder.path()));
+        let ((mut first, mut one), (mut second, mut other)) =
+            (SettingsFile::open(folder.path()), SettingsFile::open(folder.path()));
         one.theme = Some(Theme::Light);
         first.keep(&one);
         drop(first);
         other.language = Some("zh-CN".into());
         second.keep(&other);
         drop(second);
-        let both = Store::open(folder.path()).1;
+        let both = SettingsFile::open(folder.path()).1;
         assert_eq!((both.theme, both.language.as_deref()), (Some(Theme::Light), Some("zh-CN")));
         assert_eq!(read(&folder.path().join("settings.json")).unwrap()["version"], 1);
     }
@@ -184,7 +185,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let stored = r#"{"version": 1, "theme": 7, "recent": ["/runs"]}"#;
         std::fs::write(folder.path().join("settings.json"), stored).unwrap();
-        let (store, settings) = Store::open(folder.path());
+        let (store, settings) = SettingsFile::open(folder.path());
         assert_eq!((settings.theme, settings.recent), (None, vec![PathBuf::from("/runs")]));
         assert!(matches!(store.faults.try_recv().unwrap().cause, Cause::SettingsDamaged { .. }));
         assert_eq!(std::fs::read_to_string(folder.path().join("settings.damaged.json")).unwrap(), stored);

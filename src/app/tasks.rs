@@ -34,12 +34,12 @@ pub struct Jobs {
 }
 
 /// A job that the status bar shows until this is dropped, which also cancels it.
-pub struct Listed {
+pub struct JobGuard {
     pub job: Job,
     token: Option<Arc<()>>,
 }
 
-impl Drop for Listed {
+impl Drop for JobGuard {
     fn drop(&mut self) {
         self.job.cancel();
     }
@@ -50,7 +50,7 @@ impl Jobs {
         Self { workspace, wake, running: RefCell::default(), attempt: Cell::new(0) }
     }
 
-    pub fn list(&self, label: Label) -> Listed {
+    pub fn list(&self, label: Label) -> JobGuard {
         let (job, token) = (Job::default(), Arc::new(()));
         self.running.borrow_mut().push(Running {
             job: job.clone(),
@@ -58,7 +58,7 @@ impl Jobs {
             since: Instant::now(),
             token: Arc::downgrade(&token),
         });
-        Listed { job, token: Some(token) }
+        JobGuard { job, token: Some(token) }
     }
 
     pub fn running(&self) -> Vec<Running> {
@@ -76,7 +76,7 @@ impl Jobs {
 }
 
 pub struct Task<T> {
-    listed: Listed,
+    listed: JobGuard,
     result: Receiver<Result<T>>,
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::asked::Asked;
-use super::settings::spelled;
+use super::settings::settings_key;
 use super::tasks::Label;
 use super::{Command, Page, State};
 use crate::core::files;
@@ -103,7 +103,7 @@ impl State {
             }
             VocabulariesCommand::Build(query) => {
                 let workspace = self.jobs.workspace.clone();
-                self.errand(Label("job_building", String::new()), move |job| {
+                self.spawn_task(Label("job_building", String::new()), move |job| {
                     workspace.open_built(workspace.ask(&query, job)?).map(addition)
                 });
             }
@@ -120,7 +120,7 @@ impl State {
             }
             VocabulariesCommand::Toggle(id) => self.vocabularies.toggle(id),
             VocabulariesCommand::PickPattern(path, pattern) => {
-                self.settings.patterns.insert(spelled(&path), pattern.name().to_owned());
+                self.settings.patterns.insert(settings_key(&path), pattern.name().to_owned());
                 self.open_vocabularies(vec![path]);
             }
         }
@@ -129,14 +129,17 @@ impl State {
     /// In one errand, so that they keep their order.
     pub(super) fn open_vocabularies(&mut self, paths: Vec<PathBuf>) {
         let (patterns, workspace) = (self.settings.patterns.clone(), self.jobs.workspace.clone());
-        self.errand(Label("job_reading", paths.first().map(|path| files::name(path)).unwrap_or_default()), move |_| {
-            let open = |path: PathBuf| {
-                let file = workspace.vocabulary_file(&path);
-                let pattern = patterns.get(&spelled(&file)).and_then(|name| Pattern::from_name(name));
-                workspace.open_vocabulary(&file, pattern).map_or_else(Command::failed, addition)
-            };
-            Ok(Command::Several(paths.into_iter().map(open).collect()))
-        });
+        self.spawn_task(
+            Label("job_reading", paths.first().map(|path| files::name(path)).unwrap_or_default()),
+            move |_| {
+                let open = |path: PathBuf| {
+                    let file = workspace.vocabulary_file(&path);
+                    let pattern = patterns.get(&settings_key(&file)).and_then(|name| Pattern::from_name(name));
+                    workspace.open_vocabulary(&file, pattern).map_or_else(Command::failed, addition)
+                };
+                Ok(Command::Several(paths.into_iter().map(open).collect()))
+            },
+        );
     }
 
     pub(super) fn list_cached_tokenizers(&mut self) {

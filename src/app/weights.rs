@@ -74,7 +74,7 @@ impl Weights {
 }
 
 impl State {
-    pub(super) fn weigh(&mut self) {
+    pub(super) fn update_weights(&mut self) {
         let Some(run) = self.runs.selected().map(|entry| &*entry.run) else { return };
         let (weights, jobs) = (&mut self.weights, &self.jobs);
         let averaged = weights.averaged;

@@ -8,7 +8,7 @@ use super::output::{Outcome, Output, Printed, json_value, path_value};
 use crate::core::coded::Coded;
 use crate::core::release::Changed;
 use crate::core::run::params::{self, Card};
-use crate::core::run::{Checkpoint, Config, Gap, Run};
+use crate::core::run::{Checkpoint, Config, FileProblem, Run};
 use crate::words::text::Side;
 use crate::words::{Lang, numbers, runs, say};
 use crate::workspace::Selection;
@@ -88,7 +88,8 @@ fn run_value(run: &Run, selected: Option<&Path>, changed: Option<&Changed>, lang
 }
 
 fn checkpoint_value(checkpoint: &Checkpoint, lang: Lang) -> Value {
-    let gap = |gap: &Gap| json!({ "file": gap.file, "cause": gap.cause.code(), "message": runs::gap(lang, gap) });
+    let gap =
+        |gap: &FileProblem| json!({ "file": gap.file, "cause": gap.cause.code(), "message": runs::gap(lang, gap) });
     json!({
         "step": checkpoint.step,
         "state": checkpoint.state.code(),

@@ -3,7 +3,7 @@
 use super::{Lang, numbers, say};
 use crate::core::json::Json;
 use crate::core::run::params::Row;
-use crate::core::run::{Checkpoint, Config, Gap, State};
+use crate::core::run::{Checkpoint, Config, FileProblem, State};
 use crate::workspace::differences::Compared;
 
 pub fn state(lang: Lang, state: State) -> String {
@@ -30,7 +30,7 @@ pub fn compared_name(lang: Lang, compared: &Compared) -> String {
     }
 }
 
-pub fn gap(lang: Lang, gap: &Gap) -> String {
+pub fn gap(lang: Lang, gap: &FileProblem) -> String {
     say!(lang, "fault_in_file", file = &gap.file, cause = lang.tell(&gap.cause))
 }
 

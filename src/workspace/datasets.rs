@@ -82,7 +82,7 @@ impl Query for DatasetOfRun {
 
     fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Option<RunDataset>> {
         let run = workspace.run(&self.run)?;
-        let config = run.settings();
+        let config = run.newest_config();
         let found = workspace.dataset_of(&run, config, self.pointed.as_deref())?;
         Ok(found.map(|dataset| RunDataset { split: dataset.split(&config["dataset"]), dataset }))
     }

@@ -114,7 +114,7 @@ fn prepare(workspace: &Workspace, policy: &Policy) -> Result<Prepared> {
     let TextUse::Tokenized(recipe) = &text_use else {
         return Ok(Prepared { text_use, dataset: Ok(None), prompter: None });
     };
-    let config = run.config(selected).map_or(run.settings(), |config| config.json());
+    let config = run.config(selected).map_or(run.newest_config(), |config| config.json());
     let dataset = workspace.dataset_of(&run, config, policy.dataset.as_deref());
     let state_width = match &dataset {
         Ok(Some(dataset)) => dataset.state_width(),

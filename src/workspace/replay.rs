@@ -83,8 +83,8 @@ impl Report {
 
 impl Replayed {
     fn plan(&self, workspace: &Workspace, run: &Run) -> Result<Plan> {
-        let dataset = workspace.dataset_of(run, run.settings(), self.dataset.as_deref())?;
-        Plan::new(&dataset.ok_or_else(|| Cause::NoDataset.at(&run.path))?, run.settings(), &self.episodes)
+        let dataset = workspace.dataset_of(run, run.newest_config(), self.dataset.as_deref())?;
+        Plan::new(&dataset.ok_or_else(|| Cause::NoDataset.at(&run.path))?, run.newest_config(), &self.episodes)
     }
 }
 

@@ -101,11 +101,11 @@ fn the_settings_of_the_first_release_keep_every_field() {
     let file = write(&home.path().join("settings.json"), released.to_string());
     let mut screen = Screen::launch(Default::default(), home);
     // The file is written only when something changes.
-    screen.press(egui::Modifiers::COMMAND, egui::Key::T);
+    screen.press(egui::Modifiers::COMMAND, egui::Key::L);
     drop(screen.harness);
     let kept = read_json(&file);
-    assert_ne!(kept["theme"], released["theme"]);
-    for (key, value) in released.as_object().unwrap().iter().filter(|(key, _)| *key != "theme") {
+    assert_ne!(kept["language"], released["language"]);
+    for (key, value) in released.as_object().unwrap().iter().filter(|(key, _)| *key != "language") {
         assert_eq!(&kept[key], value, "{key}");
     }
 }

@@ -73,8 +73,10 @@ fn event_files(run: &Run) -> Vec<Located> {
 }
 
 fn console_logs(run: &Run, logs: &mut Logs) -> Vec<Located> {
-    let (config, console) =
-        (run.settings(), |path: PathBuf, run: Option<String>| Located { run, ..Located::new(Kind::Console, path) });
+    let (config, console) = (run.newest_config(), |path: PathBuf, run: Option<String>| Located {
+        run,
+        ..Located::new(Kind::Console, path)
+    });
     let own_folder = |folders: &[String]| {
         let is_own = |folder: &&String| {
             let folder: PathBuf =
@@ -113,10 +115,10 @@ pub fn trackio_folders(places: &Places, working: impl IntoIterator<Item = PathBu
 }
 
 fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
-    let section = &run.settings()["trackio"];
+    let section = &run.newest_config()["trackio"];
     let Some(name) = section["run_name"].text() else { return Vec::new() };
     let project = section["project"].text().unwrap_or("lerobot");
-    let config = run.settings();
+    let config = run.newest_config();
     let resumed_from = config["checkpoint_path"].text().or(config.at("policy.pretrained_path").text());
     let located = |kind, path| Located {
         chain: "trackio".into(),
@@ -129,7 +131,7 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
         .filter(|path| files::extension(path) == "db")
         .filter_map(|path| path.parent().map(Path::to_owned));
     let mut sources = Vec::new();
-    for folder in trackio_folders(places, working_folder(run, run.settings())).into_iter().chain(opened) {
+    for folder in trackio_folders(places, working_folder(run, run.newest_config())).into_iter().chain(opened) {
         let owner = Owner {
             output_dir: config["output_dir"].text().map(str::to_owned),
             resumed_from: resumed_from.map(str::to_owned),

@@ -88,7 +88,7 @@ impl Status {
             return;
         }
         // LeRobot logs the last step before it saves it.
-        let awaits_last_save = is_alive && run.settings()["save_checkpoint"].flag() == Some(true);
+        let awaits_last_save = is_alive && run.newest_config()["save_checkpoint"].flag() == Some(true);
         let lacks_last_save = last_save.is_some_and(|saved| saved.state == State::Incomplete);
         self.activity = if run.checkpoints.iter().any(|saved| run.is_mid_save(saved)) {
             Some(Activity::Training)
@@ -163,7 +163,7 @@ fn due(run: &Run, metrics: &Metrics, pace: Option<Pace>) -> Option<SystemTime> {
 }
 
 fn may_be_simulating(run: &Run, metrics: &Metrics) -> bool {
-    let config = run.settings();
+    let config = run.newest_config();
     let every = config["env_eval_freq"].count().or(config["eval_freq"].count());
     config["env"].is_object()
         && metrics.step().zip(every).is_some_and(|(step, every)| step.checked_rem(every) == Some(0))

@@ -58,7 +58,9 @@ impl Unsaved {
             return runs;
         }
         let is_saved = |output: &str| {
-            saved.iter().any(|run| run.path.ends_with(output) || run.settings()["output_dir"].text() == Some(output))
+            saved
+                .iter()
+                .any(|run| run.path.ends_with(output) || run.newest_config()["output_dir"].text() == Some(output))
         };
         let above: Vec<_> = root.ancestors().take(WORKING_FOLDERS + 1).collect();
         // Where `output` lies under the root, if training was started at or above the root.

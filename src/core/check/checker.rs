@@ -5,10 +5,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::dependencies::Dependencies;
 use super::facts::{Facts, Subject};
 use super::memory::{Memory, Remembered};
 use super::report::worst_first;
-use super::surroundings::Surroundings;
 use super::{Checked, Depth, Issue, Report, Request, Verdict, commands, evidence, rules, warnings, witnesses};
 use crate::core::episodes::Audits;
 use crate::core::error::Result;
@@ -50,15 +50,15 @@ impl Checker {
     /// A damaged file is a finding; the only error is cancellation.
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
         let (run, recalled) = (request.run, self.memory.recall(&request.run.path));
-        let surroundings = Surroundings::new(request, &self.audits, job);
-        let cases = cases(&surroundings);
+        let dependencies = Dependencies::new(request, &self.audits, job);
+        let cases = cases(&dependencies);
         let recall = |case: &Case<'_>| {
             let known = recalled.get(&case.checkpoint.path, case.key)?;
             let is_deep_enough = known.checked.is_scanned || request.depth == Depth::Headers;
             (is_deep_enough && (known.of_run.is_some() || !case.speaks_for_run)).then_some(known)
         };
         let open: Vec<_> = cases.iter().filter(|case| recall(case).is_none()).collect();
-        let (judged, outside) = self.judge_all(&open, &surroundings, job)?;
+        let (judged, outside) = self.judge_all(&open, &dependencies, job)?;
         reads::depend_on(&outside);
 
         let mut report = Report::default();
@@ -72,7 +72,7 @@ impl Checker {
             }
         }
         if cases.is_empty() {
-            report.findings = worst_first(warnings::of_run(&surroundings));
+            report.findings = worst_first(warnings::of_run(&dependencies));
         }
         if report.all().any(|checked| !checked.is_scanned) {
             reads::depend_on_flag(&recalled.scanned);
@@ -91,14 +91,14 @@ impl Checker {
     fn judge_all<'a>(
         &self,
         cases: &[&Case<'a>],
-        surroundings: &'a Surroundings<'a>,
+        dependencies: &'a Dependencies<'a>,
         job: &Job,
     ) -> Result<(Vec<Remembered>, Reads)> {
-        let request = surroundings.request;
+        let request = dependencies.request;
         if request.depth == Depth::Values {
             for case in cases {
                 // The rules read these headers again, and that is what counts as read.
-                reads::record(|| announce(&Facts::new(case.checkpoint, surroundings), job));
+                reads::record(|| announce(&Facts::new(case.checkpoint, dependencies), job));
                 job.check_cancelled()?;
             }
         }
@@ -110,14 +110,14 @@ impl Checker {
                 case.neighbours.iter().map(|other| &***other).chain([case.checkpoint]).collect();
             at_hand.retain(|path, _| involved.iter().any(|checkpoint| checkpoint.path == *path));
             for &checkpoint in &involved {
-                at_hand.entry(&checkpoint.path).or_insert_with(|| Facts::new(checkpoint, surroundings));
+                at_hand.entry(&checkpoint.path).or_insert_with(|| Facts::new(checkpoint, dependencies));
             }
             let subject = Subject {
                 own: &at_hand[case.checkpoint.path.as_path()],
                 neighbours: case.neighbours.iter().map(|other| &at_hand[other.path.as_path()]).collect(),
                 for_growth: &case.for_growth,
                 run: request.run,
-                surroundings,
+                dependencies,
                 checker: self,
                 scan: (request.depth == Depth::Values).then_some(job),
             };
@@ -126,7 +126,7 @@ impl Checker {
                 checked: Arc::new(judge(&subject)),
                 of_run: case
                     .speaks_for_run
-                    .then(|| worst_first([warnings::of_run(surroundings), warnings::of_newest(&subject)].concat())),
+                    .then(|| worst_first([warnings::of_run(dependencies), warnings::of_newest(&subject)].concat())),
             });
             job.check_cancelled()?;
             // A download's folder is its run's too, and holds more than the files that its key stands for.
@@ -146,8 +146,8 @@ fn announce(facts: &Facts<'_>, job: &Job) {
     }
 }
 
-fn cases<'a>(surroundings: &Surroundings<'a>) -> Vec<Case<'a>> {
-    let request = surroundings.request;
+fn cases<'a>(dependencies: &Dependencies<'a>) -> Vec<Case<'a>> {
+    let request = dependencies.request;
     let run = request.run;
     let asked: Vec<_> = match request.only {
         Some(path) => run.checkpoint(path).into_iter().collect(),
@@ -155,7 +155,7 @@ fn cases<'a>(surroundings: &Surroundings<'a>) -> Vec<Case<'a>> {
     };
     let last_asked =
         asked.iter().rfind(|saved| request.only.is_some() || saved.copy_name.is_none()).map(|saved| &saved.path);
-    let common = common_key(surroundings);
+    let common = common_key(dependencies);
     let mut fingerprints = HashMap::new();
     let mut cases = Vec::new();
     for &checkpoint in &asked {
@@ -179,8 +179,8 @@ fn fingerprint(checkpoint: &Checkpoint) -> u64 {
 }
 
 /// All that every verdict of a request depends on, apart from files.
-fn common_key(surroundings: &Surroundings<'_>) -> DefaultHasher {
-    let (request, config) = (surroundings.request, surroundings.config());
+fn common_key(dependencies: &Dependencies<'_>) -> DefaultHasher {
+    let (request, config) = (dependencies.request, dependencies.config());
     let mut hasher = DefaultHasher::new();
     (request.dataset, request.tokenizer, request.loss.is_some_and(|loss| loss.has_resumes)).hash(&mut hasher);
     (&config["dataset"], &config["output_dir"]).hash(&mut hasher);
@@ -193,7 +193,7 @@ fn judge(subject: &Subject<'_>) -> Checked {
     let was_scanned = rules::non_finite::models(subject).all(|(model, _)| subject.statistics(model).is_some());
     let has_values = was_scanned || subject.scan.is_some();
     let mut findings = rules::apply(subject);
-    let awaits_audit = subject.checkpoint.resumable && subject.surroundings.awaits_audit();
+    let awaits_audit = subject.checkpoint.resumable && subject.dependencies.awaits_audit();
     if !has_values || awaits_audit {
         let inference = Verdict::Unknown.when(!has_values);
         findings.push(Issue::NotScanned.judged(&subject.checkpoint.path, inference, Verdict::Unknown));

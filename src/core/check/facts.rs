@@ -5,9 +5,9 @@ use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::dependencies::{DatasetAvailability, Dependencies};
 use super::holdings::{Holding, Holdings};
 use super::scaling::{self, Scaling};
-use super::surroundings::{Surroundings, Whereabouts};
 use super::witnesses::is_same_launch;
 use super::{Checker, Finding, Issue, Verdict};
 use crate::core::episodes::Dataset;
@@ -97,7 +97,7 @@ pub struct Facts<'a> {
     pub checkpoint: &'a Checkpoint,
     /// `train_config.json`, or null.
     pub train: &'a Json,
-    surroundings: &'a Surroundings<'a>,
+    dependencies: &'a Dependencies<'a>,
     origin: OnceCell<Option<Origin>>,
     saved_policy: OnceCell<Json>,
     policy: OnceCell<Json>,
@@ -108,7 +108,7 @@ pub struct Facts<'a> {
     model: OnceCell<Option<Arc<Model>>>,
     averaged: OnceCell<Option<Arc<Model>>>,
     optimizer: OnceCell<Option<Arc<Model>>>,
-    base: OnceCell<Option<Whereabouts<Arc<Model>>>>,
+    base: OnceCell<Option<DatasetAvailability<Arc<Model>>>>,
     /// Filled by [`Self::scalings`].
     pub(super) scalings: OnceCell<Vec<Scaling>>,
     holdings: OnceCell<Holdings>,
@@ -116,11 +116,11 @@ pub struct Facts<'a> {
 
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
 impl<'a> Facts<'a> {
-    pub fn new(checkpoint: &'a Checkpoint, surroundings: &'a Surroundings<'a>) -> Self {
+    pub fn new(checkpoint: &'a Checkpoint, dependencies: &'a Dependencies<'a>) -> Self {
         Self {
             checkpoint,
             train: checkpoint.config.as_ref().map_or(&Json::Null, Config::json),
-            surroundings,
+            dependencies,
             origin: OnceCell::new(),
             saved_policy: OnceCell::new(),
             policy: OnceCell::new(),
@@ -233,10 +233,10 @@ impl<'a> Facts<'a> {
     }
 
     /// The model that an adapter is laid over.
-    pub fn base(&self) -> Option<&Whereabouts<Arc<Model>>> {
+    pub fn base(&self) -> Option<&DatasetAvailability<Arc<Model>>> {
         let find = || {
             let path = self.model().filter(|model| model.is_adapter()).map(|_| self.in_model(ADAPTER_CONFIG))?;
-            Some(self.surroundings.base_model(&Json::read(&path).ok()?, &path, self.train))
+            Some(self.dependencies.base_model(&Json::read(&path).ok()?, &path, self.train))
         };
         self.base.get_or_init(find).as_ref()
     }
@@ -273,7 +273,7 @@ pub struct Subject<'a> {
     /// Earlier checkpoints, nearest first, whose weights show how these have grown.
     pub for_growth: &'a [&'a Arc<Checkpoint>],
     pub run: &'a Run,
-    pub surroundings: &'a Surroundings<'a>,
+    pub dependencies: &'a Dependencies<'a>,
     pub checker: &'a Checker,
     /// Set if whole files may be read.
     pub scan: Option<&'a Job>,
@@ -289,17 +289,17 @@ impl<'a> Deref for Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// The neighbours of the same launch, which wrote the same settings and statistics.
-    pub fn twins(&self) -> impl Iterator<Item = &'a Facts<'a>> {
+    pub fn same_launch(&self) -> impl Iterator<Item = &'a Facts<'a>> {
         self.neighbours.iter().copied().filter(|other| is_same_launch(self.train, other.train))
     }
 
     pub fn loss_at_save(&self) -> LossAtSave {
-        self.surroundings.request.loss_at_save(self.checkpoint)
+        self.dependencies.request.loss_at_save(self.checkpoint)
     }
 
     /// False for a save of a resumed launch, if the curve shows no resume.
     pub fn is_of_logged_launch(&self) -> bool {
-        self.train["resume"].flag() != Some(true) || self.surroundings.request.loss.is_some_and(|loss| loss.has_resumes)
+        self.train["resume"].flag() != Some(true) || self.dependencies.request.loss.is_some_and(|loss| loss.has_resumes)
     }
 
     /// The figures of a model, once another rule has had it scanned.
@@ -308,11 +308,11 @@ impl<'a> Subject<'a> {
     }
 
     pub fn dataset(&self) -> Option<&Dataset> {
-        self.surroundings.dataset()?.found()
+        self.dependencies.dataset()?.found()
     }
 
     /// The dataset's feature that the policy gets as `name`.
-    pub fn fed(&self, name: &str) -> Option<&crate::core::episodes::Feature> {
+    pub fn dataset_feature_for(&self, name: &str) -> Option<&crate::core::episodes::Feature> {
         let renamed = |own: &str| self.train["rename_map"][own].text().unwrap_or(own) == name;
         self.dataset()?.features.iter().find(|feature| renamed(&feature.name))
     }

@@ -2,6 +2,7 @@
 
 mod checker;
 pub mod commands;
+mod dependencies;
 mod evidence;
 mod facts;
 mod finding;
@@ -13,7 +14,6 @@ mod request;
 mod resume;
 mod rules;
 mod scaling;
-mod surroundings;
 mod warnings;
 mod witnesses;
 

@@ -45,7 +45,7 @@ struct Launch {
 
 pub fn find(run: &Run, attached_logs: &[PathBuf], by_user: &[AssignedEvaluation]) -> Found {
     let mut found = Found { assigned: by_user.to_vec(), ..Found::default() };
-    let working = working_folder(run, run.settings());
+    let working = working_folder(run, run.newest_config());
     let result_files = result_files(run, working.as_deref());
     if result_files.is_empty() {
         return found;

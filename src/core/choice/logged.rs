@@ -41,7 +41,7 @@ pub fn simulated(metrics: &Metrics, run: &Run, checkpoint: &Checkpoint) -> Optio
         return None;
     }
     // A suite runs this many episodes of each task, so its interval comes out too wide and never too narrow.
-    let config = checkpoint.config.as_ref().map_or(run.settings(), |config| config.json());
+    let config = checkpoint.config.as_ref().map_or(run.newest_config(), |config| config.json());
     let episodes = config.at("eval.n_episodes").count().unwrap_or(0);
     Some(Simulated { rate: Rate::new(percent / 100.0, episodes), file: None, tasks: String::new() })
 }

@@ -100,7 +100,7 @@ fn model_files(folder: &Path) -> Vec<(PathBuf, Stamp)> {
 
 fn base_model(run: &Run, folder: &Path) -> Option<PathBuf> {
     let adapter = Json::read(&folder.join("adapter_config.json")).ok()?;
-    let base = as_in_training(run, run.settings(), adapter["base_model_name_or_path"].text()?)?;
+    let base = as_in_training(run, run.newest_config(), adapter["base_model_name_or_path"].text()?)?;
     base.is_a_folder().then(|| files::absolute(&base))
 }
 

@@ -23,7 +23,7 @@ pub struct Checkpoint {
     pub state: State,
     pub files: Vec<File>,
     /// What a finished save has and this one lacks.
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<FileProblem>,
     /// Whether training state belongs to it. A download has none.
     pub resumable: bool,
     pub config: Option<Config>,
@@ -49,7 +49,7 @@ pub struct File {
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Gap {
+pub struct FileProblem {
     /// Within the checkpoint.
     pub file: String,
     pub role: Role,

@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-pub use checkpoint::{Checkpoint, Gap, Role, State};
+pub use checkpoint::{Checkpoint, FileProblem, Role, State};
 pub use find::{SearchRoot, layout_of, locate};
 pub use layout::Layout;
 pub use pace::Pace;
@@ -153,21 +153,21 @@ impl Run {
     }
 
     /// The newest config's content, or null.
-    pub fn settings(&self) -> &Json {
+    pub fn newest_config(&self) -> &Json {
         self.config(None).map_or(&Json::Null, Config::json)
     }
 
     pub fn policy(&self) -> Option<&str> {
-        let trained = ["policy.type", "reward_model.type"].iter().find_map(|key| self.settings().at(key).text());
+        let trained = ["policy.type", "reward_model.type"].iter().find_map(|key| self.newest_config().at(key).text());
         trained.or_else(|| self.checkpoints.last()?.policy.as_deref())
     }
 
     pub fn dataset(&self) -> Option<&str> {
-        self.settings().at("dataset.repo_id").text()
+        self.newest_config().at("dataset.repo_id").text()
     }
 
     pub fn total_steps(&self) -> Option<u64> {
-        self.settings()["steps"].count().filter(|&steps| steps > 0)
+        self.newest_config()["steps"].count().filter(|&steps| steps > 0)
     }
 
     /// The highest step that a save has begun for.

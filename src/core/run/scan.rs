@@ -11,8 +11,8 @@ use super::layout::step_number;
 use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{
-    CHECKPOINTS, Checkpoint, Config, Gap, LAST, Last, Layout, MODEL_FOLDER, POLICY_CONFIG, Role, Run, STATE_FOLDER,
-    State, TRAIN_CONFIG,
+    CHECKPOINTS, Checkpoint, Config, FileProblem, LAST, Last, Layout, MODEL_FOLDER, POLICY_CONFIG, Role, Run,
+    STATE_FOLDER, State, TRAIN_CONFIG,
 };
 use crate::core::error::{At, Cause};
 use crate::core::files::{self, Stamp};
@@ -178,7 +178,7 @@ impl Scan<'_> {
         }
         let gaps: Vec<_> = Model::open(path)
             .err()
-            .map(|error| Gap { file: String::new(), role: Role::Weights, cause: error.cause })
+            .map(|error| FileProblem { file: String::new(), role: Role::Weights, cause: error.cause })
             .into_iter()
             .collect();
         Arc::new(Checkpoint {

@@ -141,7 +141,8 @@ mod tests {
 
     #[test]
     fn words_and_conditions_are_read_as_people_type_them() {
-        let config = r#"{"batch_size": 8, "steps": 100000, "optimizer": {"lr": 1e-05, "steps": 1}, "policy": {"type": "act"}}"#;
+        let config =
+            r#"{"batch_size": 8, "steps": 100000, "optimizer": {"lr": 1e-05, "steps": 1}, "policy": {"type": "act"}}"#;
         let config = Json::parse(config).unwrap();
         let finds = |typed| Search::parse(typed).matches("Cube_A crashed seed=3", &config);
         for typed in [
@@ -159,7 +160,9 @@ mod tests {
         ] {
             assert!(finds(typed), "{typed}");
         }
-        for typed in ["finished", "size=8", "batch_size!=8", "lr>1e-5", "steps<9", "type=ac", "cube type=pi0", "seed=33"] {
+        for typed in
+            ["finished", "size=8", "batch_size!=8", "lr>1e-5", "steps<9", "type=ac", "cube type=pi0", "seed=33"]
+        {
             assert!(!finds(typed), "{typed}");
         }
     }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::checkpoint::{File, Gap, Role};
+use super::checkpoint::{File, FileProblem, Role};
 use super::{EMA_FOLDER, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, STATE_FOLDER, TRAIN_CONFIG};
 use crate::core::error::Cause;
 use crate::core::files;
@@ -26,7 +26,7 @@ pub(super) struct Inspection<'a> {
     pub folder: &'a Path,
     pub files: &'a [File],
     pub seen: &'a mut Seen,
-    pub gaps: Vec<Gap>,
+    pub gaps: Vec<FileProblem>,
 }
 
 impl Inspection<'_> {
@@ -200,6 +200,6 @@ impl Inspection<'_> {
         // A folder that we may not list looks empty.
         let is_hidden = || fs::read_dir(self.folder.join(file)).is_err_and(|error| Cause::from(error) == Cause::Denied);
         let cause = if cause == Cause::NotFound && is_hidden() { Cause::Denied } else { cause };
-        self.gaps.push(Gap { file: file.to_owned(), role, cause });
+        self.gaps.push(FileProblem { file: file.to_owned(), role, cause });
     }
 }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use tokenizers::{Model, ModelWrapper};
 
 use super::character_map::CharacterMap;
-use super::parts::Parting;
+use super::parts::SplitPoints;
 use super::{Encoding, Options, Token, spelling};
 use crate::core::error::{Cause, guard};
 
@@ -16,7 +16,7 @@ pub struct Library {
     pipeline: tokenizers::Tokenizer,
     /// The same with special tokens taken as text, which the crate can only set on a whole pipeline.
     ordinary: OnceLock<tokenizers::Tokenizer>,
-    parting: OnceLock<Parting>,
+    split_points: OnceLock<SplitPoints>,
     /// Set for a converted SentencePiece model; applied before the pipeline.
     pub character_map: Option<CharacterMap>,
     /// The ids of pieces that were given a leading space, which no prepared text holds, to keep them from matching.
@@ -43,7 +43,7 @@ impl Library {
         Ok(Self {
             pipeline,
             ordinary: OnceLock::new(),
-            parting: OnceLock::new(),
+            split_points: OnceLock::new(),
             character_map: None,
             hidden: Vec::new(),
         })
@@ -71,8 +71,8 @@ impl Library {
 
     fn run_in_parts(&self, text: &str, length: usize, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
         let bare = Options { add_special: false, ..options };
-        let parting = self.parting.get_or_init(|| Parting::of(&self.tokens()));
-        let mut encoding = parting.encode(text, length, |part| self.run_whole(part, bare, with_offsets))?;
+        let split_points = self.split_points.get_or_init(|| SplitPoints::of(&self.tokens()));
+        let mut encoding = split_points.encode(text, length, |part| self.run_whole(part, bare, with_offsets))?;
         if options.add_special {
             // The frame is learnt around one stand-in, whose id no vocabulary has.
             let stand_in = tokenizers::Token::new(u32::MAX, String::new(), (0, 0));

@@ -15,7 +15,7 @@ const SEARCHED: usize = 1 << 14;
 const ATTEMPTS: usize = 8;
 
 /// Where a vocabulary's text may be parted.
-pub struct Parting {
+pub struct SplitPoints {
     /// The gaps that some token holds, as their two bytes.
     bridged: BTreeSet<[u8; 2]>,
 }
@@ -30,7 +30,7 @@ fn is_gap([before, after]: [u8; 2]) -> bool {
     !before.is_ascii_whitespace() && matches!(after, b' ' | b'\n')
 }
 
-impl Parting {
+impl SplitPoints {
     pub fn of(tokens: &[Token]) -> Self {
         let pairs = tokens.iter().flat_map(|token| token.bytes.array_windows().copied());
         Self { bridged: pairs.filter(|&pair| is_gap(pair)).collect() }

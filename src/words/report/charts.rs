@@ -1,6 +1,6 @@
 //! The curves of a report.
 
-use crate::core::metrics::{self, Metrics, Series};
+use crate::core::metrics::{self, Series};
 use crate::words::Lang;
 use crate::words::svg::{Chart, Line, Mark};
 use crate::workspace::dossier::Dossier;
@@ -43,15 +43,15 @@ pub fn of_run(lang: Lang, dossier: &Dossier, place: usize) -> Vec<Chart> {
 
 /// The training and held-out losses of all runs, as many in one chart as there are colours.
 pub fn of_all(lang: Lang, dossiers: &[Dossier]) -> Vec<Chart> {
-    let held_out = |metrics: &Metrics| metrics.eval_loss().map(|(_, loss)| loss.clone());
-    let training = |metrics: &Metrics| metrics.training_loss().cloned();
-    let kinds: [(&str, fn(&Metrics) -> Option<Series>); 2] = [("loss", training), ("eval_loss", held_out)];
     let mut charts = Vec::new();
-    for (name, pick) in kinds {
+    for (name, is_held_out) in [("loss", false), ("eval_loss", true)] {
         for group in dossiers.chunks(COLOURS.len()) {
             let mut lines = Vec::new();
             for (place, dossier) in group.iter().enumerate() {
-                lines.extend(pick(&dossier.progress.metrics).map(|series| line(dossier, &series, place)));
+                let metrics = &dossier.progress.metrics;
+                let loss =
+                    if is_held_out { metrics.eval_loss().map(|(_, loss)| loss) } else { metrics.training_loss() };
+                lines.extend(loss.map(|series| line(dossier, series, place)));
             }
             if !lines.is_empty() {
                 charts.push(chart(lang, name.to_owned(), lines, Vec::new()));

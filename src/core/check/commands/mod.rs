@@ -87,8 +87,8 @@ fn resume(subject: &Subject<'_>) -> Invocation {
     if command.folder.is_none() && config["output_dir"].text() != subject.run.path.to_str() {
         command.set_path("output_dir", &subject.run.path);
     }
-    let (root, surroundings) = (config.at("dataset.root"), subject.surroundings);
-    let has_moved = surroundings.request.dataset.is_some() || root != surroundings.config().at("dataset.root");
+    let (root, dependencies) = (config.at("dataset.root"), subject.dependencies);
+    let has_moved = dependencies.request.dataset.is_some() || root != dependencies.config().at("dataset.root");
     match subject.dataset() {
         Some(dataset) if has_moved => {
             command.set_path("dataset.root", &dataset.root);

@@ -26,7 +26,7 @@ struct Camera {
 pub fn command(subject: &Subject<'_>) -> Invocation {
     let is_rollout = is_at_least(subject, Release::V0_6_0);
     let mut command = Invocation::new(subject, "robot", if is_rollout { "lerobot-rollout" } else { "lerobot-record" });
-    let dataset = subject.surroundings.dataset_to_describe();
+    let dataset = subject.dependencies.dataset_to_describe();
     let rate = dataset.and_then(|dataset| dataset.fps).map(|fps| fps.to_string());
     let task = dataset.and_then(|dataset| task(subject, dataset));
     if is_rollout {

@@ -51,7 +51,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 /// One launch is one release. A key of a later one that was added to one save must not make that save look later.
 fn launch_release(subject: &Subject<'_>) -> Option<Release> {
     let is_first_launch = |facts: &&Facts<'_>| facts.train["resume"].flag() == Some(false);
-    let releases: Vec<_> = subject.twins().filter(is_first_launch).filter_map(Facts::release).collect();
+    let releases: Vec<_> = subject.same_launch().filter(is_first_launch).filter_map(Facts::release).collect();
     match releases.as_slice() {
         [first, others @ ..] if !others.is_empty() && others.iter().all(|other| other == first) => Some(*first),
         _ => None,
@@ -61,7 +61,7 @@ fn launch_release(subject: &Subject<'_>) -> Option<Release> {
 /// A newer release writes its keys at every save.
 fn is_edited_by_hand(subject: &Subject<'_>) -> bool {
     let is_first_launch = subject.train["resume"].flag() == Some(false);
-    is_first_launch && subject.twins().any(|twin| twin.origin().is_some_and(|origin| !origin.looks_newer))
+    is_first_launch && subject.same_launch().any(|twin| twin.origin().is_some_and(|origin| !origin.looks_newer))
 }
 
 fn judge(subject: &Subject<'_>, release: Release, objection: Objection) -> (Issue, Verdict) {
@@ -75,8 +75,10 @@ fn judge(subject: &Subject<'_>, release: Release, objection: Objection) -> (Issu
         }
         Objection::UnknownType { key, family, name } => {
             let names_another = |policy: &Json| policy["type"].text().is_some_and(|theirs| theirs != name);
-            let mut witnesses =
-                subject.twins().chain([subject.own]).flat_map(|facts| ConfigFile::BOTH.map(|file| file.policy(facts)));
+            let mut witnesses = subject
+                .same_launch()
+                .chain([subject.own])
+                .flat_map(|facts| ConfigFile::BOTH.map(|file| file.policy(facts)));
             let is_edit = family == "policy" && witnesses.any(names_another);
             if Release::with_type(&family, &name).is_none() && !is_edit {
                 return (Issue::TypeOfPlugin { key, name }, Unknown);

@@ -156,7 +156,7 @@ impl Lora<'_> {
     }
 
     fn scale(&self) -> Option<Finding> {
-        let twins: Vec<_> = self.subject.twins().filter_map(config_of).collect();
+        let twins: Vec<_> = self.subject.same_launch().filter_map(config_of).collect();
         for key in SCALES {
             let mut votes: Vec<_> = twins.iter().filter_map(|twin| twin.get(key).cloned()).collect();
             if key == "lora_alpha" {

@@ -120,13 +120,13 @@ fn settings(policy: &Json, with_sizes: bool) -> Vec<Setting> {
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let with_sizes = !tensors::is_held_to_config(subject);
-    let of_twins = subject.twins().flat_map(|twin| ConfigFile::BOTH.map(|file| file.policy(twin)));
-    let of_twins: Vec<_> = of_twins.map(|policy| settings(policy, with_sizes)).collect();
+    let of_same_launch = subject.same_launch().flat_map(|twin| ConfigFile::BOTH.map(|file| file.policy(twin)));
+    let of_same_launch: Vec<_> = of_same_launch.map(|policy| settings(policy, with_sizes)).collect();
     let mut findings = Vec::new();
     for file in ConfigFile::BOTH {
         let of_other_file = settings(file.other().policy(subject), with_sizes);
         for own in settings(file.policy(subject), with_sizes) {
-            let witnesses = of_twins.iter().chain([&of_other_file]).flatten();
+            let witnesses = of_same_launch.iter().chain([&of_other_file]).flatten();
             let votes: Vec<_> = witnesses.filter(|other| other.key == own.key).map(|other| &other.value).collect();
             let against: Vec<_> = votes.iter().filter(|vote| !vote.same(&own.value)).collect();
             let Some(expected) = against.first() else { continue };

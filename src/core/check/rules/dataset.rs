@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::dataset_loading::{if_lacking, is_before, is_cached, uses_imagenet};
 use super::{dataset_audit, dataset_statistics};
 use crate::core::check::Verdict::{self, Error, Unknown, Wrong};
+use crate::core::check::dependencies::DatasetAvailability;
 use crate::core::check::facts::{Subject, features, shape_of};
-use crate::core::check::surroundings::Whereabouts;
 use crate::core::check::{Finding, Issue};
 use crate::core::episodes::{Dataset, Feature, INFO, STATISTICS};
 use crate::core::error::{self, Cause};
@@ -15,17 +15,17 @@ use crate::core::release::Release;
 use crate::core::run::TRAIN_CONFIG;
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    match subject.surroundings.dataset().filter(|_| subject.checkpoint.resumable) {
+    match subject.dependencies.dataset().filter(|_| subject.checkpoint.resumable) {
         None => Vec::new(),
-        Some(Whereabouts::Elsewhere(name)) => {
+        Some(DatasetAvailability::Elsewhere(name)) => {
             vec![Issue::DatasetElsewhere { name: name.clone() }.judged(
                 subject.in_model(TRAIN_CONFIG),
                 Verdict::Ok,
                 Unknown,
             )]
         }
-        Some(Whereabouts::Unusable(error)) => vec![unusable(error, Error)],
-        Some(Whereabouts::Found(dataset)) => {
+        Some(DatasetAvailability::Unusable(error)) => vec![unusable(error, Error)],
+        Some(DatasetAvailability::Found(dataset)) => {
             if let Some(finding) = of_version(subject, dataset) {
                 return vec![finding];
             }
@@ -42,7 +42,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 /// A copy from macOS leaves `._` files, and LeRobot takes each one that ends in `.parquet` for data.
 pub fn check_side_files(subject: &Subject<'_>) -> Vec<Finding> {
     let is_read_whole = subject.checkpoint.resumable && subject.release() != Some(Release::V0_3_3);
-    let side_file = is_read_whole.then(|| subject.surroundings.side_file()).flatten();
+    let side_file = is_read_whole.then(|| subject.dependencies.side_file()).flatten();
     side_file.map(|file| Issue::DatasetSideFile.judged(file, Verdict::Ok, Error)).into_iter().collect()
 }
 
@@ -67,7 +67,7 @@ fn of_version(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
 
 fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if is_cached(subject) && dataset.root.starts_with(subject.surroundings.request.places.lerobot.join("hub")) {
+    if is_cached(subject) && dataset.root.starts_with(subject.dependencies.request.places.lerobot.join("hub")) {
         findings.push(Issue::DatasetFromHub.judged(&dataset.root, Verdict::Ok, Unknown));
     }
     for fault in &dataset.faults {
@@ -114,17 +114,19 @@ fn of_further_features(subject: &Subject<'_>, dataset: &Dataset) -> Option<Findi
 fn shares_backbone(subject: &Subject<'_>) -> bool {
     let policy = subject.trained_policy();
     matches!(policy["type"].text(), Some("act" | "smolvla" | "pi0"))
-        && features(policy)
-            .any(|(name, feature)| feature["type"].text() == Some("VISUAL") && subject.fed(name).is_some())
+        && features(policy).any(|(name, feature)| {
+            feature["type"].text() == Some("VISUAL") && subject.dataset_feature_for(name).is_some()
+        })
 }
 
 fn of_features(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     let (policy, info) = (subject.trained_policy(), dataset.root.join(INFO));
     let is_camera = |feature: &Json| feature["type"].text() == Some("VISUAL");
-    let has_some_camera = features(policy).any(|(name, feature)| is_camera(feature) && subject.fed(name).is_some());
+    let has_some_camera =
+        features(policy).any(|(name, feature)| is_camera(feature) && subject.dataset_feature_for(name).is_some());
     let of_feature = |(name, feature): &(String, Json)| {
         let (most, expected) = (subject.padded_width(feature["type"].text()?), shape_of(feature));
-        let issue = match subject.fed(name) {
+        let issue = match subject.dataset_feature_for(name) {
             None if name.contains("empty_camera") => return None,
             // 0.3.3 takes the inputs from the dataset, and so trains on without this one.
             None if is_camera(feature) && subject.release() == Some(Release::V0_3_3) && shares_backbone(subject) => {

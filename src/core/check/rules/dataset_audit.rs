@@ -19,7 +19,7 @@ enum Effect {
 }
 
 pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
-    let Some(audit) = subject.surroundings.audit(subject.train) else { return Vec::new() };
+    let Some(audit) = subject.dependencies.audit(subject.train) else { return Vec::new() };
     let section = &subject.train["dataset"];
     let (only, excluded) = (listed(&section["episodes"]), listed(&section["exclude_episodes"]));
     let count = dataset.episode_count.max(dataset.episodes.len() as u64);
@@ -60,8 +60,9 @@ fn effect(subject: &Subject<'_>, dataset: &Dataset, fault: &Fault) -> Effect {
     // Before 0.6.0 most policies draw any frame up to `total_frames`. Later, all draw from the episodes' ranges.
     let draws_by_total = is_before(subject, Release::V0_6_0) && policy.get("drop_n_last_frames").is_none();
     let has_videos = dataset.features.iter().any(|feature| feature.dtype == "video");
-    let is_taken =
-        |column: &str| features(policy).any(|(name, _)| subject.fed(name).is_some_and(|fed| fed.name == column));
+    let is_taken = |column: &str| {
+        features(policy).any(|(name, _)| subject.dataset_feature_for(name).is_some_and(|fed| fed.name == column))
+    };
     match fault {
         Fault::FramesMissing | Fault::VideoMissing { .. } => Resume(if_lacking(subject)),
         Fault::FramesUnreadable

@@ -18,5 +18,5 @@ pub fn if_lacking(subject: &Subject<'_>) -> Verdict {
 }
 
 pub fn is_cached(subject: &Subject<'_>) -> bool {
-    subject.train.at("dataset.root").is_null() && subject.surroundings.request.dataset.is_none()
+    subject.train.at("dataset.root").is_null() && subject.dependencies.request.dataset.is_none()
 }

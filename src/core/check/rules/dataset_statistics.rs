@@ -12,7 +12,7 @@ const SLIGHT: f64 = 1e-3;
 
 pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     // Without any statistics of the dataset's, the saved ones stay.
-    let Some(stored) = subject.surroundings.stored().filter(|stored| !stored.features.is_empty()) else {
+    let Some(stored) = subject.dependencies.stored().filter(|stored| !stored.features.is_empty()) else {
         return Vec::new();
     };
     let file = dataset.root.join(stored.file);
@@ -32,11 +32,11 @@ pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
 
 /// Whether a resume scales `feature` by the figure that the dataset stores.
 pub fn meets_dataset_figure(subject: &Subject<'_>, feature: &str, statistic: &str) -> bool {
-    let Some(stored) = subject.surroundings.stored().and_then(|stored| stored.get(feature, statistic)) else {
+    let Some(stored) = subject.dependencies.stored().and_then(|stored| stored.get(feature, statistic)) else {
         return false;
     };
     subject.scalings().iter().any(|scaling| {
-        let is_fed = subject.fed(&scaling.feature).is_some_and(|fed| fed.name == feature);
+        let is_fed = subject.dataset_feature_for(&scaling.feature).is_some_and(|fed| fed.name == feature);
         let used = scaling.statistics.iter().find(|(name, _)| is_fed && *name == statistic);
         let saved = used.and_then(|(_, values)| values.as_deref());
         saved.is_some_and(|saved| is_replaced(subject, scaling) || are_alike(scaling, saved, stored))

@@ -127,7 +127,7 @@ fn negative_in_optimizer(subject: &Subject<'_>) -> Option<Finding> {
 }
 
 fn narrowed(subject: &Subject<'_>, model: &Model) -> Option<Finding> {
-    let twins: Vec<_> = subject.twins().filter_map(|twin| twin.model()).collect();
+    let twins: Vec<_> = subject.same_launch().filter_map(|twin| twin.model()).collect();
     let is_wider_in = |twin: &Model, name: &str, own: &Tensor| {
         twin.tensors.get(name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))
     };

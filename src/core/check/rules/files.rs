@@ -8,7 +8,7 @@ use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::{Finding, Issue, Severity};
 use crate::core::files;
 use crate::core::files::Look;
-use crate::core::run::{Gap, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
+use crate::core::run::{FileProblem, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
 use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
@@ -35,7 +35,7 @@ pub fn skips_unreadable_weights(subject: &Subject<'_>) -> bool {
     Loader::of(subject.trained_policy(), subject.release()).strictness == Strictness::Silent
 }
 
-fn of_gap(subject: &Subject<'_>, gap: &Gap) -> Finding {
+fn of_gap(subject: &Subject<'_>, gap: &FileProblem) -> Finding {
     let file: PathBuf = subject.checkpoint.path.join(&gap.file).components().collect();
     let cause = gap.cause.clone();
     match gap.role {

@@ -12,7 +12,7 @@ const OF_THE_OPTIMIZER: [&str; 4] = ["lr", "betas", "eps", "weight_decay"];
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     // One twin alone may be the edited one, and resumed launches cannot be told apart.
-    let twins: Vec<_> = subject.twins().collect();
+    let twins: Vec<_> = subject.same_launch().collect();
     if twins.len() < 2 || subject.train["resume"].flag() != Some(false) || !subject.checkpoint.resumable {
         return Vec::new();
     }

@@ -49,10 +49,10 @@ fn trained_mode<'a>(subject: &Subject<'a>, feature: &str, kind: &str) -> Option<
         return Some(mode);
     }
     let mut votes = Vec::new();
-    for facts in subject.twins().chain([subject.own]) {
+    for facts in subject.same_launch().chain([subject.own]) {
         votes.extend(Side::BOTH.into_iter().filter_map(|side| in_processor(facts, side, kind)));
     }
-    for facts in subject.twins().chain([subject.own]) {
+    for facts in subject.same_launch().chain([subject.own]) {
         votes.extend(ConfigFile::BOTH.into_iter().filter_map(|file| in_config(facts, file, kind)));
     }
     votes.iter().copied().max_by_key(|mode| votes.iter().filter(|vote| *vote == mode).count())

@@ -67,7 +67,7 @@ fn has_usual_processors(facts: &Facts<'_>) -> bool {
 
 /// What the other saves agree on, or else what LeRobot always gives the step. One other save may be the edited one.
 fn in_training(subject: &Subject<'_>, side: Side, step: &str, key: &str) -> Option<Json> {
-    let twins: Vec<_> = subject.twins().filter_map(|twin| twin.step(side, step)?["config"].get(key)).collect();
+    let twins: Vec<_> = subject.same_launch().filter_map(|twin| twin.step(side, step)?["config"].get(key)).collect();
     if let [first, others @ ..] = twins.as_slice()
         && !others.is_empty()
     {
@@ -95,8 +95,8 @@ fn left_unscaled(subject: &Subject<'_>) -> Option<Finding> {
         is_scaled && keys.items().iter().all(|key| key.text() != Some(name))
     };
     let (feature, _) = policy["input_features"].entries().iter().find(is_left_out)?;
-    let is_edit = match subject.twins().next() {
-        Some(_) => subject.twins().any(|twin| listed(twin).is_none()),
+    let is_edit = match subject.same_launch().next() {
+        Some(_) => subject.same_launch().any(|twin| listed(twin).is_none()),
         None => has_usual_processors(subject),
     };
 

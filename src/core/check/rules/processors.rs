@@ -42,13 +42,13 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     findings
 }
 
-fn of_twins<'a>(subject: &Subject<'a>, side: Side) -> Vec<Vec<&'a str>> {
-    subject.twins().map(|twin| twin.step_names(side)).filter(|names| !names.is_empty()).collect()
+fn of_same_launch<'a>(subject: &Subject<'a>, side: Side) -> Vec<Vec<&'a str>> {
+    subject.same_launch().map(|twin| twin.step_names(side)).filter(|names| !names.is_empty()).collect()
 }
 
 /// Steps that the release does not register, or that only this checkpoint has.
 fn strangers(subject: &Subject<'_>, side: Side) -> Vec<(Issue, Verdict)> {
-    let twins = of_twins(subject, side);
+    let twins = of_same_launch(subject, side);
     let is_newer = subject.origin().is_some_and(|origin| origin.looks_newer);
     let mut strangers = Vec::new();
     for name in subject.step_names(side) {
@@ -88,7 +88,7 @@ fn missing(subject: &Subject<'_>, side: Side) -> Vec<Missing> {
             missing.push(Missing { step: step.to_owned(), inference, resume });
         }
     };
-    let twins = of_twins(subject, side);
+    let twins = of_same_launch(subject, side);
     let is_usual = NORMALIZED.contains(&kind);
     // The robot and a resume override these steps' settings, and an override for an absent step raises.
     for step in [RENAME, DEVICE].into_iter().filter(|_| side == Side::Pre) {

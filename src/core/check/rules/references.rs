@@ -51,7 +51,7 @@ fn availability(subject: &Subject<'_>, name: &str) -> Availability {
     }
     // A revision may follow the repository's name.
     let repository = name.split('@').next().unwrap_or(name);
-    if hub::cached(&subject.surroundings.request.places.hub_cache, "models", repository).is_some() {
+    if hub::cached(&subject.dependencies.request.places.hub_cache, "models", repository).is_some() {
         return Availability::AtHand;
     }
     if hub::is_repository_name(repository) {

@@ -124,7 +124,7 @@ fn unlike_twins(subject: &Subject<'_>, file: &str) -> Option<String> {
         (!outline.is_empty()).then_some(outline)
     };
     // Resumed launches cannot be told apart, and one twin alone may be the edited one.
-    let twins: Vec<_> = subject.twins().filter_map(outline).collect();
+    let twins: Vec<_> = subject.same_launch().filter_map(outline).collect();
     if subject.train["resume"].flag() != Some(false) || twins.len() < 2 || twins.iter().any(|twin| *twin != twins[0]) {
         return None;
     }

@@ -10,7 +10,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let is_fed = |scaling: &&Scaling| {
         scaling.kind != "VISUAL"
             || !(scaling.feature.contains("empty_camera")
-                || (subject.dataset().is_some() && subject.fed(&scaling.feature).is_none()))
+                || (subject.dataset().is_some() && subject.dataset_feature_for(&scaling.feature).is_none()))
     };
     subject.scalings().iter().filter(is_fed).filter_map(|scaling| fault(subject, scaling)).collect()
 }
@@ -35,7 +35,7 @@ pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
         let is_stray = |other: &&str| {
             other.contains(tail)
                 && subject.scalings().iter().all(|known| known.feature != *other)
-                && subject.fed(other).is_none()
+                && subject.dataset_feature_for(other).is_none()
         };
         return match scaling.stored().filter(is_stray).min_by_key(|other| !other.contains(&feature)) {
             Some(other) => found(Issue::StatisticsMisnamed { feature, found: other.to_owned() }, Wrong),
@@ -113,10 +113,14 @@ fn other_width(subject: &Subject<'_>, scaling: &Scaling, width: u64) -> Option<u
         return (width != stated && width != whole).then_some(stated);
     };
     let of_twin = || {
-        let same = subject.twins().flat_map(|twin| twin.scalings()).filter(|other| other.feature == scaling.feature);
+        let same =
+            subject.same_launch().flat_map(|twin| twin.scalings()).filter(|other| other.feature == scaling.feature);
         let widths: Vec<_> = same.filter_map(|other| Some(other.statistics[0].1.as_ref()?.len() as u64)).collect();
         widths.first().copied().filter(|first| widths.len() > 1 && widths.iter().all(|other| other == first))
     };
-    let real = subject.fed(&scaling.feature).and_then(|feature| feature.shape.last().copied()).or_else(of_twin)?;
+    let real = subject
+        .dataset_feature_for(&scaling.feature)
+        .and_then(|feature| feature.shape.last().copied())
+        .or_else(of_twin)?;
     (![real, stated, most].contains(&width)).then_some(real)
 }

@@ -48,13 +48,14 @@ fn copies(facts: &Facts<'_>, scaling: &Scaling, statistic: &str) -> Vec<Vec<f64>
 fn outvoted(subject: &Subject<'_>, scaling: &Scaling) -> Option<Issue> {
     scaling.statistics.iter().find_map(|(statistic, own)| {
         let own = own.as_ref()?;
-        let in_dataset =
-            subject.fed(&scaling.feature).map(|feature| &subject.surroundings.statistics()[&feature.name][statistic]);
+        let in_dataset = subject
+            .dataset_feature_for(&scaling.feature)
+            .map(|feature| &subject.dependencies.statistics()[&feature.name][statistic]);
         let in_dataset: Vec<_> = in_dataset.iter().flat_map(|list| list.items()).filter_map(Json::real).collect();
         // Such a resume takes the dataset's statistics of its day, and two of them cannot be told apart.
         let may_differ = subject.train["resume"].flag() == Some(true) && !subject.resume_keeps_statistics();
         let all = subject
-            .twins()
+            .same_launch()
             .filter(|_| !may_differ)
             .chain([subject.own])
             .flat_map(|facts| copies(facts, scaling, statistic));

@@ -97,7 +97,7 @@ fn tokenizer_file(subject: &Subject<'_>) -> Option<PathBuf> {
     if subject.run.layout == Layout::Trainer {
         return tokenizer::file_in(&subject.checkpoint.path);
     }
-    match TextUse::of(subject.run, Some(&subject.checkpoint.path), subject.surroundings.request.places).ok()? {
+    match TextUse::of(subject.run, Some(&subject.checkpoint.path), subject.dependencies.request.places).ok()? {
         TextUse::Tokenized(recipe) => tokenizer::file_in(&recipe.found?),
         TextUse::Ignored(_) | TextUse::Opaque(_) => None,
     }

@@ -60,7 +60,7 @@ fn averages(subject: &Subject<'_>) -> Option<Fault> {
     let expected = match fully_trained(subject) {
         Some(model) => model.parameters().map(|(name, part)| (name.clone(), part.shape.clone())).collect(),
         None => {
-            let twins: Vec<_> = subject.twins().filter_map(shapes_in).collect();
+            let twins: Vec<_> = subject.same_launch().filter_map(shapes_in).collect();
             if twins.len() < 2 || twins.contains(&own) {
                 return None;
             }
@@ -129,7 +129,7 @@ fn counter(subject: &Subject<'_>, file: &'static str, key: &str) -> Option<Fault
     let Some(value) = Json::read(&subject.in_state(file)).ok()?[key].count() else { return Some(lacking(file, key)) };
     let step = subject.checkpoint.step.filter(|&step| step != value)?;
     // A scheduler that was begun in mid-run is behind by the same count at every save.
-    let is_usual = file == SCHEDULER && subject.twins().any(|twin| offset(twin) == offset(subject));
+    let is_usual = file == SCHEDULER && subject.same_launch().any(|twin| offset(twin) == offset(subject));
     (!is_usual).then(|| (file, Issue::StepMismatch { key: key.into(), value, step }, Wrong))
 }
 
@@ -146,7 +146,7 @@ fn groups(subject: &Subject<'_>) -> Option<Fault> {
         let groups = Some(facts.groups()).filter(|groups| !groups.is_null())?;
         Some(groups.items().iter().map(|group| group["params"].items().len()).collect::<Vec<_>>())
     };
-    let (own, twins) = (sizes(subject)?, subject.twins().filter_map(sizes).collect::<Vec<_>>());
+    let (own, twins) = (sizes(subject)?, subject.same_launch().filter_map(sizes).collect::<Vec<_>>());
     let trained = subject.optimizer().map_or(0, |optimizer| super::tensor_witnesses::moments(optimizer).count());
     let is_odd = own.is_empty() || own.iter().sum::<usize>() < trained || (twins.len() > 1 && !twins.contains(&own));
     is_odd.then(|| (GROUPS, Issue::OptimizerMismatch { key: "params".into() }, Error))
@@ -163,7 +163,7 @@ fn moments(subject: &Subject<'_>) -> Option<Fault> {
         return Some(fault(&key, Error));
     }
     // A parameter gets its moments with its first gradient, and never loses them.
-    let earlier = subject.twins().filter(|twin| twin.checkpoint.step < subject.checkpoint.step);
+    let earlier = subject.same_launch().filter(|twin| twin.checkpoint.step < subject.checkpoint.step);
     let earlier: Vec<_> = earlier.filter_map(|twin| twin.optimizer()).collect();
     let is_agreed = |name: &String, shape: &[u64]| {
         earlier.iter().all(|other| other.tensors.get(name).is_some_and(|tensor| tensor.shape == shape))
@@ -190,7 +190,7 @@ fn updates(subject: &Subject<'_>) -> Option<Fault> {
     // Accumulation and a loss scaler both skip updates, and a float32 counter stops at 2^24.
     let is_one_per_step = progress["grad_accum_steps"].count().is_none_or(|steps| steps == 1)
         && step < 1 << 24
-        && subject.twins().any(|twin| {
+        && subject.same_launch().any(|twin| {
             twin.optimizer().and_then(|theirs| scaling::values(theirs, key))
                 == twin.checkpoint.step.map(|step| vec![step as f64])
         });

@@ -11,7 +11,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             continue;
         }
         let Some(spreads) = scaling.spreads() else { continue };
-        let fed = subject.fed(&scaling.feature);
+        let fed = subject.dataset_feature_for(&scaling.feature);
         // Beyond the dataset's width there is only padding.
         let width = fed.and_then(|feature| feature.shape.last()).map_or(usize::MAX, |&width| width as usize);
         let (mut joints, mut first_value) = (Vec::new(), None);

@@ -1,12 +1,12 @@
 //! LeRobot never prunes, so the saves that are still to come may not fit.
 
-use crate::core::check::surroundings::Surroundings;
+use crate::core::check::dependencies::Dependencies;
 use crate::core::check::{Finding, Issue};
 use crate::core::coded::Size;
 use crate::core::run::{Checkpoint, Layout, Run, STATE_FOLDER};
 
-pub fn check(surroundings: &Surroundings<'_>) -> Vec<Finding> {
-    let run = surroundings.request.run;
+pub fn check(dependencies: &Dependencies<'_>) -> Vec<Finding> {
+    let run = dependencies.request.run;
     let free = fs4::available_space(&run.path).ok().filter(|_| run.layout == Layout::Steps);
     free.and_then(|free| forecast(run, free)).map(|issue| issue.warning(&run.path)).into_iter().collect()
 }
@@ -16,7 +16,7 @@ fn forecast(run: &Run, free: u64) -> Option<Issue> {
     let step = first_that_fails(
         run.step()?,
         run.total_steps()?,
-        run.settings()["save_freq"].count()?,
+        run.newest_config()["save_freq"].count()?,
         free.checked_div(each)?,
     )?;
     let state_of = |saved: &Checkpoint| {

@@ -10,14 +10,14 @@ mod settings;
 pub use progress::{loss_history, of_metrics, summary_of_metrics};
 
 use super::Finding;
+use super::dependencies::Dependencies;
 use super::facts::Subject;
-use super::surroundings::Surroundings;
 
-const OF_THE_RUN: [fn(&Surroundings<'_>) -> Vec<Finding>; 3] = [settings::check, disk::check, cut_task::check];
+const OF_THE_RUN: [fn(&Dependencies<'_>) -> Vec<Finding>; 3] = [settings::check, disk::check, cut_task::check];
 const OF_ITS_NEWEST: [fn(&Subject<'_>) -> Vec<Finding>; 2] = [constant_joint::check, layout::check];
 
-pub fn of_run(surroundings: &Surroundings<'_>) -> Vec<Finding> {
-    OF_THE_RUN.iter().flat_map(|rule| rule(surroundings)).collect()
+pub fn of_run(dependencies: &Dependencies<'_>) -> Vec<Finding> {
+    OF_THE_RUN.iter().flat_map(|rule| rule(dependencies)).collect()
 }
 
 pub fn of_newest(subject: &Subject<'_>) -> Vec<Finding> {

@@ -16,7 +16,7 @@ const REINFORCED: [&str; 3] = ["sac", "gaussian_actor", "tdmpc"];
 pub fn loss_history(run: &Run, metrics: &Metrics) -> Option<LossHistory> {
     let expected = Expectation {
         // VQ-BeT first trains its quantizer, and then the policy.
-        changes_at: run.settings().at("policy.n_vqvae_training_steps").count(),
+        changes_at: run.newest_config().at("policy.n_vqvae_training_steps").count(),
         may_rise: run.policy().is_some_and(|policy| REINFORCED.contains(&policy)),
     };
     LossHistory::of(metrics.training_loss()?, expected)

@@ -1,12 +1,12 @@
 //! Settings that defeat their purpose.
 
-use crate::core::check::surroundings::Surroundings;
+use crate::core::check::dependencies::Dependencies;
 use crate::core::check::{Finding, Issue};
 use crate::core::json::Json;
 use crate::core::run::Schedule;
 
-pub fn check(surroundings: &Surroundings<'_>) -> Vec<Finding> {
-    let Some(config) = surroundings.request.run.config(surroundings.request.only) else { return Vec::new() };
+pub fn check(dependencies: &Dependencies<'_>) -> Vec<Finding> {
+    let Some(config) = dependencies.request.run.config(dependencies.request.only) else { return Vec::new() };
     let issues = [rate_at_floor(config.json()), split_never_evaluated(config.json())];
     issues.into_iter().flatten().map(|issue| issue.warning(&config.path)).collect()
 }

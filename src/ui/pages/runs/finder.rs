@@ -32,7 +32,7 @@ impl Finder {
             let is_match = match self.decided.get(path) {
                 Some(&(known, is_match)) if known == basis => is_match,
                 _ => {
-                    let is_match = search.matches(&description, entry.run.settings());
+                    let is_match = search.matches(&description, entry.run.newest_config());
                     self.decided.insert(path.clone(), (basis, is_match));
                     is_match
                 }

@@ -45,7 +45,7 @@ pub fn of<'a>(ui: &Ui, cx: Cx<'a>, entries: &[&'a Entry], axis: Axis) -> Vec<Tra
                 .iter()
                 .any(|other| other.colour < entry.colour && other.colour % COLOURS == entry.colour % COLOURS),
             axis,
-            schedule: Schedule::of(entry.run.settings()),
+            schedule: Schedule::of(entry.run.newest_config()),
             seed_group,
             metrics,
             epochs_per_step: metrics.and_then(Metrics::epochs).map_or(f64::NAN, |last| last.value / last.step as f64),
@@ -66,7 +66,7 @@ fn seed_groups(ui: &Ui, entries: &[&Entry]) -> Vec<usize> {
     let group = |(index, own): (usize, &&Entry)| {
         entries[..index]
             .iter()
-            .position(|other| differ_only_in_seed(other.run.settings(), own.run.settings()))
+            .position(|other| differ_only_in_seed(other.run.newest_config(), own.run.newest_config()))
             .unwrap_or(index)
     };
     let groups: Vec<_> = entries.iter().enumerate().map(group).collect();

@@ -15,7 +15,7 @@ use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::weights::Model;
 
-pub enum Whereabouts<T> {
+pub enum DatasetAvailability<T> {
     Found(T),
     /// It was looked for where LeRobot looks.
     Unusable(Error),
@@ -23,21 +23,21 @@ pub enum Whereabouts<T> {
     Elsewhere(String),
 }
 
-impl<T> Whereabouts<T> {
+impl<T> DatasetAvailability<T> {
     pub fn found(&self) -> Option<&T> {
         if let Self::Found(found) = self { Some(found) } else { None }
     }
 }
 
-impl<T> From<Result<T>> for Whereabouts<T> {
+impl<T> From<Result<T>> for DatasetAvailability<T> {
     fn from(result: Result<T>) -> Self {
         result.map_or_else(Self::Unusable, Self::Found)
     }
 }
 
-pub struct Surroundings<'a> {
+pub struct Dependencies<'a> {
     pub request: &'a Request<'a>,
-    dataset: OnceCell<Option<Whereabouts<Dataset>>>,
+    dataset: OnceCell<Option<DatasetAvailability<Dataset>>>,
     lookalike: OnceCell<Option<Dataset>>,
     audits: &'a Audits,
     job: &'a Job,
@@ -48,7 +48,7 @@ pub struct Surroundings<'a> {
     side_file: OnceCell<Option<PathBuf>>,
 }
 
-impl<'a> Surroundings<'a> {
+impl<'a> Dependencies<'a> {
     pub fn new(request: &'a Request<'a>, audits: &'a Audits, job: &'a Job) -> Self {
         Self {
             request,
@@ -65,11 +65,11 @@ impl<'a> Surroundings<'a> {
 
     pub fn config(&self) -> &'a Json {
         let own = self.request.run.config(self.request.only).filter(|config| config.content.is_ok());
-        own.map_or(self.request.run.settings(), |config| config.json())
+        own.map_or(self.request.run.newest_config(), |config| config.json())
     }
 
     /// Nothing for a run that names none.
-    pub fn dataset(&self) -> Option<&Whereabouts<Dataset>> {
+    pub fn dataset(&self) -> Option<&DatasetAvailability<Dataset>> {
         let (Request { run, dataset: pointed, places, .. }, config) = (self.request, self.config());
         let find = || {
             if let Some(root) = pointed.and_then(episodes::root_of) {
@@ -79,9 +79,9 @@ impl<'a> Surroundings<'a> {
             let name = config.at("dataset.repo_id").text().or(root)?;
             Some(match dataset::as_lerobot_finds(run, config, places) {
                 Place::Here(root) => Dataset::outline(&root).into(),
-                Place::Gone(root) if root.is_there() => Whereabouts::Unusable(Cause::NotADataset.at(root)),
-                Place::Gone(root) => Whereabouts::Unusable(Cause::NoDataset.at(root)),
-                Place::Elsewhere => Whereabouts::Elsewhere(name.to_owned()),
+                Place::Gone(root) if root.is_there() => DatasetAvailability::Unusable(Cause::NotADataset.at(root)),
+                Place::Gone(root) => DatasetAvailability::Unusable(Cause::NoDataset.at(root)),
+                Place::Elsewhere => DatasetAvailability::Elsewhere(name.to_owned()),
             })
         };
         self.dataset.get_or_init(find).as_ref()
@@ -132,10 +132,10 @@ impl<'a> Surroundings<'a> {
         self.statistics.get_or_init(|| read().unwrap_or_default())
     }
 
-    pub fn base_model(&self, adapter: &Json, adapter_path: &Path, train: &Json) -> Whereabouts<Arc<Model>> {
+    pub fn base_model(&self, adapter: &Json, adapter_path: &Path, train: &Json) -> DatasetAvailability<Arc<Model>> {
         const KEY: &str = "base_model_name_or_path";
         let Some(name) = adapter[KEY].text().filter(|name| !name.is_empty()) else {
-            return Whereabouts::Unusable(Cause::MissingKey { key: KEY.into() }.at(adapter_path));
+            return DatasetAvailability::Unusable(Cause::MissingKey { key: KEY.into() }.at(adapter_path));
         };
         let train = if train.is_null() { self.config() } else { train };
         let cached = hub::cached(&self.request.places.hub_cache, "models", name);
@@ -143,8 +143,10 @@ impl<'a> Surroundings<'a> {
         {
             (Some(folder), _) if folder.is_there() => Model::in_folder(&folder).into(),
             (_, Some(folder)) => Model::in_folder(&folder).into(),
-            (Some(folder), None) if !hub::is_repository_name(name) => Whereabouts::Unusable(Cause::NotFound.at(folder)),
-            _ => Whereabouts::Elsewhere(name.to_owned()),
+            (Some(folder), None) if !hub::is_repository_name(name) => {
+                DatasetAvailability::Unusable(Cause::NotFound.at(folder))
+            }
+            _ => DatasetAvailability::Elsewhere(name.to_owned()),
         }
     }
 }
