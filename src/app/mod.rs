@@ -254,6 +254,8 @@ pub struct State {
     /// Commands from callbacks that outlive a frame.
     command_queue: (Sender<Command>, Receiver<Command>),
     store: SettingsFile,
+    /// Remembered ones that did not open at the start. Their disk may come back, so they are kept until another is added.
+    unopened_vocabularies: Vec<PathBuf>,
     /// Short pieces of work, each of which ends in a command.
     tasks_in_flight: Vec<Task<Command>>,
 }
@@ -296,6 +298,7 @@ impl State {
             comparison: Comparison::default(),
             command_queue: channel(),
             store,
+            unopened_vocabularies: Vec::new(),
             tasks_in_flight: Vec::new(),
         };
         state.load_webhook();

@@ -45,6 +45,7 @@ impl State {
         for root in stored.run_folders {
             self.runs.watch(&SearchRoot { folder: root, checkpoint: None, layout: None }, &self.jobs);
         }
+        self.unopened_vocabularies.clone_from(&stored.vocabularies);
         self.open_vocabularies(stored.vocabularies);
         if let Some(path) = stored.dataset {
             self.open_dataset(path.into());
@@ -69,7 +70,12 @@ impl State {
         if !is_visit && self.tasks_in_flight.is_empty() {
             self.settings.run_folders = folders.iter().filter(is_own).cloned().collect();
             self.settings.selected_run = self.runs.selected_path().map(settings_key);
-            self.settings.vocabularies = self.vocabularies.files().filter(is_own).cloned().collect();
+            let open: Vec<_> = self.vocabularies.files().filter(is_own).cloned().collect();
+            self.unopened_vocabularies.retain(|path| !open.contains(path));
+            if open.iter().any(|path| !self.settings.vocabularies.contains(path)) {
+                self.unopened_vocabularies.clear();
+            }
+            self.settings.vocabularies = [open, self.unopened_vocabularies.clone()].concat();
             self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| settings_key(path));
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);
