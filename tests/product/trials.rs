@@ -43,8 +43,11 @@ fn trials_are_entered_by_key_compared_kept_and_exported() {
     screen.expect("Checkpoint 200 cannot be told apart from 100 on the robot");
     press(&mut screen, Key::F, 3);
     screen.expect("Take checkpoint 200");
+    egui_kittest::kittest::Queryable::get_by_label(&screen.harness, "Type a tag and press Enter").scroll_to_me();
+    screen.harness.run_steps(20);
     screen.fill("Type a tag and press Enter", "baseline，夜间");
     press(&mut screen, Key::Enter, 1);
+    screen.expect("夜间");
 
     let mut screen = screen.restart();
     screen.click("Trials");
