@@ -2,6 +2,7 @@
 
 pub mod bpe;
 mod character_map;
+mod embedded;
 mod formats;
 mod library;
 pub mod lookup;
@@ -18,6 +19,7 @@ use std::sync::{Mutex, OnceLock};
 
 pub use bpe::Pattern;
 use bpe::{Engine, Scratch, Splitter};
+pub use embedded::Embedded;
 pub use formats::{Format, SIZE_LIMIT, file_in, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
@@ -73,6 +75,7 @@ pub struct Tokenizer {
     pub model: Model,
     /// The file names no split pattern and is not a known one, so the user picks.
     pub pattern_is_open: bool,
+    pub embedded: Embedded,
     /// The ids that the engine puts before and after a text on request.
     frame: (Vec<u32>, Vec<u32>),
     /// Oddities that only the loader could see.
@@ -93,8 +96,18 @@ impl Tokenizer {
     }
 
     pub fn new(format: Format, model: Model) -> Self {
-        let (frame, noted, tokens, idle) = Default::default();
-        Self { name: String::new(), path: None, format, model, pattern_is_open: false, frame, noted, tokens, idle }
+        Self {
+            name: String::new(),
+            path: None,
+            format,
+            model,
+            pattern_is_open: false,
+            embedded: Embedded::default(),
+            frame: Default::default(),
+            noted: Vec::new(),
+            tokens: OnceLock::new(),
+            idle: Mutex::default(),
+        }
     }
 
     pub fn engine(&self) -> Option<&Engine> {
