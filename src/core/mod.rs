@@ -21,6 +21,7 @@ pub mod hub;
 pub mod job;
 pub mod json;
 pub mod lines;
+pub mod location;
 pub mod log_text;
 pub mod metrics;
 pub mod names;
