@@ -103,8 +103,11 @@ fn as_json(report: &Report, out: &Output) -> Value {
             "resume": finding.resume.code(),
         })
     };
-    let command = |one: &check::commands::Invocation| json!({ "purpose": one.purpose, "command": commands::line(one), "fill_in": one.blanks });
     let checkpoint = |checked: &Arc<Checked>| {
+        let command = |one: &check::commands::Invocation| {
+            let line = commands::line(one, &checked.path).to_string();
+            json!({ "purpose": one.purpose, "command": line, "fill_in": one.blanks })
+        };
         json!({
             "step": checked.step,
             "path": path_value(&checked.path),
@@ -157,7 +160,7 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         for invocation in newest.commands.iter().filter(|one| one.trains() == trains) {
             out.line("")?;
             out.line(&commands::purpose(lang, invocation))?;
-            out.line(&format!("  {}", commands::line(invocation)))?;
+            out.command(2, &commands::line(invocation, &newest.path))?;
         }
     }
     Ok(())

@@ -14,6 +14,7 @@ use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::places::Places;
 use crate::words::Lang;
+use crate::words::shell::CommandLine;
 use crate::words::text::{self, Side};
 use crate::workspace::{Query, Workspace};
 
@@ -72,6 +73,14 @@ impl Output {
 
     pub fn table(&mut self, indent: usize, rows: &[Vec<String>], sides: &[Side]) -> Printed<()> {
         text::columns(rows, sides).iter().try_for_each(|line| self.line(&format!("{:indent$}{line}", "")))
+    }
+
+    /// A command to copy, under the machine that runs it.
+    pub fn command(&mut self, indent: usize, command: &CommandLine) -> Printed<()> {
+        if let Some(place) = command.place(self.lang) {
+            self.line(&format!("{:indent$}# {place}", ""))?;
+        }
+        self.line(&format!("{:indent$}{command}", ""))
     }
 
     pub fn json(&mut self, value: &impl serde::Serialize) -> Printed {

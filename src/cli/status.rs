@@ -70,7 +70,7 @@ fn value(Told { run, status, report }: &Told, lang: Lang) -> Value {
     };
     let last_heard = status.last_heard.and_then(|time| jiff::Timestamp::try_from(time).ok());
     let resume = report.as_ref().and_then(|report| report.resume_point(status.diverged_at)).map(|checked| {
-        let command = checked.resume_command().map(words::commands::line);
+        let command = checked.resume_command().map(|one| words::commands::line(one, &checked.path).to_string());
         json!({ "step": checked.step, "path": path_value(&checked.path), "command": command })
     });
     json!({
@@ -102,13 +102,15 @@ fn print(all: &[Told], out: &mut Output) -> Printed<()> {
             details.extend(notice.quoted.map(|quoted| format!("  {quoted}")));
             details.extend(notice.advice);
         }
-        if let Some(report) = report {
-            let (sentence, command) = words::status::resume(lang, run, status, report);
-            details.push(sentence);
-            details.extend(command.map(|command| format!("  {command}")));
-        }
         for detail in details {
             out.line(&format!("  {detail}"))?;
+        }
+        if let Some(report) = report {
+            let (sentence, command) = words::status::resume(lang, run, status, report);
+            out.line(&format!("  {sentence}"))?;
+            if let Some(command) = command {
+                out.command(4, &command)?;
+            }
         }
     }
     Ok(())

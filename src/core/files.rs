@@ -172,9 +172,10 @@ pub fn absolute(path: &Path) -> PathBuf {
     resolved
 }
 
-/// The path with its links followed, or unchanged if it leads nowhere.
+/// The path with its links followed, or unchanged if it leads nowhere. On Windows it starts with its drive, as
+/// people write it, and not with `\\?\`.
 pub fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 /// The path that a person means by what they typed or pasted: in quotes, with `~`, or with a shell's backslashes.

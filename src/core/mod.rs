@@ -30,6 +30,7 @@ pub mod open;
 mod parquet;
 pub mod places;
 pub mod priority;
+pub mod process;
 pub mod prompts;
 pub mod reads;
 pub mod release;

@@ -63,6 +63,17 @@ pub fn native_options() -> eframe::NativeOptions {
 }
 
 pub fn show(launch: Launch) -> Result<()> {
+    let is_unheard = crate::core::process::close_own_console();
+    let lang = launch.lang.unwrap_or_else(Lang::of_system);
+    let ended = run(launch);
+    if is_unheard && let Err(error) = &ended {
+        let dialog = rfd::MessageDialog::new().set_level(rfd::MessageLevel::Error).set_title("Trainscope");
+        dialog.set_description(lang.error(error)).show();
+    }
+    ended
+}
+
+fn run(launch: Launch) -> Result<()> {
     let create: eframe::AppCreator<'_> =
         Box::new(|creation| Ok(Box::new(Window::new(&creation.egui_ctx, launch, Environment::of_this_machine()))));
     match guard(|| eframe::run_native("Trainscope", native_options(), create)) {

@@ -14,6 +14,7 @@ pub mod replay;
 pub mod report;
 pub mod runs;
 pub mod scale;
+pub mod shell;
 pub mod status;
 pub mod svg;
 pub mod text;

@@ -1,8 +1,10 @@
 //! Why a run ended and how it can go on, in words.
 
+use super::shell::CommandLine;
 use super::{Lang, commands, numbers, say};
 use crate::core::catalog::status::{Activity, Fault, Status};
 use crate::core::check::Report;
+use crate::core::location;
 use crate::core::run::{Layout, Run};
 
 /// One thing to know of a run.
@@ -68,7 +70,7 @@ fn workers_option(run: &Run) -> &'static str {
 }
 
 /// A sentence on where to resume, and the command if the files allow one.
-pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (String, Option<String>) {
+pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (String, Option<CommandLine>) {
     if run.checkpoints.is_empty() {
         return (lang.say("status_nothing_saved"), None);
     }
@@ -78,15 +80,19 @@ pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (Strin
     let step = checked.step.unwrap_or_default();
     match checked.resume_command() {
         Some(command) if command.blanks.is_empty() => {
-            (say!(lang, "status_resume", step = step), Some(commands::line(command)))
+            (say!(lang, "status_resume", step = step), Some(commands::line(command, &checked.path)))
         }
         Some(command) => {
             let purpose = say!(lang, "status_resume", step = step);
             let blanks = lang.list(&command.blanks);
-            (say!(lang, "command_with_blanks", purpose = purpose, blanks = blanks), Some(commands::line(command)))
+            (
+                say!(lang, "command_with_blanks", purpose = purpose, blanks = blanks),
+                Some(commands::line(command, &checked.path)),
+            )
         }
         None if run.layout == Layout::Trainer => {
-            (say!(lang, "status_resume_trainer", path = checked.path.display().to_string()), None)
+            let path = location::on_its_host(&checked.path).display().to_string();
+            (say!(lang, "status_resume_trainer", path = path), None)
         }
         None => (lang.say("status_nothing_sound"), None),
     }

@@ -1,4 +1,4 @@
-//! Users' text stays text: in a terminal, in columns, in CSV and in a shell command.
+//! Users' text stays text: in a terminal, in columns and in CSV.
 
 use unicode_width::UnicodeWidthStr;
 
@@ -42,25 +42,6 @@ pub fn columns(rows: &[Vec<String>], sides: &[Side]) -> Vec<String> {
     rows.iter().map(line).collect()
 }
 
-/// `text` as one word of a POSIX shell command.
-pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&text.replace('\0', "")).map(String::from).unwrap_or_default()
-}
-
-/// The same command on lines of about `columns`, continued before an option and never inside quotes.
-pub fn continued(command: &str, columns: usize) -> String {
-    let options = command.match_indices(" --").map(|(at, _)| at).filter(|&at| shlex::split(&command[..at]).is_some());
-    let (mut lines, mut from) = (Vec::<String>::new(), 0);
-    for to in options.chain([command.len()]) {
-        let part = &command[std::mem::replace(&mut from, to)..to];
-        match lines.last_mut().filter(|line| line.width() + part.width() + 3 <= columns) {
-            Some(line) => line.push_str(part),
-            None => lines.push(part.to_owned()),
-        }
-    }
-    lines.join(" \\\n ")
-}
-
 /// CSV that a spreadsheet opens as UTF-8, with no cell that it would run as a formula.
 pub fn csv(rows: impl IntoIterator<Item = Vec<String>>) -> Vec<u8> {
     let inert = |cell: String| {
@@ -90,13 +71,6 @@ mod tests {
     #[test]
     fn csv_cells_are_no_formulas() {
         assert_eq!(csv([vec!["=1+1".into(), "-2.5".into(), "a,b".into()]]), "\u{feff}'=1+1,-2.5,\"a,b\"\n".as_bytes());
-    }
-
-    #[test]
-    fn a_continued_command_has_the_same_words() {
-        let command = "train --a=1 --b=2 --task='lift --slowly' --c=3";
-        assert_eq!(continued(command, 20), "train --a=1 --b=2 \\\n  --task='lift --slowly' \\\n  --c=3");
-        assert_eq!(shlex::split(&continued(command, 20).replace("\\\n", "")), shlex::split(command));
     }
 
     #[test]

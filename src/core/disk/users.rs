@@ -63,7 +63,7 @@ impl Uses {
 
     fn note(&mut self, run: &Path, mut typed: BTreeSet<PathBuf>) {
         let tried = typed.iter().flat_map(|path| run.ancestors().map(move |start| start.join(path)));
-        let resolved: Vec<_> = tried.filter_map(|path| std::fs::canonicalize(path).ok()).collect();
+        let resolved: Vec<_> = tried.filter_map(|path| dunce::canonicalize(path).ok()).collect();
         typed.extend(resolved);
         self.named.entry(files::real(run)).or_default().append(&mut typed);
     }

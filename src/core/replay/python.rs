@@ -1,7 +1,7 @@
 //! Runs `replay.py` in the user's interpreter, and reads its answers.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -14,6 +14,7 @@ use tempfile::TempDir;
 use super::{Actions, Attempt, Plan, Runner, Target};
 use crate::core::error::{At, Cause, Result};
 use crate::core::job::Job;
+use crate::core::process;
 
 const SCRIPT: &str = include_str!("replay.py");
 const CANCEL_CHECK: Duration = Duration::from_millis(50);
@@ -124,7 +125,7 @@ impl Python {
         let mut script = tempfile::Builder::new().suffix(".py").tempfile_in(&scratch).at(scratch.path())?;
         script.write_all(SCRIPT.as_bytes()).at(scratch.path())?;
         script.disable_cleanup(true);
-        let mut command = Command::new(&runner.python);
+        let mut command = process::command(&runner.python);
         command.arg(script.path()).current_dir(&scratch);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         drop(script);

@@ -13,7 +13,7 @@ use std::thread::{self, JoinHandle};
 use super::picture::{Colour, Format, LONGEST_SIDE, Picture};
 use super::search;
 use crate::core::error::{Cause, Error, Result};
-use crate::core::files;
+use crate::core::{files, process};
 
 /// The option that keeps frames from being doubled or dropped, from version 5.1 and before it.
 const SYNC_OPTIONS: [&str; 2] = ["-fps_mode", "-vsync"];
@@ -157,7 +157,7 @@ impl Drop for Decoder {
 }
 
 fn command(program: &Program, excerpt: &Excerpt<'_>) -> Command {
-    let mut command = Command::new(&program.path);
+    let mut command = process::command(&program.path);
     // Frames are told by counting, so one that cannot be decoded must end the stream and not be passed over.
     command.args(["-nostdin", "-v", "error", "-xerror"]);
     // With the protocol and the container both named, neither the file's name nor its content can lead elsewhere.
@@ -179,11 +179,6 @@ fn command(program: &Program, excerpt: &Excerpt<'_>) -> Command {
     });
     command.args(["-threads", "1", "-f", "image2pipe", "pipe:1"]);
     command.env_remove("FFREPORT").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    #[cfg(windows)]
-    {
-        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
-    }
     command
 }
 

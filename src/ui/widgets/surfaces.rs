@@ -10,6 +10,7 @@ use crate::ui::theme::{
 };
 use crate::ui::{Cx, icons};
 use crate::words::say;
+use crate::words::shell::CommandLine;
 
 pub fn card<R>(ui: &mut Ui, body: impl FnOnce(&mut Ui) -> R) -> R {
     let tokens = Tokens::of(ui);
@@ -244,8 +245,8 @@ pub fn key_values(ui: &mut Ui, cx: Cx<'_>, rows: &[(String, String)]) {
     });
 }
 
-/// A shell command to copy, under a line that says what it does.
-pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
+/// A shell command to copy, under a line that says what it does, and with the machine that runs it.
+pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &CommandLine) {
     caption(ui, purpose);
     let tokens = Tokens::of(ui);
     Frame::new().fill(tokens.canvas).stroke(tokens.line()).corner_radius(CONTROL_CORNER).inner_margin(6).show(
@@ -253,11 +254,14 @@ pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &str) {
         |ui| {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let name = say!(cx, "labelled", label = cx.say("copy"), text = purpose);
-                ui.push_id(purpose, |ui| copy_button_named(ui, &name, || command.to_owned()));
+                ui.push_id(purpose, |ui| copy_button_named(ui, &name, || command.to_string()));
                 ui.with_layout(Layout::top_down(Align::Min), |ui| {
                     ui.add_space(5.0);
+                    if let Some(place) = command.place(cx.lang) {
+                        clipped(ui, heavy(ui, place, CAPTION));
+                    }
                     let columns = (ui.available_width() / MONOSPACE_ADVANCE) as usize;
-                    code(ui, &crate::words::text::continued(command, columns), Tone::Normal)
+                    code(ui, &command.continued(columns), Tone::Normal)
                 });
             });
         },

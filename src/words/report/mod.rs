@@ -120,7 +120,10 @@ fn heading(section: &mut Markup, lang: Lang, dossier: &Dossier) {
         let (sentence, command) = status::resume(lang, run, status, &dossier.verdicts);
         section.text("p", "", &sentence);
         if let Some(command) = command {
-            section.text("pre", "", &command);
+            if let Some(place) = command.place(lang) {
+                section.text("p", "", &place);
+            }
+            section.text("pre", "", &command.to_string());
         }
     }
     for fault in dossier.progress.metrics.faults.iter().chain(&dossier.choice.faults) {

@@ -131,7 +131,7 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
         widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
             for invocation in &checked.commands {
                 let purpose = words::commands::purpose(cx.lang, invocation);
-                widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation));
+                widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation, &checked.path));
             }
         });
     }

@@ -20,7 +20,7 @@ use crate::core::run::Run;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
-use crate::words::{say, text};
+use crate::words::{commands, say};
 
 /// How many banners of one kind stand above the charts.
 const MOST_NOTES: usize = 3;
@@ -239,8 +239,7 @@ fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 pub fn how_to_log(ui: &mut Ui, cx: Cx<'_>, run: &Run, title: &str) {
     widgets::card(ui, |ui| {
         widgets::section_header(ui, &cx.say(title), |ui| attach_button(ui, cx, run));
-        let log = text::shell_word(&format!("./{}.log", run.name));
-        widgets::command_box(ui, cx, &cx.say("curves_tee"), &format!("2>&1 | tee -a {log}"));
+        widgets::command_box(ui, cx, &cx.say("curves_tee"), &commands::keeping_log(run));
     });
 }
 
