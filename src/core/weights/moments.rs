@@ -110,6 +110,10 @@ fn vectorised<T: Float>(groups: &[[T; LANES]]) -> Moments {
         // SAFETY: the processor has these instructions, as was just asked.
         return unsafe { wide(groups) };
     }
+    if cfg!(target_arch = "aarch64") {
+        // NEON and its fused multiply-add are part of the architecture, so the compiler uses them unasked.
+        return in_lanes(groups, |distance, sum| distance.mul_add(distance, sum));
+    }
     in_lanes(groups, |distance, sum| distance * distance + sum)
 }
 

@@ -69,6 +69,22 @@ impl Masks {
         })
     }
 
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    #[target_feature(enable = "neon")]
+    #[inline]
+    pub fn neon(block: &[u8; BLOCK]) -> Self {
+        use std::arch::aarch64::*;
+        // Byte `4 * i + k` goes to lane `i` of the `k`th vector, so four shifts gather the bits of four neighbours.
+        // SAFETY: it reads the 64 bytes of `block`, and needs no alignment.
+        let uint8x16x4_t(a, b, c, d) = unsafe { vld4q_u8(block.as_ptr()) };
+        Self::from_ranges(|first, last| {
+            let hits = |bytes| vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(first)), vdupq_n_u8(last - first));
+            let in_top_half = vsriq_n_u8::<2>(vsriq_n_u8::<1>(hits(d), hits(c)), vsriq_n_u8::<1>(hits(b), hits(a)));
+            let in_both_halves = vsriq_n_u8::<4>(in_top_half, in_top_half);
+            vget_lane_u64::<0>(vreinterpret_u64_u8(vshrn_n_u16::<4>(vreinterpretq_u16_u8(in_both_halves))))
+        })
+    }
+
     /// The piece starts after the first that are certain, whatever follows the block's ASCII.
     #[inline(always)]
     pub fn starts(&self, pattern: Pattern, text: &[u8]) -> u64 {

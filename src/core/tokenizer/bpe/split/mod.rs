@@ -151,6 +151,11 @@ impl Batch {
             // SAFETY: the processor has the instructions, as just checked.
             return unsafe { self.fill_avx2(pattern, text, start) };
         }
+        #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+        if std::arch::is_aarch64_feature_detected!("neon") {
+            // SAFETY: the processor has the instructions, as just checked.
+            return self.fill_with(|block| unsafe { Masks::neon(block) }, pattern, text, start);
+        }
         self.fill_with(Masks::portable, pattern, text, start)
     }
 

@@ -48,3 +48,13 @@ fn the_portable_form_agrees_on_any_bytes() {
         }
     });
 }
+
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+#[test]
+fn neon_classifies_each_byte_in_each_place_as_the_portable_form_does() {
+    for shift in 0..=u8::MAX {
+        let block = std::array::from_fn(|place| (place as u8).wrapping_mul(37).wrapping_add(shift));
+        // SAFETY: every such processor that runs a desktop system has NEON.
+        assert_eq!(unsafe { Masks::neon(&block) }, Masks::portable(&block));
+    }
+}
