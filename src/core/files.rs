@@ -158,6 +158,9 @@ pub fn extension(path: &Path) -> String {
 
 /// An absolute path without `..`. Links stay, because a Hub cache has its names only on them.
 pub fn absolute(path: &Path) -> PathBuf {
+    // PowerShell 5.1 completes a folder as `'.\my run\'`, and hands that over with a quote for the last backslash.
+    let without_quote = path.to_str().and_then(|text| text.strip_suffix('"')).filter(|_| cfg!(windows));
+    let path = without_quote.map_or(path, Path::new);
     let mut resolved = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
         if part == Component::ParentDir {
@@ -189,7 +192,8 @@ pub fn typed_path(typed: &str) -> PathBuf {
         None if cfg!(windows) => typed.to_owned(),
         None => typed.replace("\\ ", " "),
     };
-    let path = Path::new(text.strip_prefix("file://").unwrap_or(&text));
+    let scheme = if cfg!(windows) { "file:///" } else { "file://" };
+    let path = Path::new(text.strip_prefix(scheme).unwrap_or(&text));
     match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),

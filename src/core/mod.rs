@@ -45,3 +45,4 @@ pub mod video;
 pub mod vocab;
 pub mod watch;
 pub mod weights;
+mod written;

@@ -103,7 +103,7 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
 
 fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     use egui::gui_zoom::kb_shortcuts::{ZOOM_IN, ZOOM_OUT, ZOOM_RESET};
-    let ours = Action::all().map(|action| (action.label(cx), ui.format_shortcut(&action.shortcut())));
+    let ours = Action::all().map(|action| (action.label(cx), ui.format_shortcut(&action.shortcut(ui))));
     let zoom = [("action_zoom_in", ZOOM_IN), ("action_zoom_out", ZOOM_OUT), ("action_zoom_reset", ZOOM_RESET)];
     let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), ui.format_shortcut(&keys)))).collect();
     let height = (ui.content_rect().height() - 220.0).max(60.0);

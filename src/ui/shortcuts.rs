@@ -85,9 +85,15 @@ impl Action {
         }
     }
 
-    pub fn shortcut(self) -> KeyboardShortcut {
+    pub fn shortcut(self, ui: &Ui) -> KeyboardShortcut {
         let command = |key| KeyboardShortcut::new(Modifiers::COMMAND, key);
+        let command_with = |modifier, key| KeyboardShortcut::new(Modifiers::COMMAND | modifier, key);
+        // A MacBook has no Home, Page Up or Page Down, so it gets the keys of its browsers.
+        let is_mac = ui.os().is_mac();
         match self {
+            Self::Home if is_mac => command_with(Modifiers::SHIFT, Key::H),
+            Self::NextTab if is_mac => command_with(Modifiers::ALT, Key::ArrowRight),
+            Self::PreviousTab if is_mac => command_with(Modifiers::ALT, Key::ArrowLeft),
             Self::Show(page) => command([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5][page as usize]),
             Self::Open => command(Key::O),
             Self::Home => KeyboardShortcut::new(Modifiers::ALT, Key::Home),
@@ -133,8 +139,11 @@ impl Action {
 }
 
 pub fn handle(ui: &Ui, cx: Cx<'_>, help: &mut Help) {
-    for action in Action::all().filter(|action| ui.input_mut(|input| input.consume_shortcut(&action.shortcut()))) {
-        action.run(ui, cx, help);
+    for action in Action::all() {
+        let keys = action.shortcut(ui);
+        if ui.input_mut(|input| input.consume_shortcut(&keys)) {
+            action.run(ui, cx, help);
+        }
     }
 }
 

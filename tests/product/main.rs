@@ -28,6 +28,7 @@ mod saved_logs;
 mod scan_store;
 mod status;
 mod support;
+mod systems;
 mod tensors;
 mod text_pages;
 mod tokenizing;

@@ -1,18 +1,17 @@
 //! Where a run's dataset is.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::places::Places;
 use crate::core::release::Release;
 use crate::core::run::Run;
-use crate::core::{episodes, files, hub};
+use crate::core::{episodes, files, hub, written};
 
 /// Where training was started: the run's path less its `output_dir`. Nothing if the run was moved.
 pub fn working_folder(run: &Run, config: &Json) -> Option<PathBuf> {
-    let output: PathBuf =
-        Path::new(config["output_dir"].text()?).components().filter(|part| *part != Component::CurDir).collect();
+    let output = written::path(config["output_dir"].text()?);
     let path = [run.path.clone(), files::real(&run.path)]
         .into_iter()
         .find(|path| output.is_relative() && path.ends_with(&output))?;
@@ -51,15 +50,15 @@ pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
 
 /// A relative `dataset.root`, taken from a folder that holds the run, as when both were copied to the robot's computer.
 pub fn beside(run: &Run, config: &Json) -> Option<PathBuf> {
-    let root = config.at("dataset.root").text()?;
-    run.path.ancestors().take(4).map(|folder| folder.join(root)).find(|folder| folder.join(episodes::INFO).is_a_file())
+    let root = written::path(config.at("dataset.root").text()?);
+    run.path.ancestors().take(4).map(|folder| folder.join(&root)).find(|folder| folder.join(episodes::INFO).is_a_file())
 }
 
 /// Looks more widely than LeRobot, for showing the dataset.
 /// Tries the folder that the user `pointed` to, the config's `root`, and the caches.
 pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>) -> Option<PathBuf> {
     let (section, repository) = (&config["dataset"], config.at("dataset.repo_id").text());
-    let root = section["root"].text().map(files::typed_path);
+    let root = section["root"].text().map(|root| written::path(&files::typed_path(root).to_string_lossy()));
     let candidates = [
         pointed.map(Path::to_owned),
         root.and_then(
@@ -78,6 +77,10 @@ pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>)
 /// Whether a path from the run's config means here what it meant in training. If so, gives it.
 pub fn as_in_training(run: &Run, config: &Json, typed: &str) -> Option<PathBuf> {
     let (path, working) = (files::typed_path(typed), working_folder(run, config));
+    if written::is_foreign(typed) {
+        // Windows looks for `/data` on the current drive.
+        return (path.has_root() && path.is_there()).then(|| files::absolute(&path));
+    }
     let stayed =
         config["output_dir"].text().is_some_and(|output| files::real(Path::new(output)) == files::real(&run.path));
     match path.is_absolute() {

@@ -36,6 +36,7 @@ pub fn follow(
     let searched = catalog.search(search, report);
     report(Change::Searched);
     searched?;
+    watcher.set_root(&catalog.root);
     let mut poll = Poll::default();
     let mut next_tick = Instant::now() + TICK;
     while !lifetime.is_cancelled() {

@@ -132,7 +132,7 @@ impl Log {
             && let Some(folder) = printed::configured_output_dir(line)
         {
             self.is_in_config = false;
-            self.configured = Some(folder.to_owned());
+            self.configured = Some(folder);
         } else if let Some(folder) = self.configured.take_if(|_| line.contains("Traceback (most recent"))
             && !self.output_dirs.contains(&folder)
         {

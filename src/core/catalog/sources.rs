@@ -12,6 +12,7 @@ use crate::core::metrics::{Kind, Located};
 use crate::core::names::TRAINER_STATE;
 use crate::core::places::Places;
 use crate::core::run::{Layout, Run};
+use crate::core::written;
 
 fn files_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let entries = files::walk(folder, depth).filter(|entry| !entry.file_type().is_dir());
@@ -79,10 +80,10 @@ fn console_logs(run: &Run, logs: &mut Logs) -> Vec<Located> {
     });
     let own_folder = |folders: &[String]| {
         let is_own = |folder: &&String| {
-            let folder: PathBuf =
-                Path::new(folder).components().filter(|part| *part != std::path::Component::CurDir).collect();
+            let folder = written::path(folder);
             folder.file_name().is_some()
-                && (run.path.ends_with(&folder) || config["output_dir"].text().map(Path::new) == Some(&folder))
+                && (run.path.ends_with(&folder)
+                    || config["output_dir"].text().map(written::path).as_ref() == Some(&folder))
         };
         folders.iter().find(is_own).cloned()
     };

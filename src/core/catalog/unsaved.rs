@@ -14,6 +14,7 @@ use crate::core::metrics::{Kind, trackio, trackio_launches};
 use crate::core::places::Places;
 use crate::core::run::{Config, Layout, Run};
 use crate::core::weights::Model;
+use crate::core::written;
 
 /// How far above the open folder training may have been started.
 const WORKING_FOLDERS: usize = 4;
@@ -58,20 +59,21 @@ impl Unsaved {
             return runs;
         }
         let is_saved = |output: &str| {
-            saved
-                .iter()
-                .any(|run| run.path.ends_with(output) || run.newest_config()["output_dir"].text() == Some(output))
+            saved.iter().any(|run| {
+                run.path.ends_with(written::path(output)) || run.newest_config()["output_dir"].text() == Some(output)
+            })
         };
         let above: Vec<_> = root.ancestors().take(WORKING_FOLDERS + 1).collect();
         // Where `output` lies under the root, if training was started at or above the root.
         let under_root = |output: &str| {
+            let output = written::path(output);
             let is_plausible = |working: &&&Path| {
-                **working != root || Path::new(output).iter().next().is_some_and(|first| root.join(first).is_a_folder())
+                **working != root || output.iter().next().is_some_and(|first| root.join(first).is_a_folder())
             };
             above
                 .iter()
                 .filter(is_plausible)
-                .map(|working| files::absolute(&working.join(output)))
+                .map(|working| files::absolute(&working.join(&output)))
                 .find(|path| path.starts_with(root))
         };
         for folder in folders.iter().chain(&above[1..]) {
@@ -81,7 +83,7 @@ impl Unsaved {
                     let expected = if is_inside {
                         under_root(output).or(Some(path.clone()))
                     } else {
-                        Some(files::absolute(&folder.join(output))).filter(|run| run.starts_with(root))
+                        Some(files::absolute(&folder.join(written::path(output)))).filter(|run| run.starts_with(root))
                     };
                     expected.into_iter().for_each(|run| note(run, &path, None));
                 }
@@ -130,8 +132,8 @@ impl Unsaved {
 
 /// The last part of an output folder, or all its parts where another folder ends the same.
 fn distinct_name(output: &str, all: &[&str]) -> String {
-    let name = files::name(Path::new(output));
-    let is_shared = all.iter().any(|other| *other != output && Path::new(other).ends_with(&name));
+    let name = files::name(&written::path(output));
+    let is_shared = all.iter().any(|other| *other != output && written::path(other).ends_with(&name));
     if is_shared { output.replace(['/', '\\'], "_") } else { name }
 }
 
@@ -139,7 +141,7 @@ fn distinct_name(output: &str, all: &[&str]) -> String {
 /// known only from its console copy, and is given the branch's config under its own folder.
 fn stored_configs(database: &Path) -> Configs {
     let stored = trackio::runs(database).unwrap_or_default();
-    let folder_of = |config: &Json| config["output_dir"].text().map(trackio_launches::folder_key);
+    let folder_of = |config: &Json| config["output_dir"].text().map(written::path);
     let mut known: Vec<_> = stored.iter().filter_map(|(_, config, _)| folder_of(config)).collect();
     let mut configs = Configs::new();
     for (name, config, is_recent) in stored {

@@ -15,6 +15,7 @@ use crate::core::files::{self, Look, MB, Stamp};
 use crate::core::metrics::printed;
 use crate::core::notes::AssignedEvaluation;
 use crate::core::run::{Checkpoint, EMA_FOLDER, LAST, Run};
+use crate::core::written;
 
 /// Deep enough for `<date>/<time>_<job>/`, and for `<run>/<step>/<suite>/`.
 const DEPTH: usize = 3;
@@ -192,10 +193,10 @@ fn launches_in(log: &Path) -> Option<Vec<Launch>> {
     let (mut launches, mut policy, mut begun) = (Vec::new(), None, None);
     for line in files::text(&bytes).split(['\n', '\r']) {
         if let Some(found) = POLICY_PATH.as_ref()?.captures(line) {
-            policy = Some(PathBuf::from(&found[1]));
+            policy = Some(written::path(&found[1]));
         } else if printed::starts_evaluation(line) {
             let line = COLOUR.as_ref()?.replace_all(line, "");
-            let output = PathBuf::from(line.split_once("Output dir:")?.1.trim());
+            let output = written::path(line.split_once("Output dir:")?.1.trim());
             begun = policy.take().map(|policy| Launch { policy, output, log_written });
         } else if line.contains("End of eval") {
             launches.extend(begun.take());

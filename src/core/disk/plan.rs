@@ -14,6 +14,7 @@ use crate::core::metrics::{LossAtSave, LossHistory};
 use crate::core::names::TRAINER_STATE;
 use crate::core::notes::RunNotes;
 use crate::core::run::{Checkpoint, LAST, Last, Layout, Run, State};
+use crate::core::written;
 
 coded! {
     /// Why a checkpoint stays whole.
@@ -147,6 +148,6 @@ impl Situation<'_> {
     fn best_of_trainer(&self) -> Option<String> {
         let newest_first = self.run.checkpoints.iter().rev().filter(|_| self.run.layout == Layout::Trainer);
         let state = newest_first.filter_map(|saved| Json::read(&saved.path.join(TRAINER_STATE)).ok()).next()?;
-        Some(files::name(state["best_model_checkpoint"].text()?.as_ref()))
+        Some(files::name(&written::path(state["best_model_checkpoint"].text()?)))
     }
 }

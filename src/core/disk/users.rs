@@ -7,6 +7,7 @@ use super::{Census, Keep};
 use crate::core::files;
 use crate::core::json::Json;
 use crate::core::run::{CHECKPOINTS, Checkpoint, MODEL_FOLDER, Run, TRAIN_CONFIG};
+use crate::core::written;
 
 const ADAPTER_CONFIG: &str = "adapter_config.json";
 
@@ -89,7 +90,7 @@ impl Uses {
 /// Any value may name a checkpoint: a policy's start, an adapter's base, a reward model.
 fn paths_in(value: &Json, found: &mut BTreeSet<PathBuf>) {
     if let Some(text) = value.text().filter(|text| text.contains("checkpoint") || text.contains(MODEL_FOLDER)) {
-        found.insert(PathBuf::from(text));
+        found.insert(written::path(text));
     }
     for inner in value.items().iter().chain(value.entries().iter().map(|(_, inner)| inner)) {
         paths_in(inner, found);

@@ -35,7 +35,7 @@ impl LastLaunch {
         } else if let Some(every) = self.configured_interval
             && let Some(folder) = printed::configured_output_dir(line)
         {
-            self.begin(folder);
+            self.begin(&folder);
             if !self.is_foreign {
                 self.first_due = Some(every);
             }

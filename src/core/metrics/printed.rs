@@ -70,8 +70,9 @@ pub fn output_dir(line: &str) -> Option<&str> {
 }
 
 /// The folder in the config that a launch prints first, long before it names the folder again.
-pub fn configured_output_dir(line: &str) -> Option<&str> {
-    Some(CONFIGURED_OUTPUT_DIR.captures(line)?.get(1)?.as_str())
+pub fn configured_output_dir(line: &str) -> Option<String> {
+    // Python prints each backslash of a string twice.
+    Some(CONFIGURED_OUTPUT_DIR.captures(line)?.get(1)?.as_str().replace(r"\\", r"\"))
 }
 
 /// `lerobot-eval` names an output folder just as training does.

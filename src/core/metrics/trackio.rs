@@ -6,13 +6,14 @@ use std::time::{Duration, SystemTime};
 use rusqlite::{Connection, OpenFlags, Row};
 
 use super::tail::Parser;
-use super::trackio_launches::{self, Launch, Lineage, Owner, folder_key, time_of};
+use super::trackio_launches::{self, Launch, Lineage, Owner, time_of};
 use super::{Point, Recorded, Source};
 use crate::core::error::{Cause, Result};
 use crate::core::files::{self, Stamp};
 use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::reads::{self, Aspect};
+use crate::core::written;
 
 fn query<T>(path: &Path, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
     files::open(path)?;
@@ -99,7 +100,7 @@ fn stored_runs(connection: &Connection, name: &str) -> rusqlite::Result<Vec<Stor
         let config = json_in(row, 1).unwrap_or_default();
         Ok(Stored {
             run_id: row.get(0).unwrap_or_default(),
-            output_dir: config["output_dir"].text().map(folder_key),
+            output_dir: config["output_dir"].text().map(written::path),
             is_resume: config["resume"].flag() == Some(true),
             written: row.get::<_, String>(2).ok().as_deref().and_then(time_of),
             created: config["_Created"].text().and_then(time_of),
@@ -118,7 +119,7 @@ struct Selection {
 
 impl Selection {
     fn new(owner: &Owner, stored: &[Stored], mut launches: Vec<Launch>) -> Self {
-        let own_folder = owner.output_dir.as_deref().map(folder_key);
+        let own_folder = owner.output_dir.as_deref().map(written::path);
         let is_own = |folder: &PathBuf| Some(folder) == own_folder.as_ref();
         // If a branch has replaced the config, the run is the one that was created as the folder's launch began.
         let by_time = || {

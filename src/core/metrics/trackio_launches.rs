@@ -8,6 +8,7 @@ use super::log_lines::LogLines;
 use super::printed;
 use crate::core::files;
 use crate::core::files::Look;
+use crate::core::written;
 
 /// `Output dir:` comes before the first step.
 const HEAD: u64 = 1 << 16;
@@ -83,7 +84,7 @@ fn read_launch(copy: &Path) -> Option<Launch> {
         if output_dir.is_none() {
             began = began.or_else(|| time_of(line));
             is_resume |= line.contains("* Resumed existing run");
-            output_dir = printed::output_dir(line).map(folder_key);
+            output_dir = printed::output_dir(line).map(written::path);
         }
     };
     let mut lines = LogLines::default();
@@ -105,15 +106,10 @@ pub fn time_of(text: &str) -> Option<f64> {
     Some(text.split(' ').next()?.parse::<jiff::Timestamp>().ok()?.as_duration().as_secs_f64())
 }
 
-/// An output folder in a form that compares equal however it was typed.
-pub fn folder_key(folder: &str) -> PathBuf {
-    Path::new(folder).components().filter(|part| *part != std::path::Component::CurDir).collect()
-}
-
 impl Owner {
     /// The folder by which `launches` know this training. One that was renamed is taken for the first.
     pub fn folder_among(&self, launches: &[Launch]) -> Option<PathBuf> {
-        let own = folder_key(self.output_dir.as_deref()?);
+        let own = written::path(self.output_dir.as_deref()?);
         if launches.iter().any(|launch| launch.output_dir == own) {
             return Some(own);
         }
@@ -151,7 +147,7 @@ impl Lineage {
     pub fn new(owner: &Owner, launches: Vec<Launch>) -> Self {
         Self {
             own: owner.folder_among(&launches),
-            parent: owner.resumed_from.as_deref().map(folder_key),
+            parent: owner.resumed_from.as_deref().map(written::path),
             progress: vec![Progress::default(); launches.len()],
             has_own_rows: false,
             launches,

@@ -8,7 +8,7 @@ use crate::core::files::{self, Look};
 
 const COMMANDS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 /// Within the home folder, those that hold environments.
-const SHELVES: [&str; 9] = [
+const SHELVES: [&str; 13] = [
     "miniforge3/envs",
     "miniconda3/envs",
     "anaconda3/envs",
@@ -18,6 +18,10 @@ const SHELVES: [&str; 9] = [
     ".virtualenvs",
     ".pyenv/versions",
     ".local/share/uv/tools",
+    "opt/anaconda3/envs",
+    "AppData/Local/miniforge3/envs",
+    "AppData/Local/miniconda3/envs",
+    "AppData/Roaming/uv/tools",
 ];
 
 /// The user's own: the active environment first, then those on the path, then those of conda and its like.
@@ -32,6 +36,10 @@ pub fn installed() -> Vec<PathBuf> {
     if let Some(home) = dirs::home_dir() {
         for shelf in SHELVES {
             environments.extend(files::list(&home.join(shelf)).unwrap_or_default().into_iter().map(|entry| entry.path));
+        }
+        // Conda lists its environments here, wherever Homebrew or an installer has put them.
+        if let Ok(list) = files::read(&home.join(".conda/environments.txt"), files::MB) {
+            environments.extend(files::text(&list).lines().map(PathBuf::from));
         }
     }
     with_lerobot(&environments)

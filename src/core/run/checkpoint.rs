@@ -135,7 +135,9 @@ fn collect(folder: &Path, prefix: &str, depth: usize, files: &mut Vec<File>) {
     reads::depend_on_content(folder);
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-        let Ok(metadata) = (if is_link { fs::metadata(entry.path()) } else { entry.metadata() }) else { continue };
+        // A listing on Windows has the size that a file had when it was last closed.
+        let metadata = if is_link || cfg!(windows) { fs::metadata(entry.path()) } else { entry.metadata() };
+        let Ok(metadata) = metadata else { continue };
         let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
         if !metadata.is_dir() {
             reads::depend_on_content(&entry.path());

@@ -29,7 +29,7 @@ pub fn programs(chosen: Option<&Path>) -> Vec<PathBuf> {
         environments.extend(env::var_os(variable).map(PathBuf::from));
     }
     for folder in &folders {
-        if folder.join("lerobot-train").is_a_file() {
+        if folder.join("lerobot-train").with_extension(env::consts::EXE_EXTENSION).is_a_file() {
             environments.extend(folder.parent().map(Path::to_owned));
         }
     }
@@ -66,7 +66,8 @@ fn environments_in(home: &Path) -> Vec<PathBuf> {
     if let Ok(list) = files::read(&home.join(".conda/environments.txt"), files::MB) {
         environments.extend(files::text(&list).lines().map(PathBuf::from));
     }
-    environments.sort_by_key(|environment| !environment.join("bin/lerobot-train").is_a_file());
+    let trainers = ["bin/lerobot-train", "Scripts/lerobot-train.exe"];
+    environments.sort_by_key(|environment| !trainers.iter().any(|trainer| environment.join(trainer).is_a_file()));
     environments
 }
 

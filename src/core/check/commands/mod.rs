@@ -11,6 +11,7 @@ use crate::core::catalog::dataset::working_folder;
 use crate::core::json::Json;
 use crate::core::release::Release;
 use crate::core::run::{Layout, TRAIN_CONFIG};
+use crate::core::written;
 
 const TRAIN: &str = "lerobot-train";
 
@@ -84,7 +85,8 @@ fn resume(subject: &Subject<'_>) -> Invocation {
     command.set_path("config_path", &subject.in_model(TRAIN_CONFIG));
     command.set("resume", "true");
     // A moved run would otherwise go on in the folder that it came from.
-    if command.folder.is_none() && config["output_dir"].text() != subject.run.path.to_str() {
+    let output = config["output_dir"].text();
+    if (command.folder.is_none() && output != subject.run.path.to_str()) || output.is_some_and(written::is_foreign) {
         command.set_path("output_dir", &subject.run.path);
     }
     let (root, dependencies) = (config.at("dataset.root"), subject.dependencies);

@@ -261,6 +261,7 @@ fn sources(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             .map(|source| (cx.say(&format!("source_{}", source.kind.code())), source.path.display().to_string()))
             .collect();
         widgets::key_values(ui, cx, &rows);
-        widgets::caption(ui, cx.say("curves_help"));
+        let key = if ui.os().is_mac() { "Cmd" } else { "Ctrl" };
+        widgets::caption(ui, say!(cx, "curves_help", key = key.to_owned()));
     });
 }
