@@ -62,6 +62,7 @@ help_vocab_build_size = The most tokens; for BPE 8000 by default
 help_vocab_build_force = Replace an existing file
 help_vocab_compare = Compare vocabularies, also on a corpus
 help_vocab_compare_examples = trainscope vocab compare gpt2/ qwen/ --corpus corpus.txt --curve
+help_vocab_compare_corpus = A text file or a folder to measure on; may be repeated
 help_vocab_compare_curve = Add the tokens needed at smaller sizes
 help_metrics = Print a run's metrics, from its logs and trackers
 help_metrics_examples = trainscope metrics outputs/train/act_cube --csv

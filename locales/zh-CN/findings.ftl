@@ -104,7 +104,7 @@ finding_disk_will_fill = 保存第 { $step } 步时磁盘将写满：剩余 { $f
     .fix = 请腾出空间。较早检查点的 training_state 共占 { $spare }，只有从它们续训时才用得到。
 
 # Verdicts
-verdict_inference = 上机运行
+verdict_inference = 推理
 verdict_resume = 续训
 verdict_ok = 正常
 verdict_unknown = 无法判断
@@ -120,12 +120,12 @@ command_extend = 追加训练（--steps 为新的总步数）
 command_on_host = 在 { $host } 上运行
 command_in_powershell = 在 PowerShell 中运行
 command_simulate = 在仿真中评估
-command_robot = 上机运行
+command_robot = 真机推理
 verdict_scanning = 扫描中…
 verdict_unscanned = 未扫描
 runs_verdicts =
     最新检查点
-    上机运行：{ $inference }
+    推理：{ $inference }
     续训：{ $resume }
 job_checking = 正在检查 { $name }
 job_scanning = 正在扫描 { $name } 的权重

@@ -62,6 +62,7 @@ help_vocab_build_size = 词表大小上限；BPE 默认为 8000
 help_vocab_build_force = 覆盖已有文件
 help_vocab_compare = 比较词表，也可以在语料上比较
 help_vocab_compare_examples = trainscope vocab compare gpt2/ qwen/ --corpus corpus.txt --curve
+help_vocab_compare_corpus = 用于测量压缩效率的文本文件或文件夹，可多次指定
 help_vocab_compare_curve = 同时给出缩小词表后所需的 Token 数
 help_metrics = 从日志和指标记录中读取训练指标
 help_metrics_examples = trainscope metrics outputs/train/act_cube --csv
@@ -70,7 +71,7 @@ help_any_log = 额外的日志，可多次指定
 help_metrics_csv = 以 CSV 输出全部数据点
 help_diff = 列出训练或检查点之间不同的参数
 help_diff_examples = trainscope diff outputs/train/a outputs/train/b
-help_check = 判断检查点能否上机运行、能否续训；发现错误时退出码为 1
+help_check = 判断检查点能否推理、能否续训；发现错误时退出码为 1
 help_check_examples =
     trainscope check outputs/train/act
     trainscope check outputs/train/act/checkpoints/last --for inference

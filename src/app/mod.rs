@@ -38,7 +38,7 @@ use std::time::Instant;
 use alerts::{Alerts, AlertsCommand};
 use asked::Asked;
 use checks::Checks;
-use comparison::Comparison;
+use comparison::{Comparison, ComparisonCommand};
 use datasets::{Datasets, DatasetsCommand};
 use determinism::{Determinism, DeterminismCommand};
 use playground::{Playground, PlaygroundCommand};
@@ -62,7 +62,6 @@ use crate::workspace::datasets::DatasetOfRun;
 use crate::workspace::dossier::{Dossier, DossierOf};
 use crate::workspace::notes::EditNotes;
 use crate::workspace::resolve::Absolute;
-use crate::workspace::vocabularies::VocabularyId;
 use crate::workspace::{Query, RunId, Watching, Workspace};
 
 /// What the command line asks of the window.
@@ -147,7 +146,7 @@ pub enum Command {
     /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
     ChangeSettings(Box<dyn FnOnce(&mut Settings) + Send>),
     EditNotes(EditNotes),
-    ShowOverlap((VocabularyId, VocabularyId)),
+    Comparison(ComparisonCommand),
     /// Follows `Open` once the path has been looked at.
     Present(PathBuf, Opened),
     /// Follows `OpenDemo` once its samples are on disk.
@@ -204,6 +203,7 @@ macro_rules! part_of_command {
 }
 part_of_command!(
     Player(player::PlayerCommand),
+    Comparison(ComparisonCommand),
     Log(log::LogCommand),
     Alerts(AlertsCommand),
     Runs(RunsCommand),
@@ -365,7 +365,7 @@ impl State {
             Command::CheckAll(run) => self.check_all(run),
             Command::CompareConfigWith(checkpoint) => self.differences.against = checkpoint,
             Command::EditNotes(edit) => self.notes.edit(edit),
-            Command::ShowOverlap(pair) => self.comparison.pair = Some(pair),
+            Command::Comparison(command) => self.apply_to_comparison(command),
         }
     }
 

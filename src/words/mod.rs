@@ -19,6 +19,7 @@ pub mod status;
 pub mod svg;
 pub mod text;
 pub mod tokens;
+pub mod usage;
 pub mod weights;
 
 #[cfg(test)]

@@ -4,8 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthChar;
 
-use super::{Lang, numbers, say};
-use crate::core::corpus::Stats;
+use super::{Lang, say};
 use crate::core::tokenizer::{Model, Tokenizer};
 
 /// The mark for a character that draws nothing or only blank space.
@@ -61,30 +60,4 @@ pub fn description(lang: Lang, tokenizer: &Tokenizer) -> String {
         .flatten()
         .collect::<Vec<_>>()
         .join(" · ")
-}
-
-/// The keys of the headers over [`usage_row`].
-pub const USAGE_COLUMNS: [&str; 6] = [
-    "column_vocabulary",
-    "compare_size",
-    "compare_tokens",
-    "compare_bytes_per_token",
-    "compare_unknown",
-    "compare_used",
-];
-
-/// Name and size and, with a corpus, what the vocabulary makes of it.
-pub fn usage_row(tokenizer: &Tokenizer, stats: Option<&Stats>) -> Vec<String> {
-    let on_corpus = |stats: &Stats| {
-        [
-            numbers::count(stats.tokens.total),
-            stats.bytes_per_token().map_or(numbers::DASH.to_owned(), |ratio| numbers::fixed(ratio, 2)),
-            numbers::percent(stats.unknown_share()),
-            numbers::percent(stats.used().count() as f64 / tokenizer.size().max(1) as f64),
-        ]
-    };
-    [tokenizer.name.clone(), numbers::count(tokenizer.size() as u64)]
-        .into_iter()
-        .chain(stats.into_iter().flat_map(on_corpus))
-        .collect()
 }

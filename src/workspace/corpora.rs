@@ -13,7 +13,6 @@ use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::tokenizer::Tokenizer;
 use crate::core::vocab::build::{self, Built, Recipe};
-use crate::core::vocab::curve::{Point, size_curve};
 
 const PREVIEWED: usize = 5;
 const MOST_FREQUENT: usize = 200;
@@ -26,7 +25,7 @@ pub struct CorpusSource {
 }
 
 impl CorpusSource {
-    fn open(&self) -> Result<Corpus> {
+    pub(super) fn open(&self) -> Result<Corpus> {
         Corpus::open(&self.paths, self.options.clone())
     }
 }
@@ -50,8 +49,6 @@ pub struct Count {
     pub vocabulary: Option<VocabularyId>,
     /// Unset, all cores work.
     pub threads: Option<usize>,
-    /// Also what a smaller vocabulary would cost, which takes a second pass.
-    pub with_curve: bool,
     /// Lets [`Workspace::figures_so_far`] follow the count.
     pub with_partial_figures: bool,
 }
@@ -61,19 +58,17 @@ pub struct Figures {
     pub stats: Stats,
     /// Ids with their counts, the most frequent first.
     pub frequent: Vec<(u32, u64)>,
-    /// Empty unless it was asked for, and for a vocabulary that cannot be cut.
-    pub curve: Vec<Point>,
 }
 
 impl Figures {
-    fn new(stats: Stats, curve: Vec<Point>) -> Arc<Self> {
-        Arc::new(Self { frequent: stats.most_frequent(MOST_FREQUENT), stats, curve })
+    fn new(stats: Stats) -> Arc<Self> {
+        Arc::new(Self { frequent: stats.most_frequent(MOST_FREQUENT), stats })
     }
 }
 
 impl Count {
     pub fn new(corpus: CorpusSource, vocabulary: Option<VocabularyId>) -> Self {
-        Self { corpus, vocabulary, threads: None, with_curve: false, with_partial_figures: false }
+        Self { corpus, vocabulary, threads: None, with_partial_figures: false }
     }
 }
 
@@ -87,18 +82,13 @@ impl Query for Count {
         let counting = &workspace.0.counting;
         let publish = |stats: &Stats| {
             if self.with_partial_figures && !job.is_cancelled() {
-                let figures = Figures::new(stats.clone(), Vec::new());
+                let figures = Figures::new(stats.clone());
                 *locked(&counting.0) = Some((self.clone(), figures));
             }
         };
         let stats = corpus::measure(&corpus, tokenizer, self.threads.unwrap_or_else(cpu::cores), job, &publish);
         locked(&counting.0).take_if(|(query, _)| query == self);
-        let stats = stats?;
-        let curve = match tokenizer {
-            Some(tokenizer) if self.with_curve => size_curve(tokenizer, &corpus, &stats, job)?,
-            _ => Vec::new(),
-        };
-        Ok(Figures::new(stats, curve))
+        Ok(Figures::new(stats?))
     }
 }
 

@@ -25,6 +25,7 @@ pub mod replay;
 pub mod resolve;
 mod runs;
 mod texts;
+pub mod usage;
 pub mod verdicts;
 pub mod vocabularies;
 pub mod weights;

@@ -6,6 +6,7 @@ mod both_faces;
 mod both_faces_text;
 mod charts;
 mod checking;
+mod choosing;
 mod corpora;
 mod datasets;
 mod disk;

@@ -7,6 +7,7 @@ use serde_json::json;
 use tokenizers::AddedToken;
 use tokenizers::models::bpe::{BPE, BpeTrainer};
 
+use super::held_out::Part;
 use crate::core::corpus::{Corpus, Faults};
 use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
@@ -95,15 +96,16 @@ impl Counts {
 /// By count, and ties by first appearance.
 fn count(
     corpus: &Corpus,
+    part: Part,
     job: &Job,
     cut: impl Fn(&str, &mut Counts) -> Result<(), Cause> + Sync,
 ) -> Result<(Vec<(String, u64)>, Faults)> {
-    let (mut parts, faults) = corpus.fold(cpu::cores(), job, Counts::default, |counts, documents| {
+    let (mut states, faults) = corpus.fold(cpu::cores(), job, Counts::default, |counts, documents| {
         counts.batch = documents.number;
-        documents.each(|text| Ok(cut(text, counts)?))
+        documents.each(|document| part.each(document, |text| Ok(cut(text, counts)?)))
     })?;
-    let mut total = parts.pop().unwrap_or_default().units;
-    for (unit, (count, first)) in parts.into_iter().flat_map(|part| part.units) {
+    let mut total = states.pop().unwrap_or_default().units;
+    for (unit, (count, first)) in states.into_iter().flat_map(|state| state.units) {
         total.entry(unit).and_modify(|known| *known = (known.0 + count, known.1.min(first))).or_insert((count, first));
     }
     let mut sorted: Vec<_> = total.into_iter().collect();
@@ -112,16 +114,43 @@ fn count(
 }
 
 pub fn build(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
-    let mut built =
-        if recipe.kind == Kind::Bpe { trained(corpus, recipe, job)? } else { counted(corpus, recipe, job)? };
+    let mut built = build_on(corpus, Part::Whole, recipe, job)?;
     built.name = format!("{}-{}-{}", corpus.name, recipe.kind.name(), built.size);
     Ok(built)
 }
 
-fn counted(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
+/// The same kind of vocabulary at the same size, built without the held-out tenth. `uses` is how often the whole corpus
+/// takes each of its entries. Nothing for a kind that is not built here.
+pub(super) fn without_held_out(
+    like: &Tokenizer,
+    uses: &[u64],
+    corpus: &Corpus,
+    job: &Job,
+) -> Result<Option<Tokenizer>> {
+    let recipe = match (like.engine(), &like.model) {
+        (Some(engine), _) if like.pattern() == Some(Pattern::Gpt2) => {
+            let reserved: Vec<_> = engine.vocabulary.added.iter().map(|added| added.content.clone()).collect();
+            let size = like.size().max(256 + reserved.len());
+            Recipe { kind: Kind::Bpe, least_count: 0, reserved, cutting: Cutting::default(), size: Some(size) }
+        }
+        (None, Model::Lookup(lookup)) => {
+            // The entries that occur, and the unknown token.
+            let size = uses.iter().filter(|&&count| count > 0).count() + 1;
+            Recipe { kind: Kind::Word, least_count: 0, reserved: Vec::new(), cutting: lookup.cutting, size: Some(size) }
+        }
+        _ => return Ok(None),
+    };
+    build_on(corpus, Part::Training, &recipe, job)?.tokenizer().map(Some)
+}
+
+fn build_on(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Built> {
+    if recipe.kind == Kind::Bpe { trained(corpus, part, recipe, job) } else { counted(corpus, part, recipe, job) }
+}
+
+fn counted(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Built> {
     let is_keras = recipe.kind == Kind::Char;
     let cutting = if is_keras { Cutting { unit: Unit::Character, ..recipe.cutting } } else { recipe.cutting };
-    let (mut frequencies, faults) = count(corpus, job, |text, counts| {
+    let (mut frequencies, faults) = count(corpus, part, job, |text, counts| {
         cutting.units(text, |unit, _| counts.add(unit));
         Ok(())
     })?;
@@ -144,16 +173,16 @@ fn counted(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
     Ok(Built { name: String::new(), size, json: lookup.to_json(), counted: Some(counted), frequencies, kept, faults })
 }
 
-fn trained(corpus: &Corpus, recipe: &Recipe, job: &Job) -> Result<Built> {
+fn trained(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Built> {
     let (size, least) = (recipe.size.unwrap_or(DEFAULT_BPE_SIZE), 256 + recipe.reserved.len());
     if size < least {
         return Err(Cause::SizeTooSmall { least }.into());
     }
-    let (pieces, faults) = count(corpus, job, |text, counts| {
+    let (pieces, faults) = count(corpus, part, job, |text, counts| {
         let piece =
             |range| text.as_bytes().get::<std::ops::Range<usize>>(range).unwrap_or_default().chunks(LONGEST_PIECE);
         Splitter::Known(Pattern::Gpt2)
-            .pieces(text.as_bytes(), |range| piece(range).for_each(|part| counts.add(&spelling::spell(part))))
+            .pieces(text.as_bytes(), |range| piece(range).for_each(|chunk| counts.add(&spelling::spell(chunk))))
     })?;
     // The trainer reserves memory for the size asked for, however small the corpus.
     let reachable = least + pieces.iter().map(|(piece, _)| piece.len()).sum::<usize>();

@@ -1,11 +1,12 @@
 //! How many tokens a corpus needs when a vocabulary is cut to a smaller size.
 
-use crate::core::corpus::{Corpus, Stats};
+use super::held_out::Part;
+use crate::core::corpus::Corpus;
 use crate::core::cpu;
 use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::tokenizer::bpe::{Engine, Rule};
-use crate::core::tokenizer::lookup::{Lookup, is_blank};
+use crate::core::tokenizer::lookup::is_blank;
 use crate::core::tokenizer::{Model, Tokenizer};
 
 /// Pieces that a thread counts before it merges them, which bounds its memory.
@@ -17,13 +18,18 @@ pub struct Point {
     pub tokens: u64,
 }
 
-/// `stats` are the whole vocabulary's on this corpus. Empty for a model that cannot be cut.
-pub fn size_curve(tokenizer: &Tokenizer, corpus: &Corpus, stats: &Stats, job: &Job) -> Result<Vec<Point>> {
+/// `uses` is how often the text takes each merge or entry, and `tokens` what the whole vocabulary needs for it.
+/// Empty for a model that cannot be cut.
+pub fn size_curve(tokenizer: &Tokenizer, uses: &[u64], tokens: u64) -> Vec<Point> {
     let size = tokenizer.size() as u64;
-    let (savings, smallest) = match &tokenizer.model {
-        Model::Engine(engine) => (savings_by_rank(engine, corpus, job)?, 256 + engine.vocabulary.added.len() as u64),
-        Model::Lookup(lookup) => (savings_by_entry(lookup, stats), 16.min(size)),
-        Model::Library(_) => return Ok(Vec::new()),
+    let (savings, smallest): (Vec<u64>, u64) = match (tokenizer.engine(), &tokenizer.model) {
+        (Some(engine), _) => (uses.to_vec(), 256 + engine.vocabulary.added.len() as u64),
+        // A unit that is cut from a counted vocabulary is taken to be spelled in bytes.
+        (None, Model::Lookup(lookup)) => {
+            let saving = |(entry, count): (&String, &u64)| count * entry.len().saturating_sub(1) as u64;
+            (lookup.entries.iter().zip(uses).map(saving).collect(), 16.min(size))
+        }
+        _ => return Vec::new(),
     };
     // Powers of two and their halves and quarters between, with the round thousands that people ask about.
     let powers = (4..31).flat_map(|power| [4, 5, 6, 7].map(|quarters| (quarters << power) / 4));
@@ -35,20 +41,12 @@ pub fn size_curve(tokenizer: &Tokenizer, corpus: &Corpus, stats: &Stats, job: &J
     sizes.sort_unstable();
     sizes.dedup();
     let lost = |cut: u64| savings.iter().rev().take((size - cut) as usize).sum::<u64>();
-    Ok(sizes.into_iter().map(|size| Point { size, tokens: stats.tokens.total + lost(size) }).collect())
+    sizes.into_iter().map(|size| Point { size, tokens: tokens + lost(size) }).collect()
 }
 
-/// A unit that is cut from a counted vocabulary is taken to be spelled in bytes.
-fn savings_by_entry(lookup: &Lookup, stats: &Stats) -> Vec<u64> {
-    let saving = |(id, entry): (usize, &String)| {
-        let count = stats.frequencies.get(id).copied().filter(|_| lookup.unknown != Some(id as u32));
-        count.unwrap_or(0) * entry.len().saturating_sub(1) as u64
-    };
-    lookup.entries.iter().enumerate().map(saving).collect()
-}
-
-/// The tokens that each merge saves. A cut vocabulary merges like the whole one up to the first merge that it lacks.
-fn savings_by_rank(engine: &Engine, corpus: &Corpus, job: &Job) -> Result<Vec<u64>> {
+/// For each part, how often each merge is taken, which is the tokens that it saves. A cut vocabulary merges like the
+/// whole one up to the first merge that it lacks.
+pub(super) fn merges_taken(engine: &Engine, corpus: &Corpus, parts: &[Part], job: &Job) -> Result<Vec<Vec<u64>>> {
     let (table, added) = (&engine.vocabulary.table, &engine.vocabulary.added);
     let (ranks, ids_are_ranks) = match &engine.vocabulary.rule {
         Rule::List { merges, .. } => (merges.len(), false),
@@ -76,26 +74,36 @@ fn savings_by_rank(engine: &Engine, corpus: &Corpus, job: &Job) -> Result<Vec<u6
             }
         }
     };
-    let (parts, _) = corpus.fold(
-        cpu::cores(),
-        job,
-        || (Pending::default(), vec![0; ranks]),
-        |(pending, savings), documents| {
-            documents.each(|text| {
-                let count = |piece: &[u8]| match pending.get_mut(piece) {
-                    Some(count) => *count += 1,
-                    None => drop(pending.insert(piece.to_vec(), 1)),
-                };
-                Ok(engine.pieces(if text.chars().all(is_blank) { &[] } else { text.as_bytes() }, count)?)
-            })?;
-            (pending.len() > PENDING_PIECES).then(|| flush(pending, savings));
+    let start = || vec![(Pending::default(), vec![0; ranks]); parts.len()];
+    let (states, _) = corpus.fold(cpu::cores(), job, start, |state, documents| {
+        documents.each(|document| {
+            if document.chars().all(is_blank) {
+                return Ok(());
+            }
+            for (part, (pending, _)) in parts.iter().zip(state.iter_mut()) {
+                part.each(document, |text| {
+                    let count = |piece: &[u8]| match pending.get_mut(piece) {
+                        Some(count) => *count += 1,
+                        None => drop(pending.insert(piece.to_vec(), 1)),
+                    };
+                    Ok(engine.pieces(text.as_bytes(), count)?)
+                })?;
+            }
             Ok(())
-        },
-    )?;
-    let mut total = vec![0; ranks];
-    for (mut pending, savings) in parts {
-        flush(&mut pending, &mut total);
-        total.iter_mut().zip(savings).for_each(|(total, saving)| *total += saving);
+        })?;
+        for (pending, savings) in state.iter_mut() {
+            if pending.len() > PENDING_PIECES {
+                flush(pending, savings);
+            }
+        }
+        Ok(())
+    })?;
+    let mut totals = vec![vec![0; ranks]; parts.len()];
+    for state in states {
+        for (total, (mut pending, savings)) in totals.iter_mut().zip(state) {
+            flush(&mut pending, total);
+            total.iter_mut().zip(savings).for_each(|(total, saving)| *total += saving);
+        }
     }
-    Ok(total)
+    Ok(totals)
 }

@@ -3,3 +3,6 @@
 pub mod build;
 pub mod compare;
 pub mod curve;
+mod held_out;
+pub mod usage;
+mod writing;

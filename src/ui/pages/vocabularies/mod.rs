@@ -1,16 +1,22 @@
-//! The Vocabularies page: what they are made of, what they share, what they cost on a corpus, and building one.
+//! The Vocabularies page: what they are made of, what they share, what they cost on corpora, and building one.
 
 mod building;
+mod matrix;
 mod on_corpus;
 mod overlap;
+mod size_curve;
 mod sizes;
 
 use egui::Ui;
 
 use super::datasets::ask_for_dataset;
 use super::shelf::Shelf;
-use crate::core::files;
+use crate::app::comparison::ComparisonCommand;
+use crate::app::{Command, Question, Wanted};
+use crate::ui::theme::Tokens;
 use crate::ui::{Cx, icons, widgets};
+use crate::words::say;
+use crate::words::usage::Figure;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -26,6 +32,7 @@ pub struct VocabulariesPage {
     tab: Tab,
     sizes: sizes::Sizes,
     builder: building::Builder,
+    figure: Figure,
 }
 
 impl VocabulariesPage {
@@ -48,13 +55,13 @@ impl VocabulariesPage {
             }
             Tab::Sizes => self.sizes.show(ui, cx),
             Tab::Overlap => overlap::show(ui, cx),
-            Tab::Corpus => with_corpus(ui, cx, |ui| on_corpus::show(ui, cx)),
+            Tab::Corpus => with_corpus(ui, cx, |ui| on_corpus::show(ui, cx, &mut self.figure)),
         });
     }
 }
 
 fn with_corpus(ui: &mut Ui, cx: Cx<'_>, body: impl FnOnce(&mut Ui)) {
-    let Some(path) = &cx.state.datasets.corpus else {
+    if cx.state.datasets.corpus.is_none() {
         return widgets::empty_state(
             ui,
             icons::DATABASE,
@@ -66,15 +73,34 @@ fn with_corpus(ui: &mut Ui, cx: Cx<'_>, body: impl FnOnce(&mut Ui)) {
                 }
             },
         );
-    };
-    ui.horizontal(|ui| {
+    }
+    corpus_chips(ui, cx);
+    body(ui);
+}
+
+/// A chip for each corpus that is compared. The open one is lit.
+fn corpus_chips(ui: &mut Ui, cx: Cx<'_>) {
+    let (comparison, tokens) = (&cx.state.comparison, Tokens::of(ui));
+    ui.horizontal_wrapped(|ui| {
         widgets::field_label(ui, &cx.say("compare_corpus"));
-        if widgets::button(ui, icons::FILE_TEXT, &files::name(path))
-            .on_hover_text(cx.say("compare_open_corpus"))
-            .clicked()
-        {
-            ask_for_dataset(cx);
+        for (place, corpus) in comparison.corpora.iter().enumerate() {
+            let (name, is_open) = (corpus.name(), place == comparison.open);
+            let chip = egui::Button::new(format!("{}  {name}", icons::FILE_TEXT))
+                .fill(if is_open { tokens.selected() } else { tokens.control })
+                .wrap_mode(egui::TextWrapMode::Extend);
+            if ui.add(chip).accessible_name(&name).on_hover_text(corpus.path.display().to_string()).clicked() {
+                cx.send(ComparisonCommand::OpenCorpus(corpus.path.clone()));
+            }
+            if comparison.corpora.len() > 1 {
+                ui.add_space(-8.0);
+                if widgets::icon_button(ui, icons::X, &say!(cx, "close_named", name = &name)).clicked() {
+                    cx.send(ComparisonCommand::RemoveCorpus(corpus.path.clone()));
+                }
+            }
+        }
+        if widgets::button(ui, icons::PLUS, &cx.say("compare_add_corpus")).clicked() {
+            let add = |path| ComparisonCommand::OpenCorpus(path).into();
+            cx.send(Command::Ask(Question::new("compare_add_corpus_title", Wanted::Either, add)));
         }
     });
-    body(ui);
 }

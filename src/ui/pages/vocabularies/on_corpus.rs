@@ -1,139 +1,108 @@
-//! What each vocabulary makes of the corpus, and what a smaller one would cost.
+//! What each vocabulary makes of each corpus and, for the open one, of each script.
 
 use egui::Ui;
-use egui_plot::{Line, Points};
 
-use crate::core::corpus::Stats;
-use crate::core::vocab::curve::Point;
+use super::matrix::Matrix;
+use super::size_curve::{self, Trace};
+use crate::app::comparison::Compared;
+use crate::core::vocab::usage::Measured;
 use crate::ui::Cx;
+use crate::ui::pages::shelf;
 use crate::ui::theme::{Tokens, Tone};
-use crate::ui::widgets::{self, Cell, Column, Scale, Table};
-use crate::words::{numbers, say, tokens};
+use crate::ui::widgets::{self, Cell, Column, Table};
+use crate::words::usage::{Figure, OnCorpus, SUMMARY_COLUMNS};
 use crate::workspace::vocabularies::Vocabulary;
 
-struct Measured<'a> {
-    vocabulary: &'a Vocabulary,
-    colour: egui::Color32,
-    stats: &'a Stats,
-    curve: &'a [Point],
+pub fn show(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
+    let comparison = &cx.state.comparison;
+    let Some(open) = comparison.corpora.get(comparison.open) else { return };
+    unfinished_ui(ui, cx);
+    if comparison.corpora.iter().any(Compared::is_outdated) {
+        shelf::corpus_changed(ui, cx);
+    }
+    by_corpus_ui(ui, cx, figure);
+
+    let shown: Vec<_> = cx.state.vocabularies.all.iter().filter(|(one, _)| measured(open, one).is_some()).collect();
+    let Some(corpus) = on_corpus(open, shown.iter().map(|(one, _)| &**one)) else { return };
+    let Some((_, first)) = corpus.all.first() else { return };
+    for fault in first.faults.iter().take(3) {
+        widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+    }
+    let mut traces = Vec::new();
+    for (index, (vocabulary, colour)) in shown.iter().enumerate() {
+        let colour = Tokens::of(ui).series(*colour);
+        traces.push(Trace { name: &vocabulary.name, colour, usage: corpus.usage(index) });
+    }
+    summary_ui(ui, cx, &corpus, &traces);
+    let rows = corpus.script_rows(cx.lang);
+    if rows.len() > 1 {
+        let vocabularies = traces.iter().map(|trace| trace.name.to_owned()).collect();
+        let (title, subject) = (cx.say("compare_by_script"), cx.say("compare_script"));
+        let hint = Some(cx.say("compare_by_script_hint"));
+        Matrix { title, subject, vocabularies, rows: &rows, hint }.show(ui, cx, figure);
+    }
+    if corpus.usage(0).total.tokens > 0 {
+        size_curve::card(ui, cx, &traces);
+    }
 }
 
-pub fn show(ui: &mut Ui, cx: Cx<'_>) {
-    let (mut all, mut has_said) = (Vec::new(), false);
-    for (vocabulary, colour) in &cx.state.vocabularies.all {
-        let outcome = cx.state.comparison.on_corpus.get(&vocabulary.id).and_then(|measured| measured.outcome());
-        match outcome {
-            Some(Ok(figures)) => {
-                let (stats, curve) = (&figures.stats, &figures.curve);
-                all.push(Measured { vocabulary, colour: Tokens::of(ui).series(*colour), stats, curve })
+fn measured<'a>(corpus: &'a Compared, vocabulary: &Vocabulary) -> Option<&'a Measured> {
+    corpus.measured.get(&vocabulary.id)?.value()
+}
+
+/// Nothing until all of `vocabularies` are measured.
+fn on_corpus<'a>(corpus: &'a Compared, vocabularies: impl Iterator<Item = &'a Vocabulary>) -> Option<OnCorpus<'a>> {
+    let all = vocabularies.map(|one| Some((one.tokenizer(), measured(corpus, one)?))).collect::<Option<_>>()?;
+    Some(OnCorpus { name: corpus.name(), all })
+}
+
+/// Each distinct failure once, because a fault of a corpus is the same for all vocabularies.
+fn unfinished_ui(ui: &mut Ui, cx: Cx<'_>) {
+    let (mut errors, mut is_working) = (Vec::new(), false);
+    for corpus in &cx.state.comparison.corpora {
+        for vocabulary in cx.state.vocabularies.each() {
+            match corpus.measured.get(&vocabulary.id).and_then(|measured| measured.outcome()) {
+                Some(Err(error)) if !errors.contains(&error) => errors.push(error),
+                Some(_) => {}
+                None => is_working = true,
             }
-            // A fault of the corpus is the same for all.
-            _ if !has_said => {
-                widgets::ready(ui, cx, outcome);
-                has_said = true;
-            }
-            _ => {}
         }
     }
-    let Some(first) = all.first() else { return };
-    if cx.state.comparison.on_corpus.values().any(|counted| counted.is_outdated()) {
-        crate::ui::pages::shelf::corpus_changed(ui, cx);
+    for (index, error) in errors.into_iter().enumerate() {
+        ui.push_id(index, |ui| widgets::failed(ui, cx, error));
     }
-    first.stats.faults.iter().take(3).for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
-    let column = |(index, key): (usize, &&str)| {
-        if index == 0 { Column::text(cx.say(key), 150.0) } else { Column::number(cx.say(key), 116.0) }
-    };
-    let table = Table {
-        id: "usage",
-        columns: tokens::USAGE_COLUMNS.iter().enumerate().map(column).collect(),
-        rows: all.len(),
-        visible_rows: Some(10),
-        ..Table::default()
-    };
-    widgets::card(ui, |ui| {
+    if is_working {
+        widgets::loading(ui, cx);
+    }
+}
+
+fn by_corpus_ui(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
+    let corpora = &cx.state.comparison.corpora;
+    let is_measured = |one: &&Vocabulary| corpora.iter().any(|corpus| measured(corpus, one).is_some());
+    let shown: Vec<_> = cx.state.vocabularies.each().map(|one| &**one).filter(is_measured).collect();
+    if corpora.len() < 2 || shown.is_empty() {
+        return;
+    }
+    let finished = corpora.iter().filter_map(|corpus| on_corpus(corpus, shown.iter().copied()));
+    let rows: Vec<_> = finished.map(|corpus| corpus.total_row(cx.lang)).collect();
+    let vocabularies = shown.iter().map(|one| one.name.clone()).collect();
+    let (title, subject) = (cx.say("compare_by_corpus"), cx.say("compare_corpus"));
+    Matrix { title, subject, vocabularies, rows: &rows, hint: None }.show(ui, cx, figure);
+}
+
+fn summary_ui(ui: &mut Ui, cx: Cx<'_>, corpus: &OnCorpus<'_>, traces: &[Trace<'_>]) {
+    const WIDTHS: [f32; 6] = [150.0, 80.0, 112.0, 156.0, 84.0, 116.0];
+    let mut columns = vec![Column::text(cx.say(SUMMARY_COLUMNS[0]), WIDTHS[0])];
+    columns.extend(SUMMARY_COLUMNS.iter().zip(WIDTHS).skip(1).map(|(key, width)| Column::number(cx.say(key), width)));
+    let table = Table { id: "usage", columns, rows: traces.len(), visible_rows: Some(10), ..Table::default() };
+    widgets::titled_card(ui, &corpus.title(cx.lang), |ui| {
         table.show(ui, |row| {
-            let mut cells: Vec<Cell> =
-                tokens::usage_row(all[row].vocabulary, Some(all[row].stats)).into_iter().map(Cell::from).collect();
-            cells[0].colour = Some(all[row].colour);
+            let mut cells: Vec<_> = corpus.summary_row(cx.lang, row).into_iter().map(Cell::from).collect();
+            cells[0].colour = Some(traces[row].colour);
             cells
-        })
-    });
-    if first.stats.tokens.total > 0 {
-        curve_card(ui, cx, &all);
-    }
-}
-
-impl Measured<'_> {
-    fn whole(&self) -> Point {
-        Point { size: self.vocabulary.size() as u64, tokens: self.stats.tokens.total }
-    }
-
-    fn points(&self) -> impl Iterator<Item = Point> {
-        self.curve.iter().copied().chain(self.curve.is_empty().then(|| self.whole()))
-    }
-}
-
-fn curve_card(ui: &mut Ui, cx: Cx<'_>, all: &[Measured<'_>]) {
-    let figures = || {
-        let rows = all.iter().flat_map(|one| {
-            one.points()
-                .map(|point| vec![one.vocabulary.name.clone(), point.size.to_string(), point.tokens.to_string()])
         });
-        [["column_vocabulary", "compare_size", "compare_tokens"].map(|key| cx.say(key)).to_vec()]
-            .into_iter()
-            .chain(rows)
-            .collect()
-    };
-    let place = |point: Point| [Scale::Log.place(point.size.max(1) as f64), point.tokens as f64];
-    widgets::chart_card(
-        ui,
-        cx,
-        &cx.say("compare_curve"),
-        figures,
-        |_| {},
-        |ui| {
-            let height = (ui.clip_rect().bottom() - ui.cursor().top() - 90.0).clamp(200.0, 460.0);
-            let plot = widgets::plot(ui, "size curve", [Scale::Log, Scale::Linear]).height(height).include_y(0.0).show(
-                ui,
-                |plot| {
-                    for one in all {
-                        plot.line(
-                            Line::new(one.vocabulary.name.clone(), one.points().map(place).collect::<Vec<_>>())
-                                .color(one.colour)
-                                .width(2.0),
-                        );
-                        plot.points(
-                            Points::new(one.vocabulary.name.clone(), vec![place(one.whole())])
-                                .color(one.colour)
-                                .radius(4.5),
-                        );
-                    }
-                    plot.pointer_coordinate()
-                },
-            );
-            let distance = |point: &Point, x: f64| (place(*point)[0] - x).abs();
-            let nearest = plot.inner.and_then(|at| {
-                all.iter().flat_map(Measured::points).min_by(|a, b| distance(a, at.x).total_cmp(&distance(b, at.x)))
-            });
-            if let Some(size) = nearest.map(|point| point.size).filter(|_| plot.response.hovered()) {
-                let x = plot.transform.position_from_point_x(Scale::Log.place(size as f64));
-                ui.painter().vline(x, plot.transform.frame().y_range(), (1.0, Tokens::of(ui).weak));
-                plot.response.on_hover_ui_at_pointer(|ui| {
-                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                    ui.label(say!(cx, "labelled", label = cx.say("compare_size"), text = numbers::count(size)));
-                    for (one, point) in
-                        all.iter().filter_map(|one| Some((one, one.points().find(|point| point.size == size)?)))
-                    {
-                        let more = numbers::percent(point.tokens as f64 / one.stats.tokens.total.max(1) as f64 - 1.0);
-                        ui.colored_label(
-                            one.colour,
-                            say!(cx, "compare_cost", name = &one.vocabulary.name, tokens = point.tokens, more = more),
-                        );
-                    }
-                });
-            }
-            widgets::legend(ui, all.iter().map(|one| (one.vocabulary.name.clone(), one.colour)));
-            widgets::caption(ui, cx.say("compare_curve_hint"));
-        },
-    );
+        for note in corpus.notes(cx.lang) {
+            widgets::with_icon(ui, Tone::Info, |ui| drop(widgets::caption(ui, note)));
+        }
+    });
 }

@@ -2,7 +2,7 @@
 
 use egui::{Button, Ui, vec2};
 
-use crate::app::Command;
+use crate::app::comparison::ComparisonCommand;
 use crate::ui::Cx;
 use crate::ui::theme::{CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, toned};
@@ -61,7 +61,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
                                 .truncate(),
                         );
                         if cell.accessible_name(format!("{} × {}", first.name, second.name)).clicked() {
-                            cx.send(Command::ShowOverlap(pair));
+                            cx.send(ComparisonCommand::ShowOverlap(pair));
                         }
                     }
                 });
