@@ -150,7 +150,7 @@ fn in_json_record(line: &str) -> Option<(String, bool)> {
         Some(text) => text.to_owned(),
         // The journal gives text with control characters as a list of bytes.
         None => {
-            let bytes: Vec<u8> = message.items().iter().filter_map(|byte| byte.count()?.try_into().ok()).collect();
+            let bytes: Vec<u8> = message.items().iter().filter_map(|byte| u8::try_from(byte.count()?).ok()).collect();
             String::from_utf8_lossy(&bytes).into_owned()
         }
     };
