@@ -134,8 +134,6 @@ error_text_too_long = the text is over the playground's limit of { $limit }
     .fix = Open the file on the Datasets page, which has no limit.
 error_not_an_id = “{ $word }” is not an id
     .fix = Give whole numbers, with commas or spaces between them.
-error_carriage_returns = its lines end in a carriage return alone, as on old Macs
-    .fix = Save it with LF or CRLF line ends.
 error_damaged_records = { $count ->
         [one] { $count } damaged record was
        *[other] { $count } damaged records were
@@ -179,6 +177,29 @@ error_packed = it is in the { $format } format, which is not read here
     .fix = Unpack or convert it first, or give it its usual extension.
 error_nested_text = most of its text is nested inside the field { $field }
     .fix = Export one row per document with the text as a top-level string, or pick another field (--field).
+error_arrow_batch_too_large = one batch of its rows takes more than { $limit }, or the file is damaged
+    .fix = Save it again in smaller batches, as save_to_disk does.
+error_not_a_chat = it holds no list of messages
+    .fix = Give an array of messages, or an object with “messages” or “conversations”.
+error_not_a_message = message { $number } has no role
+    .fix = Give each message a “role” and a “content”, or ShareGPT's “from” and “value”.
+error_no_chat_template = it has no chat template
+    .fix = Choose a template file; on the command line, with --chat-template.
+error_template_syntax = the chat template is not valid Jinja at line { $line }: { $detail }
+    .fix = Correct that line, or choose another template.
+error_template_failed = the chat template fails at line { $line }: { $detail }
+    .fix = Check that the messages have the fields and types that this line expects.
+error_template_refused = the chat template refuses the chat: { $reason }
+    .fix = Change the messages as it asks, or choose another template.
+error_template_runaway = the chat template runs for too long, or builds more than { $limit } of text
+    .fix = Look for a loop or a macro in it that does not end.
+error_chats_refused = { $count ->
+        [one] { $count } chat was left out, at row { $line }
+       *[other] { $count } chats were left out, first at row { $line }
+    }, because { $reason }
+    .fix = Mend or drop these rows, because training would stop at them.
+error_chats_without_template = there is no chat template, so only the words of the messages are counted
+    .fix = Choose a vocabulary that has one, or a template file; on the command line, with --chat-template.
 error_files_passed_over = { $count ->
         [one] it was
        *[other] { $count } files, starting with this one, were

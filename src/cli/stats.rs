@@ -12,7 +12,7 @@ use crate::core::corpus::{CorpusOptions, Document};
 use crate::core::episodes::{Dataset, Problem};
 use crate::core::error::{Error, Result};
 use crate::words::datasets;
-use crate::workspace::corpora::{CorpusSource, Count};
+use crate::workspace::corpora::{ChatsAs, CorpusSource, Count};
 use crate::workspace::datasets::{Data, DataAt, DatasetFigures, DatasetProblems};
 
 /// How corpus files are understood; also taken by `vocab build` and `vocab compare`.
@@ -56,6 +56,8 @@ pub struct Arguments {
     paths: Vec<PathBuf>,
     #[arg(long)]
     vocab: Option<PathBuf>,
+    #[arg(long, value_name = "FILE")]
+    chat_template: Option<PathBuf>,
     #[arg(long, value_name = "N|none", default_value = "256", value_parser = length)]
     seq_len: Length,
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
@@ -76,7 +78,9 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     }
     let vocabulary = arguments.vocab.as_ref().map(|path| arguments.splitting.open(&out.workspace, path)).transpose()?;
     let count = Count::new(arguments.reading.source(&arguments.paths), vocabulary.as_ref().map(|own| own.id));
-    let figures = out.ask(&Count { threads: arguments.threads.map(usize::from), ..count })?;
+    let template = arguments.chat_template.as_ref().map(|path| out.workspace.template_file(path)).transpose()?;
+    let chats = ChatsAs::Rendered(template);
+    let figures = out.ask(&Count { chats, threads: arguments.threads.map(usize::from), ..count })?;
     let stats = &figures.stats;
     let problems = out.warn_of(&stats.faults);
     if !out.wants_json {
@@ -85,11 +89,24 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             .try_for_each(|line| out.line(line))
             .map(|()| Outcome::Done);
     }
+    let [p50, p90, p99] = stats.percentiles().map(|(_, length)| length);
+    let over_length = arguments.seq_len.0.map(|length| {
+        let packing = stats.packing(length);
+        json!({
+            "documents": packing.cut, "tokens": packing.lost,
+            "chats_without_answer": packing.chats.map(|chats| chats.without_answer),
+            "chats_without_end": packing.chats.map(|chats| chats.without_end),
+        })
+    });
+    let longest = stats.longest.as_ref().map(|longest| {
+        json!({ "file": path_value(&longest.sample.file), "line": longest.sample.line, "tokens": longest.tokens })
+    });
     out.json(&json!({
         "name": stats.name, "doc_count": stats.documents(), "total_chars": stats.characters.total, "total_tokens": stats.tokens.total,
         "max_length": stats.characters.longest(), "median_length": stats.median(), "samples": stats.samples(arguments.seq_len.0),
         "total_bytes": stats.bytes, "mean_chars": stats.characters.mean(), "mean_tokens": stats.tokens.mean(),
-        "unknown_share": stats.unknown_share(), "problems": problems,
+        "unknown_share": stats.unknown_share(), "problems": problems, "field": stats.field, "chats": stats.chats,
+        "percentiles": { "p50": p50, "p90": p90, "p99": p99 }, "over_length": over_length, "longest": longest,
     }))
 }
 

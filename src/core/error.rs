@@ -87,6 +87,16 @@ coded! {
         NotText = "not_text",
         Packed { format: String } = "packed",
         NestedText { field: String } = "nested_text",
+        ArrowBatchTooLarge { limit: Size } = "arrow_batch_too_large",
+        NotAChat = "not_a_chat",
+        NotAMessage { number: usize } = "not_a_message",
+        NoChatTemplate = "no_chat_template",
+        TemplateSyntax { line: usize, detail: String } = "template_syntax",
+        TemplateFailed { line: usize, detail: String } = "template_failed",
+        TemplateRefused { reason: String } = "template_refused",
+        TemplateRunaway { limit: Size } = "template_runaway",
+        ChatsRefused { count: u64, line: u64, reason: Box<Cause> } = "chats_refused",
+        ChatsWithoutTemplate = "chats_without_template",
         FilesPassedOver { count: usize } = "files_passed_over",
         SeveralRunsInLog { first: String, second: String } = "several_runs_in_log",
         BadBytes { count: u64, line: u64 } = "bad_bytes",
@@ -107,7 +117,6 @@ coded! {
         TextTooLong { limit: Size } = "text_too_long",
         NotAnId { word: String } = "not_an_id",
         BadRecord { line: u64 } = "bad_record",
-        CarriageReturns = "carriage_returns",
         RowCut { line: u64 } = "row_cut",
         UnclosedQuote { line: u64 } = "unclosed_quote",
         DamagedRecords { count: u64, place: u64 } = "damaged_records",
@@ -160,6 +169,12 @@ impl Cause {
 impl From<Cause> for Arg {
     fn from(cause: Cause) -> Self {
         Self::Told(cause.key(), cause.args())
+    }
+}
+
+impl From<Box<Cause>> for Arg {
+    fn from(cause: Box<Cause>) -> Self {
+        Self::from(*cause)
     }
 }
 

@@ -70,6 +70,11 @@ impl Json {
         })
     }
 
+    /// Spelled so that it is read as a float again, also where it is whole.
+    pub fn of_float(real: f64) -> Self {
+        Self::Number(format!("{real:?}").replace("inf", "Infinity").into())
+    }
+
     /// The value under `key`, null included. Of repeated keys the last counts, as in Python.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().rev().find(|(name, _)| name == key).map(|(_, value)| value)

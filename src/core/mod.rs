@@ -3,6 +3,7 @@
 pub mod alerts;
 pub mod architecture;
 pub mod catalog;
+pub mod chat;
 pub mod check;
 pub mod choice;
 mod clock;

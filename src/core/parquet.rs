@@ -1,4 +1,4 @@
-//! Parquet files, a column at a time. The library panics on some damage, so every call is guarded.
+//! Parquet files, a column or a row at a time. The library panics on some damage, so every call is guarded.
 
 use std::fs::File;
 use std::path::Path;
@@ -9,10 +9,14 @@ use parquet::column::reader::ColumnReaderImpl;
 pub use parquet::data_type::{ByteArrayType as Text, DoubleType as Double, FloatType as Float, Int64Type as Integer};
 use parquet::data_type::{DataType, Int32Type};
 use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::reader::RowIter;
+use parquet::record::{Field, Row};
+use parquet::schema::types::Type as Schema;
 
 use super::error::{At, Cause, Result, guard};
 use super::files;
 use super::job::Job;
+use super::json::Json;
 
 /// Rows that are read at once.
 const BATCH: usize = 8192;
@@ -54,6 +58,27 @@ impl Parquet {
     pub fn names(&self) -> Vec<String> {
         let schema = self.0.metadata().file_metadata().schema_descr().root_schema();
         schema.get_fields().iter().map(|field| field.name().to_owned()).collect()
+    }
+
+    /// The names of the innermost fields of a column.
+    pub fn leaves_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        let all = self.0.metadata().file_metadata().schema_descr().columns().iter();
+        all.filter(move |leaf| leaf.path().parts().len() > 1 && leaf.path().parts()[0] == name).map(|leaf| leaf.name())
+    }
+
+    /// Reads those of `columns` that the file has, however they are nested. Far slower than by column.
+    pub fn by_row(path: &Path, columns: &[&str]) -> Result<Rows> {
+        /// A row may be long, and so many of them are held at once.
+        const ROWS_AHEAD: usize = 64;
+        let file = files::open(path)?.0;
+        let rows = guarded(|| {
+            let reader = SerializedFileReader::new(file)?;
+            let root = reader.metadata().file_metadata().schema();
+            let fields = root.get_fields().iter().filter(|field| columns.contains(&field.name())).cloned().collect();
+            let projection = Schema::group_type_builder(root.name()).with_fields(fields).build()?;
+            Ok(RowIter::from_file_into(Box::new(reader)).project(Some(projection))?.with_batch_size(ROWS_AHEAD))
+        });
+        rows.map(Rows).at(path)
     }
 
     /// Calls `each` for every row of a column of numbers, or of lists of them. Nulls are left out.
@@ -127,6 +152,33 @@ impl Parquet {
         let found = self.columns::<T>().into_iter().find(|(_, name, _)| names.contains(&name.as_str()));
         let (index, ..) = found.ok_or_else(|| Cause::MissingKey { key: names.join("`/`") })?;
         Ok(Column { file: self, index, next_group: 0, reader: None })
+    }
+}
+
+pub struct Rows(RowIter<'static>);
+
+impl Rows {
+    pub fn next_row(&mut self) -> Result<Option<Json>, Cause> {
+        guarded(|| Ok(self.0.next().transpose()?.map(|row| row_as_json(&row))))
+    }
+}
+
+fn row_as_json(row: &Row) -> Json {
+    Json::Object(row.get_column_iter().map(|(name, field)| (name.clone(), as_json(field))).collect())
+}
+
+fn as_json(field: &Field) -> Json {
+    match field {
+        Field::Str(text) => Json::Text(text.clone()),
+        Field::Bool(flag) => Json::Bool(*flag),
+        Field::Float(real) => Json::of_float(f64::from(*real)),
+        Field::Double(real) => Json::of_float(*real),
+        Field::Byte(_) | Field::Short(_) | Field::Int(_) | Field::Long(_) => Json::Number(field.to_string().into()),
+        Field::UByte(_) | Field::UShort(_) | Field::UInt(_) | Field::ULong(_) => Json::Number(field.to_string().into()),
+        Field::Group(row) => row_as_json(row),
+        Field::ListInternal(list) => Json::Array(list.elements().iter().map(as_json).collect()),
+        // Pictures, sounds and dates are no text.
+        _ => Json::Null,
     }
 }
 

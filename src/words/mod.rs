@@ -1,6 +1,7 @@
 //! Everything that is said to a person, once for the window and the commands.
 
 pub mod alerts;
+pub mod chats;
 pub mod choice;
 pub mod commands;
 pub mod curves;

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::vocabularies::VocabularyId;
 use super::{Query, Workspace, locked};
+use crate::core::chat::{TemplateFile, Templates};
 use crate::core::corpus::{self, Corpus, CorpusOptions, Preview, Stats};
 use crate::core::cpu;
-use crate::core::error::Result;
+use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
 use crate::core::tokenizer::Tokenizer;
 use crate::core::vocab::build::{self, Built, Recipe};
@@ -41,12 +42,22 @@ impl Query for CorpusPreview {
     }
 }
 
+/// What is counted of the rows that are chats.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ChatsAs {
+    /// The words of the messages, which are the same under every vocabulary.
+    Words,
+    /// The text that a model trains on, under this template or the vocabulary's own.
+    Rendered(Option<TemplateFile>),
+}
+
 /// A pass over the whole corpus.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Count {
     pub corpus: CorpusSource,
     /// Without one, a token is a character.
     pub vocabulary: Option<VocabularyId>,
+    pub chats: ChatsAs,
     /// Unset, all cores work.
     pub threads: Option<usize>,
     /// Lets [`Workspace::figures_so_far`] follow the count.
@@ -68,7 +79,7 @@ impl Figures {
 
 impl Count {
     pub fn new(corpus: CorpusSource, vocabulary: Option<VocabularyId>) -> Self {
-        Self { corpus, vocabulary, threads: None, with_partial_figures: false }
+        Self { corpus, vocabulary, chats: ChatsAs::Words, threads: None, with_partial_figures: false }
     }
 }
 
@@ -76,8 +87,14 @@ impl Query for Count {
     type Answer = Arc<Figures>;
 
     fn answer(&self, workspace: &Workspace, job: &Job) -> Result<Arc<Figures>> {
-        let corpus = self.corpus.open()?;
+        let mut corpus = self.corpus.open()?;
         let vocabulary = self.vocabulary.map(|id| workspace.vocabulary(id)).transpose()?;
+        corpus.templates = match (&self.chats, &vocabulary) {
+            (ChatsAs::Words, _) | (ChatsAs::Rendered(None), None) => None,
+            (ChatsAs::Rendered(None), Some(own)) => Some(own.templates(None)).filter(|own| !own.is_empty()),
+            (ChatsAs::Rendered(Some(file)), None) => Some(Arc::new(Templates::default().with_file(file))),
+            (ChatsAs::Rendered(Some(file)), Some(own)) => Some(own.templates(Some(file))),
+        };
         let tokenizer: Option<&Tokenizer> = vocabulary.as_ref().map(|vocabulary| vocabulary.tokenizer());
         let counting = &workspace.0.counting;
         let publish = |stats: &Stats| {
@@ -88,7 +105,11 @@ impl Query for Count {
         };
         let stats = corpus::measure(&corpus, tokenizer, self.threads.unwrap_or_else(cpu::cores), job, &publish);
         locked(&counting.0).take_if(|(query, _)| query == self);
-        Ok(Figures::new(stats?))
+        let mut stats = stats?;
+        if stats.chats > 0 && corpus.templates.is_none() && self.chats != ChatsAs::Words {
+            stats.faults.push(Cause::ChatsWithoutTemplate.into());
+        }
+        Ok(Figures::new(stats))
     }
 }
 

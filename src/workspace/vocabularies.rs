@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use serde::{Deserialize, Serialize};
 
 use super::{Query, Workspace, locked};
+use crate::core::chat::{TEMPLATE_LIMIT, TemplateFile, Templates};
 use crate::core::error::{Cause, Result};
 use crate::core::files::Look;
 use crate::core::hub;
@@ -27,6 +28,7 @@ pub struct VocabularyId(u64);
 pub struct Vocabulary {
     pub id: VocabularyId,
     tokenizer: Tokenizer,
+    templates: Arc<Templates>,
     built: Option<Built>,
     oddities: OnceLock<Vec<Oddity>>,
     profile: OnceLock<Profile>,
@@ -35,6 +37,11 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn tokenizer(&self) -> &Tokenizer {
         &self.tokenizer
+    }
+
+    /// Its own chat templates, or `file` with its special tokens.
+    pub fn templates(&self, file: Option<&TemplateFile>) -> Arc<Templates> {
+        file.map_or_else(|| self.templates.clone(), |file| Arc::new(self.templates.with_file(file)))
     }
 
     pub fn built(&self) -> Option<&Built> {
@@ -82,6 +89,11 @@ impl Workspace {
         Ok(self.hold(Tokenizer::open(&self.vocabulary_file(named), pattern)?, None))
     }
 
+    pub fn template_file(&self, path: &Path) -> Result<TemplateFile> {
+        // A tokenizer_config.json with its added tokens is much larger than the template in it.
+        Ok(TemplateFile { name: path.display().to_string(), source: self.text(path, 16 * TEMPLATE_LIMIT)? })
+    }
+
     pub fn open_built(&self, built: Built) -> Result<Arc<Vocabulary>> {
         Ok(self.hold(built.tokenizer()?, Some(built)))
     }
@@ -89,8 +101,15 @@ impl Workspace {
     fn hold(&self, tokenizer: Tokenizer, built: Option<Built>) -> Arc<Vocabulary> {
         let at_hand = &self.0.vocabularies;
         let id = VocabularyId(at_hand.next_id.fetch_add(1, Ordering::Relaxed));
-        let vocabulary =
-            Arc::new(Vocabulary { id, tokenizer, built, oddities: OnceLock::new(), profile: OnceLock::new() });
+        let templates = Arc::new(Templates::of(&tokenizer));
+        let vocabulary = Arc::new(Vocabulary {
+            id,
+            tokenizer,
+            templates,
+            built,
+            oddities: OnceLock::new(),
+            profile: OnceLock::new(),
+        });
         let mut by_id = locked(&at_hand.by_id);
         by_id.retain(|_, held| held.strong_count() > 0);
         by_id.insert(id, Arc::downgrade(&vocabulary));

@@ -18,8 +18,10 @@ fn files_as_people_save_them_give_the_same_figures() {
     let plain = "a, b\n\n  \n中文字\nlast one\n";
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(plain.as_bytes()).unwrap();
-    let files: [(&str, Vec<u8>); 12] = [
+    let files: [(&str, Vec<u8>); 14] = [
         ("plain.txt", plain.into()),
+        ("mac.txt", plain.replace('\n', "\r").into()),
+        ("mixed.txt", "a, b\r中文字\r\nlast one\n".into()),
         ("windows.TXT", format!("\u{feff}{}", plain.replace('\n', "\r\n")).into()),
         ("wide.txt", format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("packed.txt.gz", gzip.finish().unwrap()),
@@ -66,8 +68,8 @@ fn what_cannot_be_read_is_reported_with_its_place() {
     assert_eq!(figures(&two, &["--field", "Answer"])[1], 7);
     trainscope!("stats", file("cut.parquet", b"PAR1")).assert_refused(&["cut.parquet", "Parquet"]);
     trainscope!("stats", file("archive.txt", b"PK\x03\x04abc")).assert_refused(&["archive.txt", "zip"]);
-    let chat = br#"{"id": "a", "messages": [{"role": "user", "content": "Hello there"}]}"#;
-    trainscope!("stats", file("chat.jsonl", chat)).assert_refused(&["chat.jsonl", "messages"]);
+    let nested = br#"{"id": "a", "pages": [{"number": 1, "body": "Hello there"}]}"#;
+    trainscope!("stats", file("nested.jsonl", nested)).assert_refused(&["nested.jsonl", "pages"]);
     file("shards/a.txt", b"a");
     file("shards/b.bin", b"b");
     assert!(trainscope!("stats", folder.path().join("shards")).err.contains("b.bin"));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiter::{Jiter, JiterError, Peek};
 
+use super::field::Field;
 use crate::core::error::Cause;
 use crate::core::lines::without_ending;
 
@@ -21,8 +22,8 @@ pub struct Batch {
     pub first_line: Option<u64>,
     /// Otherwise each record's place in `bytes`, and its line or row.
     pub records: Vec<(Range<usize>, u64)>,
-    /// If set, records are JSON with their text under this key.
-    pub field: Option<String>,
+    /// If set, records are JSON with their text or their chat under this key.
+    pub field: Option<Field>,
     pub bad_rows: Tally,
 }
 
@@ -56,12 +57,12 @@ impl Batch {
         (!self.records.is_empty() || self.bad_rows.count > 0).then_some(self)
     }
 
-    /// Calls `each` for every document, and gives the bad bytes and the bad rows.
+    /// Calls `each` for every document with its line, and gives the bad bytes and the bad rows. A chat is its whole row.
     /// A decoder that was `transcoded` from has already put a replacement character for each bad byte.
     pub fn documents<E>(
         &self,
         transcoded: bool,
-        mut each: impl FnMut(&str) -> Result<(), E>,
+        mut each: impl FnMut(&str, u64) -> Result<(), E>,
     ) -> Result<(Tally, Tally), E> {
         let (mut bad_bytes, mut bad_rows) = (Tally::default(), self.bad_rows);
         let whole = simdutf8::basic::from_utf8(&self.bytes).ok();
@@ -78,9 +79,9 @@ impl Batch {
             if transcoded {
                 bad_bytes.add(text.matches('\u{fffd}').count() as u64, line);
             }
-            let Some(field) = &self.field else { return each(text) };
-            match text_of(text, field) {
-                Ok(Row::Text(text)) => return each(&text),
+            let Some(Field { name, is_chat: false }) = &self.field else { return each(text, line) };
+            match text_of(text, name) {
+                Ok(Row::Text(text)) => return each(&text, line),
                 Ok(Row::Null) => {}
                 Ok(Row::Other) | Err(_) => bad_rows.add(u64::from(!text.trim().is_empty()), line),
             }

@@ -5,20 +5,23 @@ use std::io::{BufRead, BufReader, Cursor};
 
 use super::batch::{Batch, Source};
 use super::common::{Bytes, too_long};
+use super::field::{Candidates, Field, USUAL};
+use super::rows::may_hold_chats;
+use crate::core::chat::is_chat;
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 use crate::core::json::Json;
 
 pub struct Items {
     reader: BufReader<Bytes>,
-    field: Option<String>,
+    field: Option<Field>,
     line: u64,
     /// Unknown until the first character.
     in_array: Option<bool>,
 }
 
 impl Items {
-    pub fn new(reader: Bytes, field: Option<String>) -> Self {
+    pub fn new(reader: Bytes, field: Option<Field>) -> Self {
         Self { reader: BufReader::with_capacity(1 << 16, reader), field, line: 1, in_array: None }
     }
 
@@ -80,9 +83,10 @@ impl Source for Items {
 
 /// What the first rows hold.
 pub struct Fields {
-    /// The keys that hold a string. Nothing if no row is an object.
-    pub texts: Option<Vec<String>>,
-    /// A list or object with more text in it than those have together, such as a chat's `messages`.
+    pub has_whole_row: bool,
+    /// The keys that hold a string or a chat. Nothing if no row is an object.
+    pub candidates: Option<Candidates>,
+    /// A list or object with more text in it than the strings have together.
     pub outweighed_by: Option<String>,
 }
 
@@ -99,23 +103,35 @@ pub fn fields(head: &[u8], by_line: bool) -> Fields {
     };
     let mut items = Items::new(Box::new(Cursor::new(head.to_vec())), None);
     while !by_line && items.read_item(&mut batch) == Ok(true) {}
-    let mut fields: Option<Vec<String>> = None;
+    let mut candidates: Option<Candidates> = None;
+    let mut has_whole_row = false;
     let (mut flat_length, mut nested_lengths) = (0, BTreeMap::<_, usize>::new());
-    let note = |row: &str| {
-        for (key, value) in Json::parse(row).unwrap_or_default().entries() {
+    let note = |row: &str, _| {
+        let Ok(row) = Json::parse(row) else { return Ok(()) };
+        has_whole_row = true;
+        for (key, value) in row.entries() {
             match value.text() {
                 Some(text) => flat_length += text.len(),
                 None => *nested_lengths.entry(key.clone()).or_default() += text_length(value),
             }
-            let fields = fields.get_or_insert_default();
-            let may_be_text = value.text().is_some() || (value.is_null() && key == super::field::USUAL);
-            if may_be_text && fields.len() < 64 && !fields.contains(key) {
-                fields.push(key.clone());
+            let candidates = candidates.get_or_insert_default();
+            // A text may quote a chat, so a string is taken for one only under a chat's usual name.
+            let may_be_chat = value.text().is_none() || may_hold_chats(key, std::iter::empty());
+            let names = if may_be_chat && is_chat(value) {
+                &mut candidates.chats
+            } else if value.text().is_some() || (value.is_null() && key == USUAL) {
+                &mut candidates.texts
+            } else {
+                continue;
+            };
+            if names.len() < 64 && !names.contains(key) {
+                names.push(key.clone());
             }
         }
         Ok::<_, ()>(())
     };
     batch.documents(false, note).ok();
     let heaviest = nested_lengths.into_iter().max_by_key(|(_, length)| *length);
-    Fields { texts: fields, outweighed_by: heaviest.filter(|(_, length)| *length > flat_length).map(|(key, _)| key) }
+    let outweighed_by = heaviest.filter(|(_, length)| *length > flat_length).map(|(key, _)| key);
+    Fields { has_whole_row, candidates, outweighed_by }
 }

@@ -55,6 +55,23 @@ impl Lengths {
         at(rank.floor()) + (at(rank.ceil()) - at(rank.floor())) * rank.fract()
     }
 
+    /// The least length that `percent` of the things do not exceed: the ⌈percent · count / 100⌉-th smallest.
+    pub fn nearest_rank(&self, percent: u64) -> Option<u64> {
+        let rank = (u128::from(self.count) * u128::from(percent)).div_ceil(100);
+        let mut seen = 0;
+        for (length, times) in self.iter() {
+            seen += u128::from(times);
+            if seen >= rank {
+                return Some(length);
+            }
+        }
+        None
+    }
+
+    pub fn count_above(&self, length: u64) -> u64 {
+        self.iter().filter(|(own, _)| *own > length).map(|(_, times)| times).sum()
+    }
+
     pub fn longest(&self) -> u64 {
         self.percentile(1.0) as u64
     }
@@ -80,6 +97,7 @@ mod tests {
             let lengths: Lengths = all.iter().copied().collect();
             all.sort_unstable();
             prop_assert_eq!(lengths.percentile(0.5), (all[all.len() / 2] + all[(all.len() - 1) / 2]) as f64 / 2.0);
+            prop_assert_eq!(lengths.nearest_rank(90), Some(all[(all.len() * 9).div_ceil(10) - 1]));
             prop_assert_eq!(Some(&lengths.longest()), all.last());
         });
     }

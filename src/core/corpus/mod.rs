@@ -1,22 +1,32 @@
 //! Text datasets, streamed: files become batches, and all cores turn batches into documents.
 
+mod arrow;
 mod batch;
 mod common;
+mod documents;
 mod field;
 mod json_rows;
 mod lengths;
+mod newlines;
 mod plain;
+mod rows;
+mod sample;
+mod saved;
+mod sources;
 mod stats;
 mod stream;
 mod tables;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use common::Faults;
 pub use lengths::Lengths;
+pub use sample::Sample;
 pub use stats::{Stats, measure};
 pub use stream::Preview;
 
+use super::chat::Templates;
 use super::error::{At, Cause, Result};
 use super::{files, reads};
 
@@ -56,9 +66,10 @@ enum Kind {
     Json,
     Delimited(u8),
     Parquet,
+    Arrow,
 }
 
-const KINDS: [(&str, Kind); 10] = [
+const KINDS: [(&str, Kind); 12] = [
     ("txt", Kind::Plain),
     ("text", Kind::Plain),
     ("md", Kind::Plain),
@@ -69,6 +80,8 @@ const KINDS: [(&str, Kind); 10] = [
     ("tsv", Kind::Delimited(b'\t')),
     ("parquet", Kind::Parquet),
     ("pq", Kind::Parquet),
+    ("arrow", Kind::Arrow),
+    ("feather", Kind::Arrow),
 ];
 /// What lies beside the data in a downloaded dataset, by the start of its name.
 const NOT_DATA: [&str; 6] = [".", "readme", "license", "dataset_info", "dataset_dict", "state.json"];
@@ -91,13 +104,15 @@ pub fn is_corpus_file(path: &Path) -> bool {
     kind_of(path).is_some() || uncompressed(path) != path
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Corpus {
     pub name: String,
     pub files: Vec<PathBuf>,
     /// The files in a folder whose extension says nothing.
     passed_over: Vec<PathBuf>,
     pub options: CorpusOptions,
+    /// What renders the rows that are chats. Unset, their text is the words of their messages.
+    pub templates: Option<Arc<Templates>>,
 }
 
 impl Corpus {
@@ -114,15 +129,22 @@ impl Corpus {
                     || !NOT_DATA.iter().any(|start| files::name(entry.path()).to_lowercase().starts_with(start))
             };
             let before = all.len();
-            for entry in
-                walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_data)
-            {
+            let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name();
+            let mut entries = walk.into_iter().filter_entry(is_data);
+            while let Some(entry) = entries.next() {
                 match entry {
+                    Ok(entry) if entry.file_type().is_file() && saved::is_cache(entry.path()) => {}
                     Ok(entry) if entry.file_type().is_file() && is_corpus_file(entry.path()) => {
                         all.push(entry.into_path())
                     }
                     Ok(entry) if entry.file_type().is_file() => passed_over.push(entry.into_path()),
-                    Ok(folder) => reads::depend_on_content(folder.path()),
+                    Ok(folder) if folder.file_type().is_dir() => {
+                        reads::depend_on_content(folder.path());
+                        if let Some(shards) = saved::shards_in(folder.path()) {
+                            all.extend(shards);
+                            entries.skip_current_dir();
+                        }
+                    }
                     // Left in, so that reading reports it.
                     Err(error) if error.loop_ancestor().is_none() => all.extend(error.path().map(Path::to_owned)),
                     _ => {}
@@ -133,7 +155,7 @@ impl Corpus {
             }
             names.push(files::name(&files::absolute(path)));
         }
-        Ok(Self { name: names.join(" + "), files: all, passed_over, options })
+        Ok(Self { name: names.join(" + "), files: all, passed_over, options, templates: None })
     }
 
     fn has_plain_text(&self) -> bool {

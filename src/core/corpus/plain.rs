@@ -4,6 +4,7 @@ use std::io::Read;
 
 use super::batch::{BATCH_BYTES, Batch, Source};
 use super::common::{Bytes, too_long};
+use super::field::Field;
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 use crate::core::lines::Lines;
@@ -11,14 +12,14 @@ use crate::core::tokenizer::lookup::is_blank;
 
 pub struct ByLine {
     reader: Bytes,
-    field: Option<String>,
+    field: Option<Field>,
     /// The start of a line whose end has not been read.
     rest: Vec<u8>,
     line: u64,
 }
 
 impl ByLine {
-    pub fn new(reader: Bytes, field: Option<String>) -> Self {
+    pub fn new(reader: Bytes, field: Option<Field>) -> Self {
         Self { reader, field, rest: Vec::new(), line: 1 }
     }
 }
@@ -78,7 +79,7 @@ impl Source for ByParagraph {
     }
 }
 
-/// The whole file, with CRLF as LF.
+/// The whole file.
 pub struct Whole(pub Option<Bytes>);
 
 impl Source for Whole {
@@ -87,9 +88,6 @@ impl Source for Whole {
         if reader.take(RECORD_LIMIT + 1).read_to_end(&mut bytes)? as u64 > RECORD_LIMIT {
             return Err(too_long(1));
         }
-        let (mut returns, mut at) =
-            (memchr::memmem::find_iter(&bytes, b"\r\n").collect::<Vec<_>>().into_iter().peekable(), 0..);
-        bytes.retain(|_| at.next().and_then(|at| returns.next_if_eq(&at)).is_none());
         Ok(Some(Batch { records: vec![(0..bytes.len(), 1)], bytes, ..Batch::default() }))
     }
 }

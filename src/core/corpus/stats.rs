@@ -4,10 +4,12 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::common::{Faults, is_blank_document};
-use super::{Corpus, Lengths};
+use super::documents::{Documents, Entry};
+use super::{Corpus, Lengths, Sample};
+use crate::core::chat::Templates;
 use crate::core::error::Result;
 use crate::core::job::Job;
-use crate::core::tokenizer::{Options, Tokenizer};
+use crate::core::tokenizer::{Options, Session, Tokenizer};
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
 /// Above every real vocabulary, and above every code point.
@@ -23,6 +25,32 @@ pub struct Stats {
     pub frequencies: Vec<u64>,
     pub unknown_id: Option<u32>,
     pub faults: Faults,
+    /// The field that was read, in rows that have fields.
+    pub field: Option<String>,
+    /// How many of the documents are chats.
+    pub chats: u64,
+    /// For each chat whose answers could be told: the length that keeps the first token of one, and the last one's end.
+    answer_starts: Lengths,
+    answer_ends: Lengths,
+    pub longest: Option<Longest>,
+}
+
+/// The first of the documents with the most tokens.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Longest {
+    pub sample: Sample,
+    pub tokens: u64,
+    /// The number of its batch, so that the threads' order does not decide between equals.
+    batch: u64,
+}
+
+/// The chats that a sequence length spoils.
+#[derive(Clone, Copy)]
+pub struct Spoiled {
+    /// Nothing that the assistant says is left.
+    pub without_answer: u64,
+    /// The token that ends the last answer is cut off. These include the others.
+    pub without_end: u64,
 }
 
 /// What a sequence length does to a corpus.
@@ -32,6 +60,8 @@ pub struct Packing {
     pub lost: u64,
     /// The share of padding when each document has a sequence to itself.
     pub padding: f64,
+    /// Unset unless there are chats with an answer, under a template that shows where it is.
+    pub chats: Option<Spoiled>,
 }
 
 impl Stats {
@@ -53,7 +83,16 @@ impl Stats {
         let lost: u64 = longer().map(|(own, times)| (own - length) * times).sum();
         let room = self.documents() as f64 * length as f64;
         let padding = if room > 0.0 { 1.0 - (self.tokens.total - lost) as f64 / room } else { 0.0 };
-        Packing { cut: longer().map(|(_, times)| times).sum(), lost, padding }
+        let chats = (self.answer_ends.count > 0).then(|| Spoiled {
+            without_answer: self.answer_starts.count_above(length),
+            without_end: self.answer_ends.count_above(length),
+        });
+        Packing { cut: self.tokens.count_above(length), lost, padding, chats }
+    }
+
+    /// Of the lengths in tokens, each with its percent. Unset without documents.
+    pub fn percentiles(&self) -> [(u64, Option<u64>); 3] {
+        [50, 90, 99].map(|percent| (percent, self.tokens.nearest_rank(percent)))
     }
 
     pub fn unknown_share(&self) -> f64 {
@@ -90,12 +129,81 @@ impl Stats {
         }
     }
 
+    #[inline]
+    fn is_new_longest(&self, tokens: u64, batch: u64) -> bool {
+        self.longest.as_ref().is_none_or(|own| tokens > own.tokens || (tokens == own.tokens && batch < own.batch))
+    }
+
     fn absorb(&mut self, other: &Self) {
         self.bytes += other.bytes;
         self.characters.absorb(&other.characters);
         self.tokens.absorb(&other.tokens);
+        self.field = self.field.take().or_else(|| other.field.clone());
+        self.chats += other.chats;
+        self.answer_starts.absorb(&other.answer_starts);
+        self.answer_ends.absorb(&other.answer_ends);
+        if let Some(longest) = &other.longest
+            && self.is_new_longest(longest.tokens, longest.batch)
+        {
+            self.longest = Some(longest.clone());
+        }
         self.frequencies.resize(self.frequencies.len().max(other.frequencies.len()), 0);
         self.frequencies.iter_mut().zip(&other.frequencies).for_each(|(own, more)| *own += more);
+    }
+}
+
+/// One thread's part of the count.
+struct Counter<'a> {
+    /// What it has counted since it last published.
+    stats: Stats,
+    published: Instant,
+    tokenizer: Option<(&'a Tokenizer, Session<'a>)>,
+    ids: Vec<u32>,
+    templates: Option<&'a Templates>,
+}
+
+impl Counter<'_> {
+    fn count_batch(&mut self, documents: &mut Documents<'_>) -> Result<()> {
+        let (file, batch) = (documents.file, documents.number);
+        self.stats.field = documents.field.take();
+        documents.each_entry(|entry| {
+            let text = entry.text;
+            if is_blank_document(text) {
+                return Ok(());
+            }
+            let characters = if text.is_ascii() { text.len() } else { text.chars().count() };
+            let tokens = self.count_tokens(entry, characters)? as u64;
+            let stats = &mut self.stats;
+            stats.bytes += text.len() as u64;
+            stats.characters.add(characters as u64, 1);
+            stats.tokens.add(tokens, 1);
+            stats.chats += u64::from(entry.chat.is_some());
+            if stats.is_new_longest(tokens, batch) {
+                stats.longest = Some(Longest { sample: Sample::new(file, entry), tokens, batch });
+            }
+            Ok(())
+        })
+    }
+
+    fn count_tokens(&mut self, entry: &Entry<'_>, characters: usize) -> Result<usize> {
+        let stats = &mut self.stats;
+        let Some((tokenizer, session)) = &mut self.tokenizer else {
+            entry.text.chars().for_each(|character| stats.tally(character.into()));
+            return Ok(characters);
+        };
+        if let (Some(chat), Some(rendered)) = (entry.chat, entry.rendered) {
+            let encoding = session.encode(entry.text.as_bytes(), Options::default())?;
+            let header = self.templates.map_or("", Templates::before_answer);
+            if let Some(answers) = rendered.answers(chat, header, tokenizer, &encoding) {
+                stats.answer_starts.add(answers.first_token as u64, 1);
+                stats.answer_ends.add(answers.end_token as u64, 1);
+            }
+            self.ids = encoding.ids;
+        } else {
+            session.ids(entry.text.as_bytes(), Options::default(), &mut self.ids)?;
+        }
+        self.ids.iter().for_each(|&id| stats.tally(id));
+        Ok(self.ids.len())
     }
 }
 
@@ -113,35 +221,24 @@ pub fn measure(
         unknown_id: tokenizer.and_then(Tokenizer::unknown),
         ..Stats::default()
     });
-    let start = || (Stats::default(), tokenizer.map(Tokenizer::session), Vec::new(), Instant::now());
-    let (rests, faults) = corpus.fold(threads, job, start, |(stats, session, ids, published), documents| {
-        documents.each(|text| {
-            if is_blank_document(text) {
-                return Ok(());
-            }
-            let characters = if text.is_ascii() { text.len() } else { text.chars().count() };
-            let tokens = if let Some(session) = session {
-                session.ids(text.as_bytes(), Options::default(), ids)?;
-                ids.iter().for_each(|&id| stats.tally(id));
-                ids.len()
-            } else {
-                text.chars().for_each(|character| stats.tally(character.into()));
-                characters
-            };
-            stats.bytes += text.len() as u64;
-            stats.characters.add(characters as u64, 1);
-            stats.tokens.add(tokens as u64, 1);
-            Ok(())
-        })?;
-        if published.elapsed() > PUBLISH_EVERY {
+    let start = || Counter {
+        stats: Stats::default(),
+        published: Instant::now(),
+        tokenizer: tokenizer.map(|tokenizer| (tokenizer, tokenizer.session())),
+        ids: Vec::new(),
+        templates: corpus.templates.as_deref(),
+    };
+    let (counters, faults) = corpus.fold(threads, job, start, |counter, documents| {
+        counter.count_batch(documents)?;
+        if counter.published.elapsed() > PUBLISH_EVERY {
             let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
-            total.absorb(&std::mem::take(stats));
+            total.absorb(&std::mem::take(&mut counter.stats));
             so_far(&total);
-            *published = Instant::now();
+            counter.published = Instant::now();
         }
         Ok(())
     })?;
     let mut total = total.into_inner().unwrap_or_else(PoisonError::into_inner);
-    rests.iter().for_each(|(stats, ..)| total.absorb(stats));
+    counters.iter().for_each(|counter| total.absorb(&counter.stats));
     Ok(Stats { faults, ..total })
 }

@@ -64,7 +64,7 @@ pub fn preview(ui: &mut Ui, cx: Cx<'_>) {
         for (index, document) in documents.iter().enumerate() {
             ui.horizontal(|ui| {
                 ui.label(toned(ui, (index + 1).to_string(), Tone::Weak).monospace());
-                widgets::clipped(ui, crate::words::text::printable(&document.replace('\n', "↵")));
+                widgets::clipped(ui, crate::words::text::printable(&document.excerpt.replace('\n', "↵")));
             });
         }
     });

@@ -1,0 +1,113 @@
+//! A rendered chat, and what its tokens say about each turn.
+
+use std::ops::Range;
+
+use super::conversation::Chat;
+use crate::core::tokenizer::{Encoding, Tokenizer};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rendered {
+    pub text: String,
+    /// Which message was being written, in the order of the text. Empty if the template does not loop over them.
+    pub(super) messages: Vec<(usize, Range<usize>)>,
+    /// What `{% generation %}` encloses. Unset if the template does not say what is trained on.
+    pub trained: Option<Vec<Range<usize>>>,
+}
+
+/// What a stretch of the text stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Part {
+    /// What the template writes before the first message, such as BOS, tools or a system prompt of its own.
+    Opening,
+    Message(usize),
+    /// What it writes after the last, such as the generation prompt.
+    Closing,
+}
+
+/// The cost of one part, with the tokens that the template puts around it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    pub part: Part,
+    pub tokens: usize,
+    pub trained_tokens: usize,
+}
+
+/// How many tokens a sequence must hold to keep these.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Answers {
+    /// The first token of the first answer. With less, nothing that the assistant says is left.
+    pub first_token: usize,
+    /// The token that ends the last answer.
+    pub end_token: usize,
+}
+
+impl Rendered {
+    /// Whether a token with these offsets is trained on. As in transformers, it is enough that it overlaps.
+    pub fn is_trained(&self, bytes: &Range<usize>) -> bool {
+        let ranges = self.trained.as_deref().unwrap_or_default();
+        let next = ranges.partition_point(|range| range.end <= bytes.start);
+        ranges.get(next).is_some_and(|range| range.start < bytes.end)
+    }
+
+    /// The part that holds the byte `at`.
+    fn part_at(&self, at: usize) -> Part {
+        let begun = self.messages.partition_point(|(_, range)| range.start <= at);
+        match self.messages[..begun].last() {
+            None => Part::Opening,
+            Some((_, range)) if begun == self.messages.len() && at >= range.end => Part::Closing,
+            Some((index, _)) => Part::Message(*index),
+        }
+    }
+
+    /// Every message and the template's own parts, which together have all the tokens. A token counts where it begins.
+    /// Empty where the template does not show which text is whose.
+    pub fn turns(&self, chat: &Chat, encoding: &Encoding) -> Vec<Turn> {
+        if self.messages.is_empty() {
+            return Vec::new();
+        }
+        let parts = [Part::Opening].into_iter().chain((0..chat.messages.len()).map(Part::Message));
+        let mut turns: Vec<_> =
+            parts.chain([Part::Closing]).map(|part| Turn { part, tokens: 0, trained_tokens: 0 }).collect();
+        // Most templates write the system message before their loop, so the opening is that message.
+        let opens_with_system =
+            matches!(chat.role(0), "system" | "developer") && self.messages.iter().all(|(index, _)| *index != 0);
+        for bytes in &encoding.offsets {
+            let place = match self.part_at(bytes.start) {
+                Part::Opening if opens_with_system => 1,
+                Part::Opening => 0,
+                Part::Message(index) => index + 1,
+                Part::Closing => turns.len() - 1,
+            };
+            turns[place].tokens += 1;
+            turns[place].trained_tokens += usize::from(self.is_trained(bytes));
+        }
+        turns.retain(|turn| turn.tokens > 0 || matches!(turn.part, Part::Message(_)));
+        turns
+    }
+
+    /// `header` is what the template writes before an answer's own words. Nothing for a chat without an answer, or
+    /// where the template does not show which text is whose.
+    pub fn answers(&self, chat: &Chat, header: &str, tokenizer: &Tokenizer, encoding: &Encoding) -> Option<Answers> {
+        let mut answers = self.messages.iter().filter(|(index, _)| chat.is_answer(*index));
+        let first = answers.next()?;
+        let (last_index, last) = answers.next_back().unwrap_or(first);
+        let start = match self.trained.as_deref() {
+            Some([trained, ..]) => trained.start,
+            _ => {
+                let own = self.text[first.1.clone()].bytes();
+                first.1.start + own.zip(header.bytes()).take_while(|(ours, usual)| ours == usual).count()
+            }
+        };
+        let offsets = &encoding.offsets;
+        let first_token = (offsets.partition_point(|bytes| bytes.end <= start) + 1).min(offsets.len());
+
+        let last_start = self.messages.iter().find(|(index, _)| index == last_index)?.1.start;
+        let tokens = offsets.partition_point(|bytes| bytes.start < last_start)
+            ..offsets.partition_point(|bytes| bytes.start < last.end);
+        let is_special = |place: usize| tokenizer.token(encoding.ids[place]).is_some_and(|token| token.is_special);
+        let is_blank = |place: usize| self.text.get(offsets[place].clone()).is_some_and(|text| text.trim().is_empty());
+        // A line end often follows the end token, and losing that does no harm.
+        let end = tokens.clone().rev().find(|&place| is_special(place) || !is_blank(place));
+        Some(Answers { first_token, end_token: end.map_or(tokens.end, |place| place + 1) })
+    }
+}
