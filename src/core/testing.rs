@@ -40,6 +40,18 @@ pub fn tricky_text() -> impl Strategy<Value = String> {
         "\u{1112}\u{1161}",
         "\u{212b}",
         "\u{344}",
+        "か",
+        "\u{3099}",
+        "・",
+        "\u{3040}",
+        "\u{200b}",
+        "\u{200d}",
+        "▁",
+        "İ",
+        "ﬁ",
+        "™",
+        "\u{fffd}",
+        "\u{600}",
     ];
     let of = |parts: Vec<&'static str>| {
         prop::collection::vec(prop::sample::select(parts), 0..70).prop_map(|parts| parts.concat())

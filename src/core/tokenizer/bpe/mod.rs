@@ -23,7 +23,7 @@ pub use pieces::{Scratch, Sink};
 use seams::Seams;
 pub use specials::Added;
 use specials::Finder;
-pub use split::{Pattern, Splitter};
+pub use split::{Behavior, GPT2, Pattern, Splitter};
 pub use table::Table;
 
 use super::Options;

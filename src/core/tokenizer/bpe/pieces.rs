@@ -55,6 +55,8 @@ impl Sink for Vec<u32> {
 #[derive(Default)]
 pub struct Scratch {
     batch: Batch,
+    /// In place of the batch, for a pattern that is not known: the bounds of pieces with no gap between them.
+    touching: Vec<usize>,
     /// The batch's bounds with the seams among them, and whether each part is less than its piece.
     bounds: Vec<usize>,
     is_part: Vec<bool>,
@@ -91,7 +93,7 @@ impl Default for Stages {
 impl Engine {
     /// Encodes text that holds no added token and is normalized already.
     pub(super) fn plain(&self, text: &[u8], scratch: &mut Scratch, sink: &mut impl Sink) -> Result<(), Cause> {
-        let Scratch { batch, bounds, is_part, stages } = scratch;
+        let Scratch { batch, touching, bounds, is_part, stages } = scratch;
         let mut encode = |pieces: &[usize]| {
             if text[pieces[0]..pieces[pieces.len() - 1]].is_ascii() {
                 return self.look_up(text, pieces, |_| false, stages, sink);
@@ -103,7 +105,21 @@ impl Engine {
         };
         let splitter = self.vocabulary.splitter.as_ref().ok_or(Cause::NeedsPattern)?;
         let Splitter::Known(pattern) = *splitter else {
-            return splitter.pieces(text, |piece| encode(&[piece.start, piece.end]));
+            touching.clear();
+            splitter.pieces(text, |piece| {
+                if touching.last() != Some(&piece.start) || touching.len() == BATCH {
+                    if touching.len() > 1 {
+                        encode(touching);
+                    }
+                    touching.clear();
+                    touching.push(piece.start);
+                }
+                touching.push(piece.end);
+            })?;
+            if touching.len() > 1 {
+                encode(touching);
+            }
+            return Ok(());
         };
         let mut at = 0;
         while at < text.len() {

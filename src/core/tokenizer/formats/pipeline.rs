@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::core::tokenizer::bpe::{Pattern, Splitter};
+use crate::core::tokenizer::bpe::{Behavior, GPT2, Splitter};
 
 /// The stage itself, or those of a sequence under `key`.
-fn stages<'a>(stage: &'a Value, key: &str) -> Vec<&'a Value> {
+pub fn stages<'a>(stage: &'a Value, key: &str) -> Vec<&'a Value> {
     match stage[key].as_array() {
         Some(inner) => inner.iter().flat_map(|stage| stages(stage, key)).collect(),
         None if stage.is_null() => Vec::new(),
@@ -22,23 +22,41 @@ pub fn is_nfc(normalizer: &Value) -> Option<bool> {
 pub fn splitter(pre_tokenizer: &Value) -> Option<(Splitter, bool)> {
     let stages = stages(pre_tokenizer, "pretokenizers");
     let (bytes, before) = stages.split_last().filter(|(last, _)| last["type"] == "ByteLevel")?;
-    let (prefix_space, uses_regex) = (bytes["add_prefix_space"].as_bool()?, bytes["use_regex"] != false);
-    let splitter = match (before, uses_regex, prefix_space) {
-        ([], true, _) => Splitter::Known(Pattern::Gpt2),
-        ([digits], true, false) if digits["type"] == "Digits" && digits["individual_digits"] == true => {
-            Splitter::Known(Pattern::SmolLm2)
-        }
-        ([split], false, false) if split["type"] == "Split" => {
-            let keeps_gaps = match (split["behavior"].as_str()?, split["invert"].as_bool()?) {
-                ("Isolated", _) => true,
-                ("Removed", true) => false,
+    let prefix_space = bytes["add_prefix_space"].as_bool()?;
+    // After another stage, every piece would get the space.
+    if prefix_space && !before.is_empty() {
+        return None;
+    }
+    let mut patterns = split_patterns(before)?;
+    if bytes["use_regex"] != false {
+        patterns.push((GPT2.to_owned(), Behavior::Isolated));
+    }
+    Some((Splitter::from_stages(&patterns).ok()?, prefix_space))
+}
+
+/// Pre-tokenizers that only cut, each as a regular expression.
+pub fn split_patterns(stages: &[&Value]) -> Option<Vec<(String, Behavior)>> {
+    let pattern = |stage: &&Value| match stage["type"].as_str()? {
+        "Digits" if stage["individual_digits"].as_bool()? => Some((r"\p{N}".to_owned(), Behavior::Isolated)),
+        "Digits" => Some((r"\p{N}+".to_owned(), Behavior::Isolated)),
+        "Whitespace" => Some((r"\w+|[^\w\s]+".to_owned(), Behavior::OnlyMatches)),
+        "WhitespaceSplit" => Some((r"\S+".to_owned(), Behavior::OnlyMatches)),
+        "Split" => {
+            let behavior = match (stage["behavior"].as_str()?, stage["invert"].as_bool()?) {
+                ("Isolated", _) => Behavior::Isolated,
+                ("Contiguous", _) => Behavior::Contiguous,
+                ("Removed", true) => Behavior::OnlyMatches,
+                ("Removed", false) => Behavior::OnlyGaps,
+                ("MergedWithPrevious", false) => Behavior::MergedWithPrevious,
+                ("MergedWithNext", false) => Behavior::MergedWithNext,
                 _ => return None,
             };
-            Splitter::from_regex(split["pattern"]["Regex"].as_str()?, keeps_gaps).ok()?
+            let literal = stage["pattern"]["String"].as_str().map(regex::escape);
+            Some((literal.or(stage["pattern"]["Regex"].as_str().map(str::to_owned))?, behavior))
         }
-        _ => return None,
+        _ => None,
     };
-    Some((splitter, prefix_space))
+    stages.iter().map(pattern).collect()
 }
 
 #[derive(Default)]

@@ -18,6 +18,8 @@ pub struct Masks {
     newline: u64,
     apostrophe: u64,
     slash: u64,
+    /// From `!` to `~`.
+    graphic: u64,
     not_ascii: u64,
 }
 
@@ -34,6 +36,7 @@ impl Masks {
             newline: within(b'\n', b'\n') | within(b'\r', b'\r'),
             apostrophe: within(b'\'', b'\''),
             slash: within(b'/', b'/'),
+            graphic: within(b'!', b'~'),
             not_ascii: !within(0, 0x7f),
         }
     }
@@ -88,7 +91,9 @@ impl Masks {
     /// The piece starts after the first that are certain, whatever follows the block's ASCII.
     #[inline(always)]
     pub fn starts(&self, pattern: Pattern, text: &[u8]) -> u64 {
-        let ascii = !self.not_ascii & self.not_ascii.wrapping_sub(1);
+        // DeepSeek's pattern does not take control characters for punctuation.
+        let stops = if pattern == Pattern::DeepSeek { !(self.graphic | self.white) } else { self.not_ascii };
+        let ascii = !stops & stops.wrapping_sub(1);
         // Where white space is cut depends on what ends it.
         let certain = u64::MAX.checked_shr((ascii & !self.white).leading_zeros()).unwrap_or(0);
         let starts = match pattern {
@@ -117,28 +122,36 @@ impl Masks {
         let letter = self.upper | self.lower;
         let other = !(letter | self.digit | self.white);
         // Punctuation takes the newlines after it. A carry runs through each such stretch.
-        let trailing = self.newline | if pattern == Pattern::O200k { self.slash } else { 0 };
+        let trailing = self.newline | if pattern.splits_by_case() { self.slash } else { 0 };
         let seeds = other << 1 & self.newline;
         let taken = (trailing.wrapping_add(seeds) ^ trailing) & trailing | seeds;
         let (other, white, blank) = (other & !taken, self.white & !taken, self.white & !self.newline);
 
         let punctuation = firsts(other) & !(self.space << 1);
         let words = firsts(letter) & !((blank | punctuation) << 1);
-        let mut starts = words | punctuation | firsts(white) | blank & !(self.white >> 1);
+        // With digits cut out first, a run of blanks before one stands at the end of its part.
+        let part_ends = if pattern == Pattern::DeepSeek { self.digit } else { 0 };
+        let mut starts = words | punctuation | firsts(white) | blank & !((self.white | part_ends) >> 1);
         for at in bits(self.newline << 1 & blank) {
             let after = at as u32 + (blank >> at).trailing_ones();
             starts |= (!self.newline.unbounded_shr(after) & 1) << at;
         }
-        let mut groups = if pattern == Pattern::Qwen { self.digit } else { firsts(self.digit) };
+        let mut groups = if pattern.has_single_digits() { self.digit } else { firsts(self.digit) };
         while groups != 0 {
             starts |= groups;
             groups = groups << 3 & self.digit & self.digit << 1 & self.digit << 2 & !starts;
         }
-        if pattern != Pattern::O200k {
+        if pattern == Pattern::DeepSeek {
+            return starts;
+        }
+        if !pattern.splits_by_case() {
             return bits(self.apostrophe & starts)
                 .fold(starts, |starts, at| joined(starts, at, contraction(&text[at..], true)));
         }
         starts |= self.upper & self.lower << 1;
+        if pattern == Pattern::Tekken {
+            return starts;
+        }
         // A word takes one contraction, not two.
         let mut previous_end = 0;
         for at in bits(self.apostrophe & letter << 1) {

@@ -1,5 +1,6 @@
 //! The Unicode classes that the split patterns ask about, one lookup for each character.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use regex_syntax::hir::{Class, HirKind};
@@ -27,11 +28,12 @@ const DENSE: usize = 0x40000;
 
 pub struct Classes {
     dense: Vec<u8>,
-    marks_above: Vec<std::ops::RangeInclusive<u32>>,
+    marks_above: Vec<RangeInclusive<u32>>,
+    /// The class of what is in no set.
+    rest: u8,
 }
 
 pub static CLASSES: LazyLock<Classes> = LazyLock::new(|| {
-    let mut classes = Classes { dense: vec![SYMBOL; DENSE], marks_above: Vec::new() };
     let sets = [
         (r"[\p{Lu}\p{Lt}]", UPPER),
         (r"\p{Ll}", LOWER),
@@ -41,21 +43,32 @@ pub static CLASSES: LazyLock<Classes> = LazyLock::new(|| {
         (r"\s", BLANK),
         (r"[\r\n]", NEWLINE),
     ];
-    for (pattern, class) in sets {
-        let Ok(HirKind::Class(Class::Unicode(set))) = regex_syntax::parse(pattern).map(|hir| hir.into_kind()) else {
-            continue;
-        };
-        for range in set.iter() {
-            match classes.dense.get_mut(range.start() as usize..=range.end() as usize) {
-                Some(members) => members.fill(class),
-                None => classes.marks_above.push(range.start().into()..=range.end().into()),
-            }
-        }
-    }
-    classes
+    Classes::new(&sets, SYMBOL)
 });
 
 impl Classes {
+    /// Of two sets that hold a character, the later counts.
+    pub fn new(sets: &[(&str, u8)], rest: u8) -> Self {
+        let mut classes = Self { dense: vec![rest; DENSE], marks_above: Vec::new(), rest };
+        for &(pattern, class) in sets {
+            let Ok(HirKind::Class(Class::Unicode(set))) = regex_syntax::parse(pattern).map(|hir| hir.into_kind())
+            else {
+                continue;
+            };
+            for range in set.iter() {
+                match classes.dense.get_mut(range.start() as usize..=range.end() as usize) {
+                    Some(members) => members.fill(class),
+                    None => classes.marks_above.push(range.start().into()..=range.end().into()),
+                }
+            }
+        }
+        classes
+    }
+
+    pub fn flag(&mut self, codes: RangeInclusive<usize>, flag: u8) {
+        self.dense[codes].iter_mut().for_each(|class| *class |= flag);
+    }
+
     /// The class and length of the character at `at`; class 0 at the end of the text.
     #[inline(always)]
     pub fn at(&self, text: &[u8], at: usize) -> (u8, usize) {
@@ -76,10 +89,10 @@ impl Classes {
     #[cold]
     fn rare(&self, bytes: &[u8]) -> (u8, usize) {
         let Some(character) = bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) else {
-            return (SYMBOL, 1);
+            return (self.rest, 1);
         };
         let above =
-            || if self.marks_above.iter().any(|marks| marks.contains(&character.into())) { MARK } else { SYMBOL };
+            || if self.marks_above.iter().any(|marks| marks.contains(&character.into())) { MARK } else { self.rest };
         (self.dense.get(character as usize).copied().unwrap_or_else(above), character.len_utf8())
     }
 

@@ -1,7 +1,10 @@
 //! Cutting text into the pieces that merges stay within.
 
+mod automaton;
 mod block;
+mod by_regex;
 mod class;
+mod deepseek;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -10,7 +13,9 @@ use std::ops::Range;
 
 pub use block::bits;
 use block::{BLOCK, Masks};
-use class::CLASSES;
+pub use by_regex::Behavior;
+use by_regex::RegexSplit;
+use class::{CLASSES, Classes};
 
 use crate::core::error::Cause;
 
@@ -24,10 +29,12 @@ pub enum Pattern {
     Cl100kPossessive,
     Qwen,
     O200k,
+    Tekken,
+    DeepSeek,
 }
 
 pub const GPT2: &str = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+";
-const SPELLINGS: [(Pattern, &str); 6] = [
+const SPELLINGS: [(Pattern, &str); 7] = [
     (Pattern::Gpt2, GPT2),
     (Pattern::Gpt2, r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s"),
     (
@@ -50,11 +57,20 @@ const SPELLINGS: [(Pattern, &str); 6] = [
             r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
         ),
     ),
+    (
+        Pattern::Tekken,
+        concat!(
+            r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+|",
+            r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*|",
+            r"\p{N}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+",
+        ),
+    ),
 ];
 
 impl Pattern {
     /// Those that a user can pick.
-    pub const NAMED: [Self; 5] = [Self::Gpt2, Self::SmolLm2, Self::Cl100k, Self::Qwen, Self::O200k];
+    pub const NAMED: [Self; 7] =
+        [Self::Gpt2, Self::SmolLm2, Self::Cl100k, Self::Qwen, Self::O200k, Self::Tekken, Self::DeepSeek];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -63,6 +79,8 @@ impl Pattern {
             Self::Cl100k | Self::Cl100kPossessive => "cl100k",
             Self::Qwen => "qwen",
             Self::O200k => "o200k",
+            Self::Tekken => "tekken",
+            Self::DeepSeek => "deepseek",
         }
     }
 
@@ -71,55 +89,110 @@ impl Pattern {
         let name = name.to_lowercase().replace('-', "");
         Self::NAMED.into_iter().find(|pattern| name.starts_with(pattern.name()))
     }
+
+    #[inline(always)]
+    fn has_single_digits(self) -> bool {
+        matches!(self, Self::Qwen | Self::Tekken)
+    }
+
+    /// These also let punctuation take the slashes after it.
+    #[inline(always)]
+    fn splits_by_case(self) -> bool {
+        matches!(self, Self::O200k | Self::Tekken)
+    }
+
+    fn classes(self) -> &'static Classes {
+        if self == Self::DeepSeek { &deepseek::CLASSES } else { &CLASSES }
+    }
 }
 
 pub enum Splitter {
     Known(Pattern),
-    /// Text between matches is a piece too for Hugging Face, and is lost for tiktoken.
-    Regex {
-        regex: Box<fancy_regex::Regex>,
-        keeps_gaps: bool,
-    },
+    Regex(RegexSplit),
+    /// Each stage splits the pieces of the one before. With no stage, the text is one piece.
+    Chain(Vec<Splitter>),
 }
 
 impl Splitter {
+    /// Text between matches is a piece too for Hugging Face, and is lost for tiktoken.
     pub fn from_regex(source: &str, keeps_gaps: bool) -> Result<Self, Cause> {
-        if let Some((pattern, _)) = SPELLINGS.iter().find(|(_, spelling)| *spelling == source) {
-            return Ok(Self::Known(*pattern));
-        }
-        let regex = fancy_regex::Regex::new(source).map_err(|error| Cause::BadPattern { detail: error.to_string() })?;
-        Ok(Self::Regex { regex: Box::new(regex), keeps_gaps })
+        Self::with_behavior(source, if keeps_gaps { Behavior::Isolated } else { Behavior::OnlyMatches })
     }
 
-    /// Calls `each` for every piece. The engine's hot path uses [`Batch`] instead.
+    pub fn with_behavior(source: &str, behavior: Behavior) -> Result<Self, Cause> {
+        // The known patterns leave no gaps.
+        let known = SPELLINGS.iter().find(|(_, spelling)| *spelling == source);
+        match (known, behavior) {
+            (Some((pattern, _)), Behavior::Isolated | Behavior::OnlyMatches) => Ok(Self::Known(*pattern)),
+            _ => Ok(Self::Regex(RegexSplit::new(source, behavior)?)),
+        }
+    }
+
+    /// From the patterns of a chain, of which some whole ones have a hand-written form.
+    pub fn from_stages(stages: &[(String, Behavior)]) -> Result<Self, Cause> {
+        let is = |sources: &[&str]| {
+            let isolated = sources.iter().map(|source| (*source, Behavior::Isolated));
+            stages.iter().map(|(source, behavior)| (source.as_str(), *behavior)).eq(isolated)
+        };
+        if is(&deepseek::SPELLING) {
+            return Ok(Self::Known(Pattern::DeepSeek));
+        }
+        if is(&[r"\p{N}", GPT2]) {
+            return Ok(Self::Known(Pattern::SmolLm2));
+        }
+        let stages = stages.iter().map(|(source, behavior)| Self::with_behavior(source, *behavior));
+        Ok(Self::chain(stages.collect::<Result<_, _>>()?))
+    }
+
+    pub fn chain(mut stages: Vec<Self>) -> Self {
+        if stages.len() == 1 { stages.remove(0) } else { Self::Chain(stages) }
+    }
+
+    /// Calls `each` for every piece. For a known pattern, the engine's hot path uses [`Batch`] instead.
     pub fn pieces(&self, text: &[u8], mut each: impl FnMut(Range<usize>)) -> Result<(), Cause> {
-        let mut at = 0;
-        let (regex, keeps_gaps) = match self {
-            Self::Regex { regex, keeps_gaps } => (regex, *keeps_gaps),
+        match self {
+            Self::Regex(split) => return split.pieces(text, each),
+            Self::Chain(stages) => return chained(stages, text, 0..text.len(), &mut each),
+            // Too short to repay the clearing of a batch.
+            Self::Known(pattern) if text.len() < BATCH => {
+                let (classes, mut at) = (pattern.classes(), 0);
+                while at < text.len() {
+                    let end = scalar::piece_end(*pattern, classes, text, at);
+                    each(at..end);
+                    at = end;
+                }
+            }
             Self::Known(pattern) => {
-                let mut batch = Batch::default();
+                let (mut batch, mut at) = (Batch::default(), 0);
                 while at < text.len() {
                     at = batch.fill(*pattern, text, at);
                     batch.bounds().windows(2).for_each(|piece| each(piece[0]..piece[1]));
                 }
-                return Ok(());
             }
-        };
-        let mut piece = |range: Range<usize>| (!range.is_empty()).then(|| each(range));
-        for chunk in text.utf8_chunks() {
-            let (origin, valid_end) = (at, at + chunk.valid().len());
-            for found in regex.find_iter(chunk.valid()) {
-                let found = found.map_err(|error| Cause::BadPattern { detail: error.to_string() })?;
-                keeps_gaps.then(|| piece(at..origin + found.start()));
-                at = origin + found.end();
-                piece(origin + found.start()..at);
-            }
-            keeps_gaps.then(|| piece(at..valid_end));
-            at = valid_end + chunk.invalid().len();
-            piece(valid_end..at);
         }
         Ok(())
     }
+}
+
+fn chained(
+    stages: &[Splitter],
+    text: &[u8],
+    part: Range<usize>,
+    each: &mut dyn FnMut(Range<usize>),
+) -> Result<(), Cause> {
+    let Some((first, rest)) = stages.split_first() else {
+        if !part.is_empty() {
+            each(part);
+        }
+        return Ok(());
+    };
+    let (origin, mut outcome) = (part.start, Ok(()));
+    first.pieces(&text[part], |piece| {
+        if outcome.is_ok() {
+            outcome = chained(rest, text, origin + piece.start..origin + piece.end, each);
+        }
+    })?;
+    outcome
 }
 
 /// Pieces in one batch: enough that the lookups and merges of the missed ones overlap.
@@ -173,7 +246,7 @@ impl Batch {
         text: &[u8],
         mut at: usize,
     ) -> usize {
-        let classes = &*CLASSES;
+        let classes = pattern.classes();
         self.bounds[0] = at;
         let mut count = 1;
         while at < text.len() && count + BLOCK <= BATCH {

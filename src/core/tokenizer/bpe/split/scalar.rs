@@ -1,7 +1,7 @@
 //! One piece at a time, for any text. Each function follows its pattern's alternatives in order.
 
-use super::Pattern;
 use super::class::{BLANK, CASELESS, Classes, LETTER, LOWER, MARK, NEWLINE, NUMBER, OTHER, SPACE, UPPER};
+use super::{Pattern, deepseek};
 
 /// Where the piece that starts at `start` ends.
 #[inline(always)]
@@ -9,7 +9,8 @@ pub fn piece_end(pattern: Pattern, classes: &Classes, text: &[u8], start: usize)
     match pattern {
         Pattern::Gpt2 | Pattern::SmolLm2 => gpt2(pattern, classes, text, start),
         Pattern::Cl100k | Pattern::Cl100kPossessive | Pattern::Qwen => cl100k(pattern, classes, text, start),
-        Pattern::O200k => o200k(classes, text, start),
+        Pattern::O200k | Pattern::Tekken => o200k(pattern, classes, text, start),
+        Pattern::DeepSeek => deepseek::piece_end(classes, text, start),
     }
 }
 
@@ -62,7 +63,7 @@ fn cl100k(pattern: Pattern, classes: &Classes, text: &[u8], start: usize) -> usi
     after_words(pattern, classes, text, start)
 }
 
-fn o200k(classes: &Classes, text: &[u8], start: usize) -> usize {
+fn o200k(pattern: Pattern, classes: &Classes, text: &[u8], start: usize) -> usize {
     const EITHER: u8 = CASELESS | MARK;
     // `upper* lower+`, where the first run gives back up to its last character that is of both kinds.
     let ending_lower = |mut at: usize| {
@@ -81,20 +82,24 @@ fn o200k(classes: &Classes, text: &[u8], start: usize) -> usize {
     let prefixed = (class & (OTHER | BLANK) != 0).then_some(start + length);
     let word = (prefixed.and_then(ending_lower).or_else(|| ending_lower(start)))
         .or_else(|| all_upper(prefixed.unwrap_or(start)));
-    word.map_or_else(|| after_words(Pattern::O200k, classes, text, start), |end| end + contraction(&text[end..], true))
+    match word {
+        Some(end) if pattern == Pattern::O200k => end + contraction(&text[end..], true),
+        Some(end) => end,
+        None => after_words(pattern, classes, text, start),
+    }
 }
 
-/// Digits, punctuation and white space, which cl100k, Qwen and o200k share.
+/// Digits, punctuation and white space, which cl100k, Qwen, o200k and tekken share.
 #[inline(always)]
 fn after_words(pattern: Pattern, classes: &Classes, text: &[u8], start: usize) -> usize {
     let digit = |at: usize| if let (NUMBER, length) = classes.at(text, at) { at + length } else { at };
     if digit(start) > start {
-        return if pattern == Pattern::Qwen { digit(start) } else { digit(digit(digit(start))) };
+        return if pattern.has_single_digits() { digit(start) } else { digit(digit(digit(start))) };
     }
     let body = start + usize::from(text[start] == b' ');
     let end = classes.skip(text, body, OTHER);
     if end > body {
-        let trails = |byte: &&u8| matches!(byte, b'\r' | b'\n') || (**byte == b'/' && pattern == Pattern::O200k);
+        let trails = |byte: &&u8| matches!(byte, b'\r' | b'\n') || (**byte == b'/' && pattern.splits_by_case());
         return end + text[end..].iter().take_while(trails).count();
     }
     let end = classes.skip(text, start, BLANK | NEWLINE);

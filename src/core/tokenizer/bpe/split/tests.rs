@@ -11,28 +11,49 @@ fn pieces(splitter: &Splitter, text: &[u8]) -> Vec<Range<usize>> {
     pieces
 }
 
+/// Always by the batch, which short texts otherwise skip.
+fn by_hand(pattern: Pattern, text: &str) -> Vec<Range<usize>> {
+    let mut batch = Batch::default();
+    assert_eq!(batch.fill(pattern, text.as_bytes(), 0), text.len());
+    batch.bounds().windows(2).map(|piece| piece[0]..piece[1]).collect()
+}
+
 fn by_regex(source: &str) -> Splitter {
-    Splitter::Regex { regex: Box::new(fancy_regex::Regex::new(source).unwrap()), keeps_gaps: true }
+    Splitter::Regex(RegexSplit::backtracking(source, Behavior::Isolated).unwrap())
 }
 
 #[test]
-fn each_pattern_cuts_like_its_regex() {
-    for (pattern, source) in SPELLINGS {
-        let reference = by_regex(source);
-        proptest!(seeded(1200), |(text in tricky_text())| {
-            prop_assert_eq!(pieces(&Splitter::Known(pattern), text.as_bytes()), pieces(&reference, text.as_bytes()), "{:?}", pattern);
+fn each_pattern_cuts_like_its_regexes() {
+    let single = SPELLINGS.map(|(pattern, source)| (pattern, vec![source]));
+    let chains = [(Pattern::SmolLm2, vec![r"\p{N}", GPT2]), (Pattern::DeepSeek, deepseek::SPELLING.to_vec())];
+    for (pattern, sources) in single.into_iter().chain(chains) {
+        let reference = Splitter::Chain(sources.into_iter().map(by_regex).collect());
+        proptest!(seeded(800), |(text in tricky_text())| {
+            let expected = pieces(&reference, text.as_bytes());
+            prop_assert_eq!(&by_hand(pattern, &text), &expected, "{:?}", pattern);
+            prop_assert_eq!(&pieces(&Splitter::Known(pattern), text.as_bytes()), &expected, "{:?}", pattern);
         });
     }
 }
 
 #[test]
-fn smollm2_is_gpt2_between_single_digits() {
-    let (digits, gpt2) = (by_regex(r"\p{N}"), by_regex(GPT2));
-    proptest!(seeded(1200), |(text in tricky_text())| {
-        let text = text.as_bytes();
-        let within = |part: Range<usize>| pieces(&gpt2, &text[part.clone()]).into_iter().map(move |piece| part.start + piece.start..part.start + piece.end);
-        prop_assert_eq!(pieces(&Splitter::Known(Pattern::SmolLm2), text), pieces(&digits, text).into_iter().flat_map(within).collect::<Vec<_>>());
-    });
+fn the_automaton_cuts_like_the_backtracking_engine() {
+    let others = [
+        r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}{1,2}| ?[^\s\p{L}\p{N}]++[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+",
+        r"(?i)ab|^\s|\s+(?!\S)|\d$",
+        r"\w+|[^\w\s]+",
+    ];
+    for source in SPELLINGS.map(|(_, source)| source).into_iter().chain(deepseek::SPELLING).chain(others) {
+        assert!(automaton::Automaton::new(source).is_some(), "{source}");
+        let (fast, reference) =
+            (Splitter::Regex(RegexSplit::new(source, Behavior::Isolated).unwrap()), by_regex(source));
+        proptest!(seeded(150), |(text in tricky_text())| {
+            prop_assert_eq!(pieces(&fast, text.as_bytes()), pieces(&reference, text.as_bytes()), "{}", source);
+        });
+    }
+    for needs_backtracking in [r"\w++a", r"a(?=b)", r"(a)\1", r"a*"] {
+        assert!(automaton::Automaton::new(needs_backtracking).is_none(), "{needs_backtracking}");
+    }
 }
 
 #[test]
@@ -42,7 +63,7 @@ fn the_portable_form_agrees_on_any_bytes() {
             let (mut chosen, mut portable) = (Batch::default(), Batch::default());
             chosen.fill(pattern, &text, 0);
             portable.fill_with(Masks::portable, pattern, &text, 0);
-            let next = |&at: &usize| (at < text.len()).then(|| scalar::piece_end(pattern, &CLASSES, &text, at));
+            let next = |&at: &usize| (at < text.len()).then(|| scalar::piece_end(pattern, pattern.classes(), &text, at));
             prop_assert_eq!(chosen.bounds(), portable.bounds());
             prop_assert_eq!(chosen.bounds(), std::iter::successors(Some(0), next).collect::<Vec<_>>());
         }
