@@ -10,11 +10,14 @@ format_tokenizer_json = tokenizer.json
 format_vocab_merges = vocab.json with merges
 format_tiktoken = tiktoken ranks
 format_wordpiece = WordPiece
-format_sentencepiece = SentencePiece, converted
+format_sentencepiece = SentencePiece
 format_characters = by character
 format_words = by word
 runner_engine = byte-level BPE
-runner_library = run by the tokenizers library
+runner_character_bpe = BPE over characters
+runner_word_piece = WordPiece
+runner_unigram = Unigram
+runner_library = run by the tokenizers library, which is slower
 pattern_named = { $name } split
 vocabulary_saved = { $count } tokens, saved as { $path }
 oddity_missing_bytes = No token for { $count ->
@@ -38,7 +41,6 @@ oddity_id_gaps = { $count ->
        *[other] { $count } ids have
     } no token, first id { $first }
 oddity_length_settings = The file asks for truncation or padding; both are off here, so that counts are true
-oddity_converted = Converted from SentencePiece; very long runs of one character can come out differently
 
 demo_text = Pick up the red cube and place it in the box. 把红色方块放进盒子里，然后喝杯咖啡。<|endoftext|>
 shelf_add = Add a vocabulary
@@ -77,7 +79,7 @@ playground_differences = Underlined where they cut differently
 playground_unknown = Not in the vocabulary: the model sees the unknown token
 playground_dropped = No token stands for this text
 merges_title = Merges in { $name }
-merges_start = Single bytes; { $total ->
+merges_start = Not merged yet; { $total ->
         [one] { $total } merge follows
        *[other] { $total } merges follow
     }
@@ -86,7 +88,7 @@ merges_next = Next merge
 merges_previous = Previous merge
 merges_whole = This piece is a token itself, so the tokenizer takes it whole
 merges_added = This is an added token: it is matched whole, before any merge
-merges_other_model = Merges can be shown for byte-level BPE only
+merges_other_model = Merges can be shown for BPE only
 decode_hint = Paste ids, such as [15496, 995]
 decode_use = Use as the playground's text
 browse_search = Search by text or id

@@ -104,11 +104,8 @@ impl State {
         let subject = explained.as_ref().map(|(vocabulary, at)| (vocabulary.id, *at));
         merges.keep(&self.jobs, (), (subject, subject.map(|_| revision)), || {
             let (text, explained) = (text.clone(), explained.clone());
-            let explain = move |_: &Job| match explained
-                .as_ref()
-                .and_then(|(vocabulary, at)| Some((vocabulary.engine()?, *at)))
-            {
-                Some((engine, at)) => Ok(engine.merges_at(text.as_bytes(), at, options)?),
+            let explain = move |_: &Job| match explained {
+                Some((vocabulary, at)) => vocabulary.merges_at(&text, at, options),
                 None => Ok(None),
             };
             (Label("job_tokenizing", String::new()), explain)

@@ -5,7 +5,8 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthChar;
 
 use super::{Lang, say};
-use crate::core::tokenizer::{Model, Tokenizer};
+use crate::core::tokenizer::subword::Family;
+use crate::core::tokenizer::{Format, Model, Tokenizer};
 
 /// The mark for a character that draws nothing or only blank space.
 pub fn mark(character: char) -> Option<String> {
@@ -49,8 +50,15 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// The format, what runs it, and the split pattern.
 pub fn description(lang: Lang, tokenizer: &Tokenizer) -> String {
-    let runner = match tokenizer.model {
+    let runner = match &tokenizer.model {
         Model::Engine(_) => Some(lang.say("runner_engine")),
+        // Its format has the same name.
+        Model::Subword(_) if tokenizer.format == Format::WordPiece => None,
+        Model::Subword(subword) => Some(lang.say(match subword.family() {
+            Family::Bpe => "runner_character_bpe",
+            Family::WordPiece => "runner_word_piece",
+            Family::Unigram => "runner_unigram",
+        })),
         Model::Library(_) => Some(lang.say("runner_library")),
         Model::Lookup(_) => None,
     };

@@ -1,16 +1,17 @@
 //! Tokenizers of any format behind one interface.
 
 pub mod bpe;
-mod character_map;
 mod embedded;
 mod formats;
 mod library;
 pub mod lookup;
+mod normalizer;
 mod oddities;
-mod parts;
 mod rewritten;
 mod session;
 pub mod spelling;
+pub mod subword;
+mod trie;
 pub mod view;
 
 use std::ops::Range;
@@ -18,13 +19,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 pub use bpe::Pattern;
-use bpe::{Engine, Scratch, Splitter};
+use bpe::{Engine, Merges, Splitter};
 pub use embedded::Embedded;
 pub use formats::{Format, SIZE_LIMIT, file_in, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
 pub use oddities::Oddity;
+use session::Scratch;
 pub use session::Session;
+use subword::{Family, Subword};
 
 use super::error::{Cause, Error, Result};
 
@@ -62,7 +65,9 @@ pub struct Token {
 }
 
 pub enum Model {
+    /// Byte-level BPE.
     Engine(Box<Engine>),
+    Subword(Box<Subword>),
     Library(Box<Library>),
     Lookup(Lookup),
 }
@@ -127,6 +132,7 @@ impl Tokenizer {
     pub fn tokens(&self) -> &[Token] {
         self.tokens.get_or_init(|| match &self.model {
             Model::Engine(engine) => engine_tokens(engine),
+            Model::Subword(subword) => subword.listing.tokens(),
             Model::Library(library) => library.tokens(),
             Model::Lookup(lookup) => lookup.tokens(),
         })
@@ -145,6 +151,7 @@ impl Tokenizer {
     pub fn unknown(&self) -> Option<u32> {
         match &self.model {
             Model::Engine(_) => None,
+            Model::Subword(subword) => subword.listing.unknown,
             Model::Library(library) => library.unknown(),
             Model::Lookup(lookup) => lookup.unknown,
         }
@@ -152,6 +159,27 @@ impl Tokenizer {
 
     pub fn encode(&self, text: &[u8], options: Options) -> Result<Encoding> {
         self.session().encode(text, options)
+    }
+
+    /// Whether it is a BPE, whose merges can be stepped through.
+    pub fn has_merges(&self) -> bool {
+        match &self.model {
+            Model::Engine(_) => true,
+            Model::Subword(subword) => subword.family() == Family::Bpe,
+            Model::Library(library) => library.has_merges(),
+            Model::Lookup(_) => false,
+        }
+    }
+
+    /// The merges of the piece that holds byte `at` of `text`; nothing if an added token is there.
+    pub fn merges_at(&self, text: &str, at: usize, options: Options) -> Result<Option<Merges>> {
+        let merges = match &self.model {
+            Model::Engine(engine) => engine.merges_at(text.as_bytes(), at, options),
+            Model::Subword(subword) => subword.merges_at(text, at, options),
+            Model::Library(library) => library.merges_at(text, at, options),
+            Model::Lookup(_) => Ok(None),
+        };
+        merges.map_err(|cause| self.fault(cause))
     }
 
     pub fn decode(&self, ids: &[u32]) -> Result<Vec<u8>> {
@@ -162,6 +190,9 @@ impl Tokenizer {
         }
         match (&self.model, ids.iter().find(|&&id| self.token(id).is_none())) {
             (_, Some(&id)) => Err(unknown_id(id)),
+            (Model::Subword(subword), _) => {
+                subword.listing.decode(ids).map(String::into_bytes).map_err(|cause| self.fault(cause))
+            }
             (Model::Library(library), _) => {
                 library.decode(ids).map(String::into_bytes).map_err(|cause| self.fault(cause))
             }

@@ -13,7 +13,6 @@ coded! {
         EmptyTokens { count: usize, first: String } = "empty_tokens",
         IdGaps { count: u64, first: String } = "id_gaps",
         LengthSettings = "length_settings",
-        Converted = "converted",
     }
 }
 

@@ -1,8 +1,15 @@
 //! One thread's use of a tokenizer. It borrows a cache and hands it back warm.
 
-use super::bpe::{Engine, Scratch, Sink};
-use super::{Encoding, Model, Options, Tokenizer};
+use super::bpe::{self, Sink};
+use super::{Encoding, Model, Options, Tokenizer, subword};
 use crate::core::error::{Cause, Result};
+
+/// The cache and the buffers of either engine.
+#[derive(Default)]
+pub struct Scratch {
+    bytes: bpe::Scratch,
+    characters: subword::Scratch,
+}
 
 pub struct Session<'a> {
     tokenizer: &'a Tokenizer,
@@ -41,7 +48,8 @@ impl Session<'_> {
     pub fn encode(&mut self, text: &[u8], options: Options) -> Result<Encoding> {
         let tokenizer = self.tokenizer;
         let encoding = match &tokenizer.model {
-            Model::Engine(engine) => self.encode_framed(engine, text, options),
+            Model::Engine(engine) => engine.encode(text, options, &mut self.scratch.get_or_insert_default().bytes),
+            Model::Subword(subword) => utf8(text).and_then(|text| subword.encode(text, options)),
             Model::Library(library) => utf8(text).and_then(|text| library.encode(text, options, true)),
             Model::Lookup(lookup) => utf8(text).map(|text| {
                 let mut encoding = Encoding::default();
@@ -49,11 +57,7 @@ impl Session<'_> {
                 encoding
             }),
         };
-        encoding.map_err(|cause| tokenizer.fault(cause))
-    }
-
-    fn encode_framed(&mut self, engine: &Engine, text: &[u8], options: Options) -> Result<Encoding, Cause> {
-        let mut encoding = engine.encode(text, options, self.scratch.get_or_insert_default())?;
+        let mut encoding = encoding.map_err(|cause| tokenizer.fault(cause))?;
         if options.add_special {
             let (before, after) = &self.tokenizer.frame;
             encoding.ids.splice(..0, before.iter().copied());
@@ -65,22 +69,27 @@ impl Session<'_> {
 
     fn feed(&mut self, text: &[u8], options: Options, sink: &mut impl Sink) -> Result<()> {
         let tokenizer = self.tokenizer;
+        if options.add_special {
+            sink.tokens(&tokenizer.frame.0, 0..0);
+        }
         let fed = match &tokenizer.model {
-            Model::Engine(engine) => {
-                options.add_special.then(|| sink.tokens(&tokenizer.frame.0, 0..0));
-                let fed = engine.feed(text, options, self.scratch.get_or_insert_default(), sink);
-                options.add_special.then(|| sink.tokens(&tokenizer.frame.1, 0..0));
-                fed
-            }
+            Model::Engine(engine) => engine.feed(text, options, &mut self.scratch.get_or_insert_default().bytes, sink),
+            Model::Subword(subword) => utf8(text).and_then(|text| {
+                let Scratch { bytes, characters } = self.scratch.get_or_insert_default();
+                subword.feed(text, options, characters, &mut bytes.stages, sink)
+            }),
             Model::Library(library) => utf8(text)
                 .and_then(|text| library.encode(text, options, false))
                 .map(|encoded| sink.tokens(&encoded.ids, 0..0)),
             Model::Lookup(lookup) => utf8(text).map(|text| lookup.encode(text, |id, range| sink.tokens(&[id], range))),
         };
+        if options.add_special {
+            sink.tokens(&tokenizer.frame.1, 0..0);
+        }
         fed.map_err(|cause| tokenizer.fault(cause))
     }
 }
 
 fn utf8(text: &[u8]) -> Result<&str, Cause> {
-    str::from_utf8(text).map_err(|error| Cause::NeedsUtf8 { offset: error.valid_up_to() })
+    simdutf8::compat::from_utf8(text).map_err(|error| Cause::NeedsUtf8 { offset: error.valid_up_to() })
 }

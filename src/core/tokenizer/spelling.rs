@@ -1,4 +1,4 @@
-//! How byte-level vocabularies write bytes as printable characters: a space is `Ġ`.
+//! How vocabularies write their tokens. Byte-level ones have a printable character for each byte: a space is `Ġ`.
 
 const fn stands_for_itself(byte: u8) -> bool {
     matches!(byte, 33..=126 | 161..=172 | 174..=255)
@@ -25,4 +25,24 @@ pub fn read(spelling: &str, out: &mut Vec<u8>) -> bool {
     spelling
         .chars()
         .all(|character| TABLES.1.get(character as usize).copied().flatten().map(|byte| out.push(byte)).is_some())
+}
+
+/// The byte of a token such as `<0x0A>`.
+pub fn fallback_byte(token: &str) -> Option<u8> {
+    let digits = token.strip_prefix("<0x")?.strip_suffix('>').filter(|digits| digits.len() == 2)?;
+    u8::from_str_radix(digits, 16).ok()
+}
+
+/// The text that a token of characters stands for, with a space before it where it begins a word.
+/// `inner_prefix` is WordPiece's.
+pub fn text_of(token: &str, inner_prefix: Option<&str>) -> Vec<u8> {
+    if let Some(byte) = fallback_byte(token) {
+        return vec![byte];
+    }
+    let Some(inner_prefix) = inner_prefix else { return token.replace('▁', " ").into_bytes() };
+    let inner = token.strip_prefix(inner_prefix).filter(|rest| !rest.is_empty());
+    // BERT cuts out Han characters and punctuation wherever they stand, so they imply no space.
+    let stands_alone =
+        !token.starts_with(|first: char| first.is_alphanumeric() && !('\u{3400}'..='\u{9fff}').contains(&first));
+    inner.map_or_else(|| if stands_alone { token.to_owned() } else { format!(" {token}") }, str::to_owned).into_bytes()
 }

@@ -23,8 +23,10 @@ pub struct Merge {
 /// Both merge rules as one table from a pair of ids to its rank.
 pub struct Merger {
     pairs: Pairs,
-    /// The token that each rank makes.
+    /// The token that each rank makes, or [`NONE`] if several share it.
     results: Vec<u32>,
+    /// What the pairs of such ranks make.
+    tied: foldhash::HashMap<(u32, u32), u32>,
     /// Set where each of those is its rank plus this, as is usual.
     offset: Option<u32>,
     byte_ids: [u32; 256],
@@ -54,6 +56,21 @@ impl Merger {
         Self::new(table, &ranked, (0..=table.iter().last().map_or(0, |(id, _)| id)).collect())
     }
 
+    /// Listed pairs join by their ranks, which several may share. `bytes` has the tokens that [`Self::lane`] begins with.
+    pub fn from_ranked(bytes: &Table, ranked: &[(Merge, u32)]) -> Self {
+        let mut results = vec![None; ranked.iter().map(|(_, rank)| *rank as usize + 1).max().unwrap_or(0)];
+        for &(merge, rank) in ranked {
+            let result = results[rank as usize].get_or_insert(merge.result);
+            if *result != merge.result {
+                *result = NONE;
+            }
+        }
+        let tied = ranked.iter().filter(|(_, rank)| results[*rank as usize] == Some(NONE));
+        let tied = tied.map(|(merge, _)| ((merge.left, merge.right), merge.result)).collect();
+        let results = results.into_iter().map(|result| result.unwrap_or(NONE)).collect();
+        Self { tied, ..Self::new(bytes, ranked, results) }
+    }
+
     fn new(table: &Table, ranked: &[(Merge, u32)], results: Vec<u32>) -> Self {
         let mut byte_pairs = vec![NONE; 1 << 16];
         for &(merge, rank) in ranked {
@@ -61,12 +78,14 @@ impl Merger {
                 byte_pairs[usize::from(left) << 8 | usize::from(right)] = rank;
             }
         }
-        let offset =
-            results.first().copied().filter(|&first| results.iter().copied().eq((first..).take(results.len())));
+        let is_offset =
+            |&first: &u32| results.iter().zip(0..).all(|(&id, rank)| id != NONE && id.checked_sub(rank) == Some(first));
+        let offset = results.first().copied().filter(is_offset);
         Self {
             pairs: Pairs::new(ranked.iter().map(|(merge, rank)| (merge.left, merge.right, *rank))),
             byte_ids: std::array::from_fn(|byte| table.id(&[byte as u8]).unwrap_or(NONE)),
             results,
+            tied: foldhash::HashMap::default(),
             offset,
             byte_pairs,
         }
@@ -77,8 +96,17 @@ impl Merger {
     }
 
     #[inline(always)]
-    fn result(&self, rank: u32) -> u32 {
-        self.offset.map_or_else(|| self.results[rank as usize], |offset| rank + offset)
+    fn result(&self, rank: u32, left: u32, right: u32) -> u32 {
+        match self.offset {
+            Some(offset) => rank + offset,
+            None if self.results[rank as usize] == NONE => self.tied_result(left, right),
+            None => self.results[rank as usize],
+        }
+    }
+
+    #[cold]
+    fn tied_result(&self, left: u32, right: u32) -> u32 {
+        self.tied.get(&(left, right)).copied().unwrap_or(left)
     }
 
     /// Appends the tokens of `piece`, every byte of which has a token.
@@ -86,7 +114,38 @@ impl Merger {
         if piece.len() >= SHORT {
             return self.merge_long(piece, out, |_| {});
         }
-        let mut lane = self.lane::<SHORT>(piece);
+        out.extend(self.finished(self.lane::<SHORT>(piece)).ids());
+    }
+
+    /// Calls `each` for the tokens that `symbols` merge into, with the place of the first symbol of each.
+    pub fn merge_symbols(&self, symbols: &[u32], mut each: impl FnMut(usize, u32)) {
+        if symbols.len() <= PACKED {
+            let lane: Lane = self.finished(self.lane_of(symbols));
+            bits(lane.alive).for_each(|at| each(at, lane.ids[at]));
+        } else if symbols.len() < SHORT {
+            let lane = self.finished(self.lane_of::<SHORT>(symbols));
+            bits(lane.alive).for_each(|at| each(at, lane.ids[at]));
+        } else {
+            self.merge_by_queue(self.with_ranks(symbols), |_| {}, each);
+        }
+    }
+
+    /// `merged` hears each merge's rank and the place of the symbol after the join that it closes.
+    pub fn trace_symbols(&self, symbols: &[u32], merged: impl FnMut((u32, usize))) {
+        self.merge_by_queue(self.with_ranks(symbols), merged, |_, _| {});
+    }
+
+    /// Each symbol with the rank of the pair that it starts.
+    #[inline(always)]
+    fn with_ranks(&self, symbols: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+        symbols
+            .iter()
+            .enumerate()
+            .map(|(at, &id)| (id, symbols.get(at + 1).map_or(NONE, |&next| self.pairs.rank(id, next))))
+    }
+
+    #[inline(always)]
+    fn finished<const N: usize>(&self, mut lane: Lane<N>) -> Lane<N> {
         cpu::widest(
             #[inline(always)]
             || {
@@ -95,7 +154,7 @@ impl Merger {
                 }
             },
         );
-        out.extend(lane.ids());
+        lane
     }
 
     /// Takes one merge of each lane in turn. One merge waits for the one before; those of different lanes overlap.
@@ -129,24 +188,50 @@ impl Merger {
         lane
     }
 
+    /// There are fewer `symbols` than `N`.
+    #[inline(always)]
+    pub fn lane_of<const N: usize>(&self, symbols: &[u32]) -> Lane<N> {
+        let mut lane = Lane { ids: [0; N], next: [NONE; N], alive: (1 << symbols.len()) - 1, chosen: NONE };
+        for (at, (id, rank)) in self.with_ranks(symbols).enumerate() {
+            (lane.ids[at % N], lane.next[at % N]) = (id, placed(rank, at));
+        }
+        lane
+    }
+
     /// Makes the chosen merge. A neighbour that is not there is read and written at the last place, which is spare.
     #[inline(always)]
     fn step<const N: usize>(&self, lane: &mut Lane<N>) {
-        let (at, id) = (lane.chosen as usize % N, self.result(lane.chosen >> 6));
+        let at = lane.chosen as usize % N;
         let (before, after) = (lane.alive & ((1 << at) - 1), lane.alive & !1 << at);
         let (gone, beyond) = (after.trailing_zeros() as usize % N, after & after.wrapping_sub(1));
         let (left, right) = (
             63usize.wrapping_sub(before.leading_zeros() as usize) % N,
             (beyond | 1 << 63).trailing_zeros() as usize % N,
         );
+        let id = self.result(lane.chosen >> 6, lane.ids[at], lane.ids[gone]);
         let (to_left, to_right) = (self.pairs.rank(lane.ids[left], id), self.pairs.rank(id, lane.ids[right]));
         (lane.ids[at], lane.next[gone], lane.alive) = (id, NONE, lane.alive & !(1 << gone));
         lane.next[left] = select_unpredictable(before == 0, NONE, placed(to_left, left));
         lane.next[at] = select_unpredictable(beyond == 0, NONE, placed(to_right, at));
     }
 
-    /// A linked list and a queue. `merged` hears each merge's rank and the offset of the join that it closes.
-    pub fn merge_long(&self, piece: &[u8], out: &mut Vec<u32>, mut merged: impl FnMut((u32, usize))) {
+    /// `merged` hears each merge's rank and the offset of the join that it closes.
+    pub fn merge_long(&self, piece: &[u8], out: &mut Vec<u32>, merged: impl FnMut((u32, usize))) {
+        let symbol = |(at, &byte): (usize, &u8)| {
+            let rank =
+                piece.get(at + 1).map_or(NONE, |&next| self.byte_pairs[usize::from(byte) << 8 | usize::from(next)]);
+            (self.byte_ids[usize::from(byte)], rank)
+        };
+        self.merge_by_queue(piece.iter().enumerate().map(symbol), merged, |_, id| out.push(id));
+    }
+
+    /// A linked list and a queue, for any length.
+    fn merge_by_queue(
+        &self,
+        symbols: impl Iterator<Item = (u32, u32)>,
+        mut merged: impl FnMut((u32, usize)),
+        mut each: impl FnMut(usize, u32),
+    ) {
         #[derive(Clone, Copy)]
         struct Node {
             id: u32,
@@ -155,17 +240,8 @@ impl Merger {
             previous: u32,
             next: u32,
         }
-        let node = |(at, &byte): (usize, &u8)| {
-            let rank =
-                piece.get(at + 1).map_or(NONE, |&next| self.byte_pairs[usize::from(byte) << 8 | usize::from(next)]);
-            Node {
-                id: self.byte_ids[usize::from(byte)],
-                rank,
-                previous: (at as u32).wrapping_sub(1),
-                next: at as u32 + 1,
-            }
-        };
-        let mut nodes: Vec<_> = piece.iter().enumerate().map(node).collect();
+        let node = |((id, rank), at): (_, u32)| Node { id, rank, previous: at.wrapping_sub(1), next: at + 1 };
+        let mut nodes: Vec<_> = symbols.zip(0..).map(node).collect();
         let entry = |rank: u32, at: u32| (rank != NONE).then_some(Reverse(u64::from(rank) << 32 | u64::from(at)));
         // Sorting the first pairs once is far cheaper than taking each from a large heap.
         let mut first: Vec<_> = nodes.iter().zip(0..).filter_map(|(node, at)| entry(node.rank, at)).collect();
@@ -173,12 +249,12 @@ impl Merger {
         let mut queue = BinaryHeap::new();
         while let Some(Reverse(best)) = if first.last() > queue.peek() { first.pop() } else { queue.pop() } {
             let (rank, at) = ((best >> 32) as u32, best as u32);
-            let Node { rank: current, previous, next: gone, .. } = nodes[at as usize];
+            let Node { id: left, rank: current, previous, next: gone } = nodes[at as usize];
             if current != rank {
                 continue;
             }
             merged((rank, gone as usize));
-            let (id, next) = (self.results[rank as usize], nodes[gone as usize].next);
+            let (id, next) = (self.result(rank, left, nodes[gone as usize].id), nodes[gone as usize].next);
             nodes[gone as usize].rank = NONE;
             let rank = nodes.get_mut(next as usize).map_or(NONE, |right| {
                 right.previous = at;
@@ -191,7 +267,11 @@ impl Merger {
                 queue.extend(entry(left.rank, previous));
             }
         }
-        out.extend(std::iter::successors(nodes.first(), |node| nodes.get(node.next as usize)).map(|node| node.id));
+        let mut at = 0;
+        while let Some(node) = nodes.get(at) {
+            each(at, node.id);
+            at = node.next as usize;
+        }
     }
 }
 

@@ -1,4 +1,6 @@
 //! Byte-level BPE over a read-only [`Vocabulary`]. It knows nothing of file formats.
+//!
+//! The engine for characters borrows its cache, its merging and its search for added tokens.
 
 mod cache;
 mod merge;
@@ -9,22 +11,23 @@ mod pieces;
 mod seams;
 mod specials;
 mod split;
+mod stages;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-pub use merge::Merge;
-use merge::Merger;
+pub use cache::PACKED;
+pub use merge::{Lane, Merge, Merger};
 pub use offsets::Merges;
 pub use pairs::RANK_LIMIT;
-pub use pieces::{Scratch, Sink};
-use seams::Seams;
-pub use specials::Added;
-use specials::Finder;
-pub use split::{Behavior, GPT2, Pattern, Splitter};
-pub use table::Table;
+pub use pieces::Scratch;
+pub use seams::Seams;
+pub use specials::{Added, Finder};
+pub use split::{BATCH, Behavior, GPT2, Pattern, Splitter};
+pub use stages::{Sink, Stages};
+pub use table::{ID_LIMIT, Table};
 
 use super::Options;
 use crate::core::error::Cause;
@@ -64,19 +67,22 @@ pub struct Engine {
     lacks_bytes: bool,
 }
 
-enum Part<'a> {
+pub enum Part<'a> {
     /// Its id, and how many bytes it stands for.
     Added(u32, usize),
     Plain(&'a [u8]),
 }
 
 /// Turns a range of a part into a range of the original text.
-type Source<'a> = &'a dyn Fn(Range<usize>) -> Range<usize>;
+pub type Source<'a> = &'a dyn Fn(Range<usize>) -> Range<usize>;
 
 impl Engine {
     pub fn new(vocabulary: Vocabulary) -> Result<Self, Cause> {
         let (merger, whole_pieces) = match &vocabulary.rule {
             Rule::Ranks => (Merger::from_ranks(&vocabulary.table), true),
+            Rule::List { merges, .. } if merges.len() >= RANK_LIMIT => {
+                return Err(Cause::BadMergeLine { line: RANK_LIMIT });
+            }
             Rule::List { merges, ignore_merges } => (Merger::from_list(&vocabulary.table, merges), *ignore_merges),
         };
         let (mut late, early): (Vec<_>, Vec<_>) = vocabulary
@@ -91,9 +97,9 @@ impl Engine {
             }
         }
         Ok(Self {
-            seams: Seams::new(&vocabulary.table),
-            before_normalizer: Finder::new(early)?,
-            after_normalizer: Finder::new(late)?,
+            seams: Seams::new(vocabulary.table.iter().map(|(_, token)| token)),
+            before_normalizer: Finder::new(early),
+            after_normalizer: Finder::new(late),
             lacks_bytes: (0..=u8::MAX).any(|byte| merger.lacks(byte)),
             whole_pieces,
             merger,

@@ -1,37 +1,23 @@
 //! NFC with the reference's Unicode tables, and where each byte of the result came from.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use unicode_normalization_alignments::char::canonical_combining_class;
 use unicode_normalization_alignments::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::core::tokenizer::rewritten::Rewritten;
+use crate::core::tokenizer::rewritten::{Rewritten, Tracking};
 
 /// Nothing if `text` is in NFC already. Bytes that are not UTF-8 stay as they are.
 pub fn normalize(text: &[u8], with_sources: bool) -> Option<Rewritten> {
     if is_plainly_nfc(text) {
         return None;
     }
-    let mut normalized = Rewritten::default();
-    let mut push = |bytes: &[u8], source: Range<usize>| normalized.push(bytes, with_sources.then_some(source));
+    let mut normalized = Rewritten::new(if with_sources { Tracking::Reference } else { Tracking::Off });
     let mut origin = 0;
     for chunk in text.utf8_chunks() {
-        let mut originals =
-            chunk.valid().char_indices().map(|(at, original)| origin + at..origin + at + original.len_utf8());
-        let mut source = origin..origin;
-        // `change` is positive for an inserted character, and counts down the ones that a character swallowed.
-        for (character, change) in chunk.valid().nfc() {
-            if change <= 0 {
-                source = originals.next().unwrap_or(source);
-            }
-            push(character.encode_utf8(&mut [0; 4]).as_bytes(), source.clone());
-            source = originals.by_ref().take(change.min(0).unsigned_abs()).last().unwrap_or(source);
-        }
+        normalized.push_changes(chunk.valid(), origin, chunk.valid().nfc());
         origin += chunk.valid().len() + chunk.invalid().len();
-        if !chunk.invalid().is_empty() {
-            push(chunk.invalid(), origin - chunk.invalid().len()..origin);
-        }
+        normalized.push(chunk.invalid(), origin - chunk.invalid().len()..origin);
     }
     (normalized.text != text).then_some(normalized)
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::pieces::{Scratch, Sink};
+use super::pieces::Scratch;
+use super::stages::Sink;
 use super::{Engine, Part};
 use crate::core::error::Cause;
 use crate::core::tokenizer::{Encoding, Options};
@@ -32,6 +33,8 @@ impl Sink for Placed<'_> {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Merges {
     pub bytes: Vec<u8>,
+    /// Where each of the bytes or characters starts that the merges begin with.
+    pub starts: Vec<usize>,
     /// In order: the rank, and the offset in `bytes` of the join that it closed.
     pub steps: Vec<(u32, usize)>,
     /// The token that the piece is, where a rule takes such a piece whole.
@@ -103,7 +106,12 @@ impl Engine {
     pub fn merges_of(&self, piece: &[u8]) -> Merges {
         let (mut steps, mut ids, bytes) = (Vec::new(), Vec::new(), self.kept(piece));
         self.merger.merge_long(&bytes, &mut ids, |step| steps.push(step));
-        Merges { bytes, steps, whole: self.vocabulary.table.id(piece).filter(|_| self.whole_pieces) }
+        Merges {
+            starts: (0..bytes.len()).collect(),
+            bytes,
+            steps,
+            whole: self.vocabulary.table.id(piece).filter(|_| self.whole_pieces),
+        }
     }
 }
 

@@ -1,55 +1,10 @@
 //! The hot loop: from plain text through the splitter and the cache to tokens.
-//!
-//! A batch of pieces passes one stage at a time, so that the slow reads and the merges of each stage overlap.
-
-use std::ops::Range;
 
 use super::Engine;
-use super::cache::{Cache, Entry, INLINE, Key, PACKED};
-use super::merge::Lane;
-use super::split::{BATCH, Batch, Splitter, bits};
-use crate::core::cpu;
+use super::cache::{Cache, PACKED};
+use super::split::{BATCH, Batch, Splitter};
+use super::stages::{Sink, Stages};
 use crate::core::error::Cause;
-
-/// Where tokens go.
-pub trait Sink {
-    fn tokens(&mut self, ids: &[u32], piece: Range<usize>);
-
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry, cache: &Cache, piece: Range<usize>) {
-        self.tokens(cache.ids(entry), piece);
-    }
-}
-
-/// Counts.
-impl Sink for usize {
-    #[inline(always)]
-    fn tokens(&mut self, ids: &[u32], _: Range<usize>) {
-        *self += ids.len();
-    }
-
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry, _: &Cache, _: Range<usize>) {
-        *self += entry.count as usize;
-    }
-}
-
-impl Sink for Vec<u32> {
-    #[inline(always)]
-    fn tokens(&mut self, ids: &[u32], _: Range<usize>) {
-        self.extend_from_slice(ids);
-    }
-
-    /// A copy of fixed length, trimmed afterwards, needs no branch on a small count.
-    #[inline(always)]
-    fn entry(&mut self, entry: &Entry, cache: &Cache, _: Range<usize>) {
-        if entry.count as usize > INLINE {
-            return self.extend_from_slice(cache.ids(entry));
-        }
-        self.extend_from_slice(&entry.ids);
-        self.truncate(self.len() - INLINE + entry.count as usize);
-    }
-}
 
 /// One thread's working memory.
 #[derive(Default)]
@@ -60,34 +15,7 @@ pub struct Scratch {
     /// The batch's bounds with the seams among them, and whether each part is less than its piece.
     bounds: Vec<usize>,
     is_part: Vec<bool>,
-    pub(super) stages: Stages,
-}
-
-pub struct Stages {
-    pub(super) cache: Cache,
-    found: Box<[Entry; BATCH]>,
-    keys: Box<[Key; BATCH]>,
-    /// Among the recent slots, for the pieces at hand.
-    places: [usize; 64],
-    /// The places of the pieces that a stage leaves to the next.
-    missed: Vec<usize>,
-    lanes: Vec<Lane>,
-    ids: Vec<u32>,
-}
-
-impl Default for Stages {
-    fn default() -> Self {
-        let (cache, missed, lanes, ids) = Default::default();
-        Self {
-            cache,
-            found: Box::new([Entry::default(); BATCH]),
-            keys: Box::new([Key::default(); BATCH]),
-            places: [0; 64],
-            missed,
-            lanes,
-            ids,
-        }
-    }
+    pub stages: Stages,
 }
 
 impl Engine {
@@ -154,20 +82,11 @@ impl Engine {
         stages: &mut Stages,
         sink: &mut impl Sink,
     ) {
-        stages.cache.make_room();
-        among_recent(text, bounds, &is_part, stages);
-        among_all(stages);
+        stages.find(text, bounds, &is_part);
         if !stages.missed.is_empty() {
             self.merge_missed(text, bounds, &is_part, stages);
         }
-        let Stages { cache, found, ids, .. } = stages;
-        for (at, (entry, &[start, end])) in found.iter().zip(bounds.array_windows()).enumerate() {
-            if entry.count > 0 {
-                sink.entry(entry, cache, start..end);
-            } else {
-                sink.tokens(self.long(&text[start..end], is_part(at), cache, ids), start..end);
-            }
-        }
+        stages.emit(bounds, sink, |at, piece, cache, ids| self.long(&text[piece], is_part(at), cache, ids));
     }
 
     #[inline(never)]
@@ -193,7 +112,7 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn long<'a>(&self, bytes: &[u8], is_part: bool, cache: &mut Cache, ids: &'a mut Vec<u32>) -> &'a [u32] {
+    fn long(&self, bytes: &[u8], is_part: bool, cache: &mut Cache, ids: &mut Vec<u32>) {
         if !self.is_exceptional(bytes, is_part, ids) {
             match cache.get_long(bytes) {
                 Some(known) => ids.extend_from_slice(known),
@@ -203,7 +122,6 @@ impl Engine {
                 }
             }
         }
-        ids
     }
 
     /// Whether a piece is taken whole or loses bytes. If so `ids` are its tokens, and otherwise empty.
@@ -227,35 +145,4 @@ impl Engine {
     pub(super) fn kept(&self, bytes: &[u8]) -> Vec<u8> {
         bytes.iter().copied().filter(|&byte| !self.merger.lacks(byte)).collect()
     }
-}
-
-/// Misses are noted as bits: a branch on each is mispredicted, and a list that grows by them holds up later loads.
-#[inline(never)]
-fn among_recent(text: &[u8], bounds: &[usize], is_part: impl Fn(usize) -> bool, stages: &mut Stages) {
-    let Stages { cache, found, keys, places, missed, .. } = stages;
-    let (recent, found, keys) = (&*cache.recent, &mut **found, &mut **keys);
-    let Some(mask) = recent.len().checked_sub(1) else { return };
-    missed.clear();
-    for first in (0..bounds.len() - 1).step_by(64) {
-        let (bounds, keys) = (&bounds[first..bounds.len().min(first + 65)], &mut keys[first..first + 64]);
-        for (at, &[start, end]) in bounds.array_windows().enumerate() {
-            let key = Key::of(text, start..end).marked(is_part(first + at));
-            (keys[at % 64], places[at % 64]) = (key, key.hash() & mask);
-            cpu::prefetch(&recent[key.hash() & mask]);
-        }
-        let (found, mut misses) = (&mut found[first..first + 64], 0);
-        for at in (0..bounds.len() - 1).rev() {
-            let slot = &recent[places[at % 64] & mask];
-            (found[at % 64], misses) = (slot.entry, misses * 2 + u64::from(slot.key != keys[at % 64]));
-        }
-        for at in bits(misses) {
-            cache.prefetch(keys[at]);
-            missed.push(first + at);
-        }
-    }
-}
-
-#[inline(never)]
-fn among_all(Stages { cache, found, keys, missed, .. }: &mut Stages) {
-    missed.retain(|&at| cache.get(keys[at % BATCH]).map(|entry| found[at % BATCH] = entry).is_none());
 }

@@ -4,7 +4,6 @@
 //! are merged alone, and they are short enough to repeat. A false "may span" only makes a part longer.
 
 use super::split::bits;
-use super::table::Table;
 
 const BITS: u32 = 20;
 /// The three bytes on each side of a seam, and the same with only the nearest byte of a side.
@@ -35,9 +34,9 @@ fn middle(window: u64) -> usize {
 }
 
 impl Seams {
-    pub fn new(table: &Table) -> Self {
+    pub fn new<'a>(tokens: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut seams = Self { spanned: vec![0; 1 << (BITS - 6)], partly_spanned: vec![false; 1 << 16] };
-        for (_, token) in table.iter().filter(|(_, token)| !token.is_ascii()) {
+        for token in tokens.filter(|token| !token.is_ascii()) {
             for at in (1..token.len()).filter(|&at| may_be_seam(token[at - 1], token[at])) {
                 let byte = |index: usize| {
                     (at + index).checked_sub(3).and_then(|index| token.get(index)).map_or(0, |&byte| u64::from(byte))

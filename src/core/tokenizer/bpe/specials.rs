@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
-
 use crate::core::error::Cause;
+use crate::core::tokenizer::trie::Trie;
 
 #[derive(Clone, Debug, Default, serde::Deserialize)]
 #[serde(default)]
@@ -21,15 +20,40 @@ pub struct Added {
 
 pub struct Finder {
     tokens: Vec<Added>,
-    automaton: Option<AhoCorasick>,
+    /// To their places in `tokens`.
+    trie: Trie,
+    first_bytes: Vec<u8>,
+    is_first_byte: [bool; 256],
 }
 
 impl Finder {
-    pub fn new(tokens: Vec<Added>) -> Result<Self, Cause> {
-        let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostLongest);
-        let automaton = (!tokens.is_empty()).then(|| builder.build(tokens.iter().map(|token| &token.content)));
-        Ok(Self { automaton: automaton.transpose().map_err(|error| Cause::damaged("added_tokens", error))?, tokens })
+    pub fn new(tokens: Vec<Added>) -> Self {
+        let mut is_first_byte = [false; 256];
+        for first in tokens.iter().filter_map(|token| token.content.bytes().next()) {
+            is_first_byte[usize::from(first)] = true;
+        }
+        let first_bytes = (0..=u8::MAX).filter(|&byte| is_first_byte[usize::from(byte)]).collect();
+        let trie = Trie::new(tokens.iter().map(|token| token.content.as_bytes()).zip(0..).collect());
+        Self { tokens, trie, first_bytes, is_first_byte }
+    }
+
+    /// The leftmost token from `at` on, and of those the longest.
+    #[inline]
+    fn find(&self, text: &[u8], mut at: usize) -> Option<(&Added, Range<usize>)> {
+        loop {
+            let rest = &text[at..];
+            at += match self.first_bytes[..] {
+                [] => None,
+                [only] => memchr::memchr(only, rest),
+                [one, other] => memchr::memchr2(one, other, rest),
+                [one, two, three] => memchr::memchr3(one, two, three, rest),
+                _ => rest.iter().position(|&byte| self.is_first_byte[usize::from(byte)]),
+            }?;
+            if let Some((length, index)) = self.trie.longest(Trie::ROOT, &text[at..]) {
+                return Some((&self.tokens[index as usize], at..at + length));
+            }
+            at += 1;
+        }
     }
 
     /// Calls `each` for the stretches of `text` in order, with the id of those that are an added token.
@@ -40,9 +64,9 @@ impl Finder {
         specials_as_text: bool,
         mut each: impl FnMut(Range<usize>, Option<u32>) -> Result<(), Cause>,
     ) -> Result<(), Cause> {
-        let mut done = 0;
-        for found in self.automaton.iter().flat_map(|automaton| automaton.find_iter(text)) {
-            let (token, Range { mut start, mut end }) = (&self.tokens[found.pattern()], found.range());
+        let (mut done, mut searched) = (0, 0);
+        while let Some((token, Range { mut start, mut end })) = self.find(text, searched) {
+            searched = end;
             let touches_word = || {
                 [last_char(&text[..start]), first_char(&text[end..])]
                     .into_iter()

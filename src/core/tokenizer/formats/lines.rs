@@ -4,10 +4,9 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::{Format, read_text, tiktoken};
+use super::{Format, read_text, tiktoken, tokenizer_json};
 use crate::core::error::{At, Cause, Result};
 use crate::core::json::Json;
-use crate::core::tokenizer::library::Library;
 use crate::core::tokenizer::lookup::{Cutting, Lookup, Unit, is_blank};
 use crate::core::tokenizer::{Model, Pattern, Tokenizer};
 
@@ -31,8 +30,8 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
     let is_counted = entries.first().is_some_and(|first| first.is_empty() || first == "<unk>");
     if has("[UNK]") && !is_counted && (has_inner_pieces() || (has("[CLS]") && has("[SEP]"))) {
         let config = Json::read(&path.with_file_name("tokenizer_config.json")).unwrap_or_default();
-        let library = Library::parse(&word_pieces(&entries, &config).to_string()).at(path)?;
-        return Ok(Tokenizer::new(Format::WordPiece, Model::Library(Box::new(library))));
+        let tokenizer = tokenizer_json::parse(&word_pieces(&entries, &config).to_string()).at(path)?;
+        return Ok(Tokenizer { format: Format::WordPiece, ..tokenizer });
     }
     let lookup = lookup(entries).at(path)?;
     Ok(Tokenizer::new(

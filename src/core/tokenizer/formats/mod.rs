@@ -1,9 +1,11 @@
 //! The files that people have. Each format is a loader, and a line in [`FORMATS`].
 
 mod byte_level;
+mod character_level;
 mod known;
 mod lines;
 mod pipeline;
+mod scored;
 mod sentencepiece;
 #[cfg(test)]
 mod tests;

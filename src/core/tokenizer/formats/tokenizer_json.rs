@@ -1,4 +1,4 @@
-//! `tokenizer.json`: the engine takes byte-level BPE, our own lookups are recognised, and the crate takes the rest.
+//! `tokenizer.json`: the engines take what they cover exactly, our own lookups are recognised, and the crate takes the rest.
 
 use std::path::Path;
 
@@ -7,12 +7,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Format, byte_level, pipeline, read_text};
-use crate::core::error::{At, Cause, Result};
+use super::{Format, byte_level, character_level, pipeline, read_text};
+use crate::core::error::{At, Cause, Result, guard};
 use crate::core::json;
 use crate::core::tokenizer::bpe::{Added, Engine, Merge, RANK_LIMIT, Rule, Table, Vocabulary};
 use crate::core::tokenizer::library::Library;
 use crate::core::tokenizer::lookup::{Cutting, Lookup, Unit};
+use crate::core::tokenizer::subword::{self, Subword};
 use crate::core::tokenizer::{Model, Oddity, Pattern, Tokenizer};
 
 #[derive(Default, Deserialize)]
@@ -43,6 +44,18 @@ struct ModelPart<'a> {
     end_of_word_suffix: Option<String>,
     byte_fallback: Option<bool>,
     ignore_merges: Option<bool>,
+    fuse_unk: Option<bool>,
+    unk_id: Option<u32>,
+    max_input_chars_per_word: Option<usize>,
+}
+
+impl ModelPart<'_> {
+    fn is_plain_bpe(&self) -> bool {
+        let affixes = [&self.continuing_subword_prefix, &self.end_of_word_suffix];
+        self.kind.as_deref().is_none_or(|kind| kind == "BPE")
+            && self.merges.is_some()
+            && affixes.into_iter().flatten().all(String::is_empty)
+    }
 }
 
 pub fn load(path: &Path, _: Option<Pattern>) -> Result<Tokenizer> {
@@ -57,6 +70,7 @@ pub fn parse(text: &str) -> Result<Tokenizer, Cause> {
     let model = file.model.as_ref().ok_or(Cause::MissingKey { key: "model".into() })?;
     let vocab = model.vocab.ok_or(Cause::MissingKey { key: "model.vocab".into() })?.get();
     let own = engine(&file, model, vocab)
+        .or_else(|| subword(&file, model, vocab))
         .or_else(|| Some(Tokenizer::new(Format::TokenizerJson, Model::Lookup(lookup(&file, model, vocab)?))));
     let mut tokenizer = match own {
         Some(tokenizer) => tokenizer,
@@ -68,14 +82,7 @@ pub fn parse(text: &str) -> Result<Tokenizer, Cause> {
 
 /// Nothing if any stage is not covered, or is at fault: the crate then runs it, or names the fault.
 fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokenizer> {
-    let has_affix = [&model.continuing_subword_prefix, &model.end_of_word_suffix]
-        .into_iter()
-        .flatten()
-        .any(|affix| !affix.is_empty());
-    if model.kind.as_deref().is_some_and(|kind| kind != "BPE")
-        || has_affix
-        || !(file.decoder.is_null() || file.decoder["type"] == "ByteLevel")
-    {
+    if !model.is_plain_bpe() || !(file.decoder.is_null() || file.decoder["type"] == "ByteLevel") {
         return None;
     }
     let (nfc, (splitter, prefix_space)) =
@@ -86,8 +93,9 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
     if substitutes && (0..=u8::MAX).any(|byte| table.id(&[byte]).is_none()) {
         return None;
     }
-    let rule =
-        Rule::List { merges: merges(&table, model.merges?.get())?, ignore_merges: model.ignore_merges == Some(true) };
+    let mut bytes = Vec::new();
+    let merges = merges(model.merges?.get(), |left, right| byte_level::merge(&table, left, right, &mut bytes).ok())?;
+    let rule = Rule::List { merges, ignore_merges: model.ignore_merges == Some(true) };
     let added = byte_level::register(&mut table, file.added_tokens.clone(), !nfc).ok()?;
     let vocabulary = Vocabulary {
         table,
@@ -102,20 +110,97 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
     Some(Tokenizer { frame: (finish.before, finish.after), ..Tokenizer::new(Format::TokenizerJson, model) })
 }
 
+/// As [`engine`], for tokens made of characters.
+fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokenizer> {
+    let normalizer = character_level::normalizer(&file.normalizer)?;
+    let words = character_level::words(&file.pre_tokenizer, &normalizer)?;
+    let finish = pipeline::finish(&file.post_processor).filter(|finish| finish.trims_offsets.is_none())?;
+    let decoder = file.decoder.to_string();
+    // Such tokens stand for bytes, whatever the other stages say.
+    if decoder.contains("\"ByteLevel\"") {
+        return None;
+    }
+    let is_unigram = model.kind.as_deref().is_none_or(|kind| kind == "Unigram") && vocab.starts_with('[');
+    let (mut table, rule) = if is_unigram { unigram(vocab)? } else { counted(model, vocab)? };
+    let unknown = if is_unigram {
+        Some(model.unk_id.filter(|&id| table.get(id).is_some())?)
+    } else {
+        model.unk_token.as_ref().and_then(|token| table.id(token.as_bytes()))
+    };
+    let has_bytes = (0..=u8::MAX).any(|byte| table.id(format!("<0x{byte:02X}>").as_bytes()).is_some());
+    let falls_back = model.byte_fallback == Some(true) && has_bytes;
+    let vocabulary = subword::Vocabulary {
+        byte_fallback: if falls_back { Some(character_level::byte_fallback(&table, is_unigram)?) } else { None },
+        added: character_level::register(&mut table, &file.added_tokens)?,
+        table,
+        rule,
+        unknown,
+        kept_whole: Vec::new(),
+        controls: Vec::new(),
+        normalizer,
+        words,
+        decoder: guard(|| serde_json::from_str(&decoder)).ok()?.ok()?,
+    };
+    let model = Model::Subword(Box::new(Subword::new(vocabulary).ok()?));
+    Some(Tokenizer { frame: (finish.before, finish.after), ..Tokenizer::new(Format::TokenizerJson, model) })
+}
+
+/// From a list of tokens with their scores.
+fn unigram(vocab: &str) -> Option<(Table, subword::Rule)> {
+    /// An unknown character scores this much below the worst token.
+    const UNKNOWN_PENALTY: f64 = 10.0;
+    let (mut table, mut scores) = (Table::default(), Vec::new());
+    for ((token, score), id) in serde_json::from_str::<Vec<(String, f64)>>(vocab).ok()?.into_iter().zip(0..) {
+        if !table.insert(id, token.as_bytes()) {
+            return None;
+        }
+        scores.push(score);
+    }
+    let unknown_score = scores.iter().copied().fold(f64::INFINITY, f64::min) - UNKNOWN_PENALTY;
+    Some((table, subword::Rule::Unigram { scores, unknown_score, sums_in_32_bits: false }))
+}
+
+/// BPE or WordPiece, from an object of tokens with their ids.
+fn counted(model: &ModelPart<'_>, vocab: &str) -> Option<(Table, subword::Rule)> {
+    let is_word_piece = model.kind.as_deref().is_none_or(|kind| kind == "WordPiece") && model.merges.is_none();
+    if !is_word_piece && !model.is_plain_bpe() {
+        return None;
+    }
+    let mut table = Table::default();
+    let insert = |token: &str, id| {
+        let is_new = table.id(token.as_bytes()).is_none() && table.insert(id, token.as_bytes());
+        if is_new { Ok(()) } else { Err(Cause::BadId { token: token.to_owned() }) }
+    };
+    byte_level::entries(vocab, insert).ok()?;
+    if is_word_piece {
+        let (inner_prefix, most_characters) =
+            (model.continuing_subword_prefix.clone()?, model.max_input_chars_per_word?);
+        return Some((table, subword::Rule::WordPiece { inner_prefix, most_characters }));
+    }
+    let mut joined = Vec::new();
+    let merges = merges(model.merges?.get(), |left, right| {
+        joined.clear();
+        joined.extend_from_slice(left.as_bytes());
+        joined.extend_from_slice(right.as_bytes());
+        Some(Merge { left: table.id(left.as_bytes())?, right: table.id(right.as_bytes())?, result: table.id(&joined)? })
+    })?;
+    let (ignore_merges, fuses_unknown) = (model.ignore_merges == Some(true), model.fuse_unk == Some(true));
+    Some((table, subword::Rule::Merges { ranked: merges.into_iter().zip(0..).collect(), ignore_merges, fuses_unknown }))
+}
+
 /// Each merge is `"a b"` or `["a", "b"]`.
-fn merges(table: &Table, array: &str) -> Option<Vec<Merge>> {
-    let (mut reader, mut merges, mut bytes, mut left) =
-        (Jiter::new(array.as_bytes()), Vec::new(), Vec::new(), String::new());
+fn merges(array: &str, mut merge: impl FnMut(&str, &str) -> Option<Merge>) -> Option<Vec<Merge>> {
+    let (mut reader, mut merges, mut left) = (Jiter::new(array.as_bytes()), Vec::new(), String::new());
     let mut next = reader.next_array().ok()?;
     while let Some(peek) = next {
         if peek == Peek::String {
             let (left, right) = reader.known_str().ok()?.split_once(' ')?;
-            merges.push(byte_level::merge(table, left, right, &mut bytes).ok()?);
+            merges.push(merge(left, right)?);
         } else {
             reader.next_array().ok()??;
             reader.next_str().ok()?.clone_into(&mut left);
             reader.array_step().ok()??;
-            merges.push(byte_level::merge(table, &left, reader.next_str().ok()?, &mut bytes).ok()?);
+            merges.push(merge(&left, reader.next_str().ok()?)?);
             reader.array_step().ok()?.is_none().then_some(())?;
         }
         next = reader.array_step().ok()?;

@@ -37,7 +37,7 @@ impl Lanes {
         let size = say!(cx, "playground_size", characters = analysis.characters, bytes = analysis.text.len());
         let hints = [
             (analysis.lanes.len() > 1, "playground_differences"),
-            (analysis.lanes.iter().any(|lane| lane.vocabulary.engine().is_some()), "playground_click"),
+            (analysis.lanes.iter().any(|lane| lane.vocabulary.has_merges()), "playground_click"),
         ];
         let line: Vec<_> = [size]
             .into_iter()

@@ -40,7 +40,7 @@ impl Stepper {
                         Some(merges) => widgets::scrolled(ui, "parts", |ui| parts_ui(ui, cx, merges, step)),
                         None => drop(widgets::caption(
                             ui,
-                            cx.say(if vocabulary.engine().is_some() { "merges_added" } else { "merges_other_model" }),
+                            cx.say(if vocabulary.has_merges() { "merges_added" } else { "merges_other_model" }),
                         )),
                     }
                 });
@@ -66,7 +66,14 @@ fn controls(ui: &mut Ui, cx: Cx<'_>, merges: &Merges, step: &mut usize) {
 fn parts_ui(ui: &mut Ui, cx: Cx<'_>, merges: &Merges, step: usize) {
     let (tokens, made) = (Tokens::of(ui), &merges.steps[..step.min(merges.steps.len())]);
     let closed: HashSet<_> = made.iter().map(|(_, join)| *join).collect();
-    let cuts: Vec<_> = (0..=merges.bytes.len()).filter(|cut| !closed.contains(cut)).take(MOST_PARTS).collect();
+    let cuts: Vec<_> = merges
+        .starts
+        .iter()
+        .copied()
+        .chain([merges.bytes.len()])
+        .filter(|cut| !closed.contains(cut))
+        .take(MOST_PARTS)
+        .collect();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 4.0;
         for part in cuts.windows(2).map(|pair| pair[0]..pair[1]) {
@@ -83,7 +90,7 @@ fn parts_ui(ui: &mut Ui, cx: Cx<'_>, merges: &Merges, step: usize) {
             ui.add(egui::Label::new(text).extend());
         }
     });
-    if merges.whole.is_some() && merges.steps.len() + 1 < merges.bytes.len() {
+    if merges.whole.is_some() && merges.steps.len() + 1 < merges.starts.len() {
         widgets::caption(ui, cx.say("merges_whole"));
     }
 }

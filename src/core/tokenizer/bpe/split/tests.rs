@@ -40,7 +40,7 @@ fn each_pattern_cuts_like_its_regexes() {
 fn the_automaton_cuts_like_the_backtracking_engine() {
     let others = [
         r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}+|\p{N}{1,2}| ?[^\s\p{L}\p{N}]++[\r\n]*|\s*[\r\n]|\s+(?!\S)|\s+",
-        r"(?i)ab|^\s|\s+(?!\S)|\d$",
+        r"(?i:ab)|^\s|\s+(?!\S)|\d$",
         r"\w+|[^\w\s]+",
     ];
     for source in SPELLINGS.map(|(_, source)| source).into_iter().chain(deepseek::SPELLING).chain(others) {

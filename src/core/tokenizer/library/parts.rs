@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Encoding, Token};
 use crate::core::error::Cause;
+use crate::core::tokenizer::{Encoding, Token};
 
 /// More than an added token or a split pattern looks around.
 const CONTEXT: usize = 256;

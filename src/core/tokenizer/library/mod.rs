@@ -1,11 +1,14 @@
-//! Pipelines that the engine does not cover, run by the `tokenizers` crate.
+//! Pipelines that the engines do not cover, run by the `tokenizers` crate.
+
+mod merges;
+mod parts;
 
 use std::sync::OnceLock;
 
+use parts::SplitPoints;
 use tokenizers::{Model, ModelWrapper};
 
-use super::character_map::CharacterMap;
-use super::parts::SplitPoints;
+use super::bpe::Merger;
 use super::{Encoding, Options, Token, spelling};
 use crate::core::error::{Cause, guard};
 
@@ -17,10 +20,7 @@ pub struct Library {
     /// The same with special tokens taken as text, which the crate can only set on a whole pipeline.
     ordinary: OnceLock<tokenizers::Tokenizer>,
     split_points: OnceLock<SplitPoints>,
-    /// Set for a converted SentencePiece model; applied before the pipeline.
-    pub character_map: Option<CharacterMap>,
-    /// The ids of pieces that were given a leading space, which no prepared text holds, to keep them from matching.
-    pub hidden: Vec<u32>,
+    merger: OnceLock<Merger>,
 }
 
 fn guarded<T>(work: impl FnOnce() -> tokenizers::Result<T>) -> Result<T, Cause> {
@@ -40,29 +40,10 @@ impl Library {
             model.dropout = None;
             pipeline.with_model(model);
         }
-        Ok(Self {
-            pipeline,
-            ordinary: OnceLock::new(),
-            split_points: OnceLock::new(),
-            character_map: None,
-            hidden: Vec::new(),
-        })
+        Ok(Self { pipeline, ordinary: OnceLock::new(), split_points: OnceLock::new(), merger: OnceLock::new() })
     }
 
     pub fn encode(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
-        let Some(rewritten) = self.character_map.as_ref().map(|map| map.apply(text)) else {
-            return self.run(text, options, with_offsets);
-        };
-        let mut encoding = self.run(&String::from_utf8_lossy(&rewritten.text), options, with_offsets)?;
-        encoding
-            .offsets
-            .iter_mut()
-            .filter(|range| range.end > 0)
-            .for_each(|range| *range = rewritten.source(range.clone()));
-        Ok(encoding)
-    }
-
-    fn run(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
         if text.len() <= PART {
             return self.run_whole(text, options, with_offsets);
         }
@@ -92,13 +73,17 @@ impl Library {
         Ok(encoding)
     }
 
-    fn run_whole(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
+    fn pipeline_for(&self, options: Options) -> &tokenizers::Tokenizer {
         let ordinary = || {
             let mut pipeline = self.pipeline.clone();
             pipeline.set_encode_special_tokens(true);
             pipeline
         };
-        let pipeline = if options.specials_as_text { self.ordinary.get_or_init(ordinary) } else { &self.pipeline };
+        if options.specials_as_text { self.ordinary.get_or_init(ordinary) } else { &self.pipeline }
+    }
+
+    fn run_whole(&self, text: &str, options: Options, with_offsets: bool) -> Result<Encoding, Cause> {
+        let pipeline = self.pipeline_for(options);
         let encode =
             if with_offsets { tokenizers::TokenizerImpl::encode } else { tokenizers::TokenizerImpl::encode_fast };
         let encoded = guarded(|| encode(pipeline, text, options.add_special))?;
@@ -128,15 +113,15 @@ impl Library {
         }
     }
 
+    fn is_byte_level(&self) -> bool {
+        let stages = serde_json::json!([self.pipeline.get_pre_tokenizer(), self.pipeline.get_decoder()]);
+        stages.to_string().contains(r#""ByteLevel""#)
+    }
+
     pub fn tokens(&self) -> Vec<Token> {
         let added = self.pipeline.get_added_tokens_decoder();
-        let stages = serde_json::json!([self.pipeline.get_pre_tokenizer(), self.pipeline.get_decoder()]).to_string();
-        let (byte_level, model) = (stages.contains(r#""ByteLevel""#), self.pipeline.get_model());
+        let (byte_level, model) = (self.is_byte_level(), self.pipeline.get_model());
         let token = |(spelling, id): (String, u32)| {
-            if self.hidden.binary_search(&id).is_ok() {
-                let spelling = spelling.trim_start().to_owned();
-                return Token { id, bytes: spelling.clone().into_bytes(), spelling, is_special: true };
-            }
             let bytes = if added.contains_key(&id) {
                 spelling.clone().into_bytes()
             } else {
@@ -156,16 +141,9 @@ fn bytes_of(token: &str, model: &ModelWrapper, byte_level: bool) -> Vec<u8> {
     if byte_level && spelling::read(token, &mut bytes) {
         return bytes;
     }
-    let fallback = token.strip_prefix("<0x").and_then(|rest| rest.strip_suffix('>')).filter(|digits| digits.len() == 2);
-    if let Some(byte) = fallback.and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-        return vec![byte];
-    }
-    let ModelWrapper::WordPiece(pieces) = model else { return token.replace('▁', " ").into_bytes() };
-    let inner = token.strip_prefix(&pieces.continuing_subword_prefix).filter(|rest| !rest.is_empty());
-    // BERT cuts out Han characters and punctuation wherever they stand, so they imply no space.
-    let stands_alone =
-        !token.starts_with(|first: char| first.is_alphanumeric() && !('\u{3400}'..='\u{9fff}').contains(&first));
-    inner.map_or_else(|| if stands_alone { token.to_owned() } else { format!(" {token}") }, str::to_owned).into_bytes()
+    let inner_prefix =
+        if let ModelWrapper::WordPiece(pieces) = model { Some(&*pieces.continuing_subword_prefix) } else { None };
+    spelling::text_of(token, inner_prefix)
 }
 
 #[cfg(test)]

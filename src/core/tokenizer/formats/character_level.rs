@@ -1,0 +1,124 @@
+//! The stages of a `tokenizer.json` whose tokens are made of characters. Each function gives nothing for one that the
+//! engine does not cover exactly.
+
+use base64::Engine as _;
+use serde_json::Value;
+
+use super::pipeline::{split_patterns, stages};
+use crate::core::tokenizer::bpe::{Added, Splitter, Table};
+use crate::core::tokenizer::normalizer::{CharacterMap, Form, MARK, Step};
+use crate::core::tokenizer::subword::{Prefix, Words};
+
+pub fn normalizer(normalizer: &Value) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    for stage in stages(normalizer, "normalizers") {
+        let flag = |name: &str| stage[name].as_bool();
+        match stage["type"].as_str()? {
+            "NFC" => steps.push(Step::Unicode(Form::Nfc)),
+            "NFD" => steps.push(Step::Unicode(Form::Nfd)),
+            "NFKC" => steps.push(Step::Unicode(Form::Nfkc)),
+            "NFKD" => steps.push(Step::Unicode(Form::Nfkd)),
+            "Lowercase" => steps.push(Step::Lowercase),
+            "StripAccents" => steps.push(Step::StripCombiningMarks),
+            "Nmt" => steps.push(Step::CleanForTranslation),
+            "Strip" => steps.push(Step::Strip { left: flag("strip_left")?, right: flag("strip_right")? }),
+            "Prepend" => {
+                steps.push(Step::Prepend(stage["prepend"].as_str().filter(|prefix| !prefix.is_empty())?.into()))
+            }
+            "Replace" => steps.push(replacement(&stage["pattern"], stage["content"].as_str()?.into())?),
+            "Precompiled" => {
+                let blob = base64::engine::general_purpose::STANDARD.decode(stage["precompiled_charsmap"].as_str()?);
+                steps.push(Step::MapGraphemes(CharacterMap::parse(&blob.ok()?)?));
+            }
+            "BertNormalizer" => {
+                if flag("clean_text")? {
+                    steps.push(Step::Clean);
+                }
+                if flag("handle_chinese_chars")? {
+                    steps.push(Step::SpaceAroundHan);
+                }
+                if flag("strip_accents").or(flag("lowercase"))? {
+                    steps.extend([Step::Unicode(Form::Nfd), Step::StripNonspacingMarks]);
+                }
+                if flag("lowercase")? {
+                    steps.push(Step::Lowercase);
+                }
+            }
+            _ => return None,
+        }
+    }
+    Some(steps)
+}
+
+fn replacement(pattern: &Value, to: String) -> Option<Step> {
+    if let Some(from) = pattern["String"].as_str() {
+        return (!from.is_empty()).then(|| Step::Replace { from: from.into(), to });
+    }
+    match pattern["Regex"].as_str()? {
+        " {2,}" if to == " " => Some(Step::Squeeze),
+        source => {
+            let pattern = Box::new(fancy_regex::Regex::new(source).ok()?);
+            // An empty match has no place in the original.
+            (!pattern.is_match("").ok()?).then_some(Step::ReplaceMatches { pattern, to })
+        }
+    }
+}
+
+pub fn words(pre_tokenizer: &Value, normalizer: &[Step]) -> Option<Words> {
+    let mut stages = stages(pre_tokenizer, "pretokenizers");
+    // Gemma splits at spaces, after its normalizer has replaced them all.
+    if matches!(normalizer.last(), Some(Step::Replace { from, to }) if from == " " && to == MARK) {
+        stages.retain(|stage| {
+            !(stage["type"] == "Split" && stage["pattern"]["String"] == " " && stage["invert"] == false)
+        });
+    }
+    let kinds: Vec<_> = stages.iter().map(|stage| stage["type"].as_str()).collect::<Option<_>>()?;
+    match kinds[..] {
+        [] => Some(Words::Whole),
+        ["BertPreTokenizer"] => Some(Words::AtBlanks { punctuation: true }),
+        ["WhitespaceSplit"] => Some(Words::AtBlanks { punctuation: false }),
+        ["Metaspace"] => metaspace(stages[0]).map(|(prefix, splits)| Words::Marked { prefix, splits }),
+        ["WhitespaceSplit", "Metaspace"] => {
+            (metaspace(stages[1])? == (Prefix::Always, true)).then_some(Words::MarkedAtBlanks)
+        }
+        _ => Splitter::from_stages(&split_patterns(&stages)?).ok().map(Words::Split),
+    }
+}
+
+fn metaspace(stage: &Value) -> Option<(Prefix, bool)> {
+    let prefix = match stage["prepend_scheme"].as_str().unwrap_or("always") {
+        "never" => Prefix::Never,
+        _ if stage["add_prefix_space"] == false => return None,
+        "always" => Prefix::Always,
+        "first" => Prefix::First,
+        _ => return None,
+    };
+    (stage["replacement"] == MARK).then_some((prefix, stage["split"] != false))
+}
+
+/// The tokens of bytes, if every character can fall back to them. Gemma 2 has a tab in place of `<0x09>`.
+pub fn byte_fallback(table: &Table, is_unigram: bool) -> Option<Box<[u32; 256]>> {
+    let mut ids = Box::new([0; 256]);
+    for byte in 0..=u8::MAX {
+        let own = table.id(&[byte]).filter(|_| !is_unigram && byte != b' ');
+        ids[usize::from(byte)] = table.id(format!("<0x{byte:02X}>").as_bytes()).or(own)?;
+    }
+    Some(ids)
+}
+
+/// Gives added tokens their ids as the reference does: the vocabulary's where it has them, and otherwise the next free ones.
+pub fn register(table: &mut Table, listed: &[Added]) -> Option<Vec<Added>> {
+    let (mut added, mut next_id) = (Vec::new(), table.iter().count() as u32);
+    let mut seen = foldhash::HashSet::default();
+    for token in listed.iter().filter(|token| !token.content.is_empty()) {
+        let known = table.id(token.content.as_bytes());
+        if !seen.insert(&token.content)
+            || (known.is_none() && !table.insert_unreachable(next_id, token.content.as_bytes()))
+        {
+            return None;
+        }
+        added.push(Added { id: known.unwrap_or(next_id), ..token.clone() });
+        next_id += u32::from(known.is_none());
+    }
+    Some(added)
+}
