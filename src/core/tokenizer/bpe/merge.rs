@@ -164,9 +164,16 @@ impl Merger {
             cpu::widest(
                 #[inline(always)]
                 || {
+                    // Loops, not `fold`: what is not inlined here is compiled without AVX2.
                     while active != 0 {
-                        active = bits(active).fold(0, |still, lane| still | u64::from(lanes[lane].choose()) << lane);
-                        bits(active).for_each(|lane| self.step(&mut lanes[lane]));
+                        let mut still = 0;
+                        for lane in bits(active) {
+                            still |= u64::from(lanes[lane].choose()) << lane;
+                        }
+                        active = still;
+                        for lane in bits(active) {
+                            self.step(&mut lanes[lane]);
+                        }
                     }
                 },
             );

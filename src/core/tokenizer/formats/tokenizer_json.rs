@@ -150,14 +150,28 @@ fn unigram(vocab: &str) -> Option<(Table, subword::Rule)> {
     /// An unknown character scores this much below the worst token.
     const UNKNOWN_PENALTY: f64 = 10.0;
     let (mut table, mut scores) = (Table::default(), Vec::new());
-    for ((token, score), id) in serde_json::from_str::<Vec<(String, f64)>>(vocab).ok()?.into_iter().zip(0..) {
+    for ((token, score), id) in serde_json::from_str::<Vec<(String, &RawValue)>>(vocab).ok()?.into_iter().zip(0..) {
         if !table.insert(id, token.as_bytes()) {
             return None;
         }
-        scores.push(score);
+        scores.push(score_of(score.get())?);
     }
     let unknown_score = scores.iter().copied().fold(f64::INFINITY, f64::min) - UNKNOWN_PENALTY;
     Some((table, subword::Rule::Unigram { scores, unknown_score, sums_in_32_bits: false }))
+}
+
+/// A number as the published builds of `tokenizers` read it: its digits, rounded, and then scaled by a power of ten.
+/// That can be one bit off, and the bit decides between paths that would tie, as in a long row of dashes.
+fn score_of(number: &str) -> Option<f64> {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let Ok(digits) = [whole.trim_start_matches('-'), fraction].concat().parse::<u64>() else {
+        return number.parse().ok();
+    };
+    let exponent = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
+    let power: f64 = format!("1e{}", exponent.abs()).parse().ok()?;
+    let size = if exponent < 0 { digits as f64 / power } else { digits as f64 * power };
+    Some(if number.starts_with('-') { -size } else { size }).filter(|score| score.is_finite())
 }
 
 /// BPE or WordPiece, from an object of tokens with their ids.
@@ -224,4 +238,18 @@ fn lookup(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Lookup>
     byte_level::entries(vocab, in_order).ok()?;
     Some(Lookup::new(entries, cutting))
         .filter(|lookup| lookup.unknown.map(|id| &lookup.entries[id as usize]) == model.unk_token.as_ref())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::score_of;
+
+    #[test]
+    fn a_score_is_rounded_twice() {
+        assert_eq!(
+            ["-2.5", "0", "-1e2", "25E-1", "null"].map(score_of),
+            [Some(-2.5), Some(0.0), Some(-100.0), Some(2.5), None]
+        );
+        assert_eq!(score_of("-2.0122928619384766"), Some(-2.012292861938477));
+    }
 }

@@ -115,7 +115,7 @@ fn model(kind: usize, flags: [bool; 3], sample: &str, picks: &[Index]) -> Value 
     tokens.dedup();
     let ids: BTreeMap<_, _> = tokens.iter().zip(0..).collect();
     // Few scores, so that paths tie; whole numbers have exact sums, and tenths do not.
-    let score = |id: u32| -f64::from(id * 7 % 5 + 1) * if flags[1] { 1.0 } else { 0.1 };
+    let score = |id: u32| -f64::from(id * 7 % 5 + 1) / if flags[1] { 1.0 } else { 10.0 };
     let scored: Vec<_> = ids.iter().map(|(token, id)| json!([token, score(*id)])).collect();
     match kind {
         0 => {
