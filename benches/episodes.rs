@@ -2,7 +2,8 @@
 //!
 //!     cargo bench --bench episodes -- [SECONDS_OF_EPISODE [SECONDS_TO_PLAY]]
 //!
-//! It needs an ffmpeg with libsvtav1, which writes the videos with LeRobot's settings and is the peer of a seek.
+//! It needs an ffmpeg with libsvtav1, which writes the videos with LeRobot's settings and is the peer of a seek. With
+//! `OVER_SSH` set, the player reaches the dataset through a real sshd with a delay.
 
 mod measure;
 
@@ -35,6 +36,11 @@ fn main() {
     let dataset = folder.path().join("dataset");
     write_dataset(&dataset, length);
 
+    #[cfg(unix)]
+    if std::env::var_os("OVER_SSH").is_some() {
+        return play_over_ssh(&dataset, (number(1, 20) * FPS).min(length - 2), &folder.path().join("home"));
+    }
+
     // Memory is counted from the same page with a dataset that has no camera.
     let plain = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/demo/data/cube_v30");
     let without_cameras = measure::window(vec![plain], "datasets", &folder.path().join("plain"));
@@ -57,6 +63,22 @@ fn main() {
         times.sort_by(f64::total_cmp);
         println!("a step {name}: median {:.1} ms, longest {:.1} ms", times[60], times[119]);
     }
+}
+
+#[cfg(unix)]
+fn play_over_ssh(dataset: &Path, frames: usize, home: &Path) {
+    let sshd = measure::sshd::Sshd::start();
+    let dataset = measure::sshd::remote(dataset);
+    let launch =
+        trainscope::internals::Launch { paths: vec![dataset.clone()], access: sshd.access(), ..Default::default() };
+    let mut screen = measure::unsettled_window(launch, home);
+    measure::settle(&mut screen);
+    show(&mut screen, PlayerCommand::Open { dataset, episode: 0, frame: 0 });
+    std::thread::sleep(Duration::from_secs(1));
+    let before = sshd.bytes();
+    let seconds = timed(|| play(&mut screen, frames, memory_with_children())).1.wall;
+    println!("on the line: {:.2} MB a second", (sshd.bytes() - before) / 1e6 / seconds);
+    println!("a seek: {:.2} s", show(&mut screen, PlayerCommand::Seek(frames / 3)));
 }
 
 fn has_pictures(screen: &Screen) -> bool {

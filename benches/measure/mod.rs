@@ -3,6 +3,8 @@
 
 #[cfg(feature = "window")]
 mod frames;
+#[cfg(unix)]
+pub mod sshd;
 
 use std::process::Command;
 use std::time::Instant;

@@ -11,6 +11,8 @@ pub struct Asked<Q: Query> {
     freshness: Option<Freshness>,
     /// The query has changed since it was last asked.
     is_new: bool,
+    /// The outcome is of the present query, and not of the one before.
+    is_answered: bool,
     /// The user's count of retries when it was last asked.
     attempt: u64,
     /// Rises with each answer.
@@ -19,7 +21,16 @@ pub struct Asked<Q: Query> {
 
 impl<Q: Query> Default for Asked<Q> {
     fn default() -> Self {
-        Self { query: None, task: None, outcome: None, freshness: None, is_new: false, attempt: 0, revision: 0 }
+        Self {
+            query: None,
+            task: None,
+            outcome: None,
+            freshness: None,
+            is_new: false,
+            is_answered: false,
+            attempt: 0,
+            revision: 0,
+        }
     }
 }
 
@@ -48,6 +59,7 @@ impl<Q: Query> Asked<Q> {
             self.task = None;
             self.freshness = None;
             self.is_new = true;
+            self.is_answered = false;
         }
     }
 
@@ -57,7 +69,12 @@ impl<Q: Query> Asked<Q> {
         self.revision += 1;
         match ended {
             Ok(answered) => {
-                self.outcome = Some(answered.outcome);
+                // What was last known of a host that is offline stays on show, under the banner that says so.
+                let is_offline = answered.outcome.as_ref().is_err_and(|error| error.cause.is_of_the_connection());
+                if !(is_offline && self.is_answered && self.value().is_some()) {
+                    self.outcome = Some(answered.outcome);
+                    self.is_answered = true;
+                }
                 self.freshness = Some(answered.freshness);
             }
             // What was cancelled waits for the user to ask again.

@@ -13,6 +13,7 @@ mod differences;
 mod disk;
 mod each_run;
 pub mod episodes;
+pub mod hosts;
 pub mod log;
 mod lookups;
 pub mod notes;
@@ -54,6 +55,7 @@ use weights::{Weights, WeightsCommand};
 use crate::core::error::{Cause, Error};
 use crate::core::files;
 use crate::core::job::Job;
+use crate::core::location;
 use crate::core::open::Opened;
 use crate::core::places::Places;
 use crate::core::save::Existing;
@@ -61,6 +63,7 @@ use crate::words::Lang;
 use crate::workspace::datasets::DatasetOfRun;
 use crate::workspace::dossier::{Dossier, DossierOf};
 use crate::workspace::notes::EditNotes;
+use crate::workspace::remote::Access;
 use crate::workspace::resolve::Absolute;
 use crate::workspace::{Query, RunId, Watching, Workspace};
 
@@ -72,6 +75,7 @@ pub struct Launch {
     pub page: Option<String>,
     pub lang: Option<Lang>,
     pub watching: Watching,
+    pub access: Access,
 }
 
 /// What the window takes from the machine.
@@ -173,6 +177,7 @@ pub enum Command {
     Retry,
     Several(Vec<Command>),
     Alerts(AlertsCommand),
+    Hosts(hosts::HostsCommand),
     Runs(RunsCommand),
     Log(log::LogCommand),
     Vocabularies(VocabulariesCommand),
@@ -202,6 +207,7 @@ macro_rules! part_of_command {
     };
 }
 part_of_command!(
+    Hosts(hosts::HostsCommand),
     Player(player::PlayerCommand),
     Comparison(ComparisonCommand),
     Log(log::LogCommand),
@@ -238,6 +244,7 @@ pub struct State {
     pub checks: Checks,
     pub notes: notes::OpenNotes,
     pub alerts: Alerts,
+    pub hosts: hosts::Hosts,
     pub disk: asked::Asked<crate::workspace::disk::Disk>,
     pub weights: Weights,
     pub prompts: Prompts,
@@ -284,6 +291,7 @@ impl State {
             checks: Checks::default(),
             notes: notes::OpenNotes::default(),
             alerts: Alerts::default(),
+            hosts: hosts::Hosts::new(launch.access.clone()),
             disk: asked::Asked::default(),
             weights: Weights::default(),
             prompts: Prompts::default(),
@@ -302,6 +310,7 @@ impl State {
             tasks_in_flight: Vec::new(),
         };
         state.load_webhook();
+        state.prepare_hosts();
         state.launch(launch);
         state
     }
@@ -317,11 +326,8 @@ impl State {
             Command::SetLanguage(lang) => (self.lang, self.settings.language) = (lang, Some(lang.code().to_owned())),
             Command::SetTheme(theme) => self.settings.theme = Some(theme),
             Command::SetZoom(zoom) => self.settings.zoom = Some(zoom),
-            Command::Ask(question) if question.wanted != Wanted::Either => {
-                let wanted = question.wanted;
-                self.browse(question, wanted);
-            }
-            Command::Ask(question) | Command::AskTyped(question) => self.question = Some(question),
+            Command::Ask(question) => self.ask_for_path(question),
+            Command::AskTyped(question) => self.question = Some(question),
             Command::Browse(question, wanted) => self.browse(question, wanted),
             Command::CloseQuestion => self.question = None,
             Command::Save { path, content, replace } => self.save(path, content, replace),
@@ -332,7 +338,11 @@ impl State {
             Command::Notify(notice) => self.notice = notice,
             Command::Cancel(job) => job.cancel(),
             Command::Alerts(command) => self.apply_to_alerts(command),
-            Command::Retry => self.jobs.retry_failed(),
+            Command::Hosts(command) => self.apply_to_hosts(command),
+            Command::Retry => {
+                self.reconnect_all();
+                self.jobs.retry_failed();
+            }
             Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
             Command::Runs(command) => self.runs.apply(command, &self.jobs),
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
@@ -384,6 +394,7 @@ impl State {
         while let Ok(command) = self.command_queue.1.try_recv() {
             self.apply(command);
         }
+        self.follow_hosts();
         self.runs.update();
         self.follow_curves();
         self.check_runs();
@@ -448,6 +459,17 @@ impl State {
             let dossiers = queries.iter().map(|query| workspace.ask(query, job)).collect::<Result<Vec<_>, _>>()?;
             Ok(then(&dossiers))
         });
+    }
+
+    fn ask_for_path(&mut self, question: Question) {
+        let wanted = question.wanted;
+        if let Some(folder) = question.near.clone().filter(|near| location::host_of(near).is_some()) {
+            self.browse_host(question, Some(folder));
+        } else if wanted == Wanted::Either {
+            self.question = Some(question);
+        } else {
+            self.browse(question, wanted);
+        }
     }
 
     fn browse(&mut self, question: Question, wanted: Wanted) {

@@ -98,6 +98,7 @@ impl State {
 
     pub(super) fn open(&mut self, path: PathBuf) {
         self.notice = None;
+        self.reconnect_for(&path);
         self.ask(Label("job_opening", files::name(&path)), Identify(path), presentation);
     }
 

@@ -161,8 +161,7 @@ impl Player {
             return self.stop_feeds();
         }
         let Some(playable) = &self.open else { return };
-        let (Playable::Episode { dataset: path, .. } | Playable::Video(path)) = playable;
-        self.recording.keep(jobs, playable.clone(), || Label("job_reading", files::name(path)));
+        self.recording.keep(jobs, playable.clone(), || Label("job_reading", files::name(playable.path())));
         let Some(recording) = self.recording.value() else { return self.stop_feeds() };
         let last = last_frame(recording);
         self.frame = self.frame.min(last);

@@ -55,12 +55,18 @@ pub struct Question {
     pub suggestion: String,
     /// The key of a remark beneath the field.
     pub remark: Option<&'static str>,
+    /// The answer has to be on the machine of this folder, and is looked for from it if that is a host.
+    pub near: Option<PathBuf>,
     pub then: Arc<dyn Fn(PathBuf) -> Command + Send + Sync>,
 }
 
 impl Question {
     pub fn new(title: &'static str, wanted: Wanted, then: impl Fn(PathBuf) -> Command + Send + Sync + 'static) -> Self {
-        Self { title, wanted, suggestion: String::new(), remark: None, then: Arc::new(then) }
+        Self { title, wanted, suggestion: String::new(), remark: None, near: None, then: Arc::new(then) }
+    }
+
+    pub fn near(self, folder: &Path) -> Self {
+        Self { near: Some(folder.to_owned()), ..self }
     }
 
     pub fn open_anything() -> Self {

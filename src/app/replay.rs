@@ -10,12 +10,11 @@ use super::{Page, State, settings};
 use crate::core::error::{Cause, Error};
 use crate::core::files;
 use crate::core::job::Job;
+use crate::core::location;
 use crate::core::replay::of_joint;
 use crate::words::{runs, say};
 use crate::workspace::replay::{CPU, InterpretersFor, Replay, Replayed, Report};
 use crate::workspace::{CheckpointId, RunId};
-
-const GPU: &str = if cfg!(target_os = "macos") { "mps" } else { "cuda" };
 
 pub enum ReplayCommand {
     /// Without a checkpoint, all of the selected run.
@@ -63,12 +62,17 @@ impl Replays {
     }
 }
 
+/// PyTorch's name for the GPU of the machine that has `run`.
+fn gpu_of(run: &Path) -> &'static str {
+    if cfg!(target_os = "macos") && location::host_of(run).is_none() { "mps" } else { "cuda" }
+}
+
 impl State {
     pub(super) fn apply_to_replays(&mut self, command: ReplayCommand) {
         self.replays.failure = None;
         match command {
             ReplayCommand::Start(checkpoint) => self.start_replay(checkpoint),
-            ReplayCommand::UsePython(python) => self.settings.python = Some(settings::settings_key(&python)),
+            ReplayCommand::UsePython(python) => self.settings.use_python(&python),
             ReplayCommand::UseGpu(uses_gpu) => self.replays.uses_gpu = uses_gpu,
             ReplayCommand::Watch { checkpoint, episode } => self.watch_replay(&checkpoint, episode),
             ReplayCommand::SetEpisodes(typed) => {
@@ -126,8 +130,8 @@ impl State {
         let query = Replay {
             subject,
             checkpoint,
-            python: self.settings.python.as_ref().map(PathBuf::from),
-            device: if self.replays.uses_gpu { GPU } else { CPU }.to_owned(),
+            python: self.settings.python_for(run.path()),
+            device: if self.replays.uses_gpu { gpu_of(run.path()) } else { CPU }.to_owned(),
         };
         let workspace = self.jobs.workspace.clone();
         let label = Label("job_replaying", files::name(run.path()));

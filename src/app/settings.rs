@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::core::error::{Cause, Error, Result};
 use crate::core::save::{self, Existing};
-use crate::core::{files, json};
+use crate::core::{files, json, location};
 use crate::workspace::verdicts::Pointers;
 
 const VERSION: u64 = 1;
@@ -52,6 +52,10 @@ pub struct Settings {
     pub run_logs: BTreeMap<String, Vec<String>>,
     /// The interpreter that the user chose for replays.
     pub python: Option<String>,
+    /// The same on other machines, by host.
+    pub host_pythons: BTreeMap<String, String>,
+    /// Where the user said that Trainscope is, by host.
+    pub host_programs: BTreeMap<String, String>,
     /// The episodes to replay, as typed, by run.
     pub replay_episodes: BTreeMap<String, String>,
 }
@@ -80,6 +84,21 @@ impl Settings {
             dataset: self.run_datasets.get(&key).map(PathBuf::from),
             tokenizer: self.run_tokenizers.get(&key).map(PathBuf::from),
             logs: self.run_logs.get(&key).into_iter().flatten().map(PathBuf::from).collect(),
+        }
+    }
+
+    /// The interpreter that the user chose on the machine of `run`.
+    pub fn python_for(&self, run: &Path) -> Option<PathBuf> {
+        match location::host_of(run) {
+            Some(host) => self.host_pythons.get(host).map(PathBuf::from),
+            None => self.python.as_ref().map(PathBuf::from),
+        }
+    }
+
+    pub fn use_python(&mut self, python: &Path) {
+        match location::host_of(python) {
+            Some(host) => drop(self.host_pythons.insert(host.to_owned(), settings_key(python))),
+            None => self.python = Some(settings_key(python)),
         }
     }
 

@@ -11,7 +11,7 @@ use crate::core::coded::Coded;
 use crate::core::error::Cause;
 use crate::core::run::{LAST, Run};
 use crate::words::text::Side;
-use crate::words::{commands, findings, numbers};
+use crate::words::{commands, findings, numbers, runs};
 use crate::workspace::RunId;
 use crate::workspace::resolve::Resolve;
 use crate::workspace::verdicts::{Pointers, Verdicts, Which};
@@ -131,7 +131,7 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         let [inference, resume] = [checked.inference, checked.resume].map(|verdict| findings::verdict(lang, verdict));
         Some([step, inference, resume].into_iter().chain(saved.copy_name.clone()).collect())
     });
-    out.line(&run.name)?;
+    out.line(&runs::label(run))?;
     if !report.checkpoints.is_empty() {
         out.table(2, &[titles].into_iter().chain(rows).collect::<Vec<_>>(), &[Side::Right])?;
     }

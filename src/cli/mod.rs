@@ -2,6 +2,7 @@
 
 mod alerting;
 mod check;
+mod copy;
 mod diff;
 mod diverge;
 mod episodes;
@@ -12,6 +13,7 @@ mod output;
 mod prompts;
 mod replay;
 mod report;
+mod serve;
 mod stats;
 mod status;
 mod tokenize;
@@ -34,6 +36,7 @@ use crate::core::error::{Cause, Result, guard};
 use crate::logging;
 use crate::words::Lang;
 use crate::workspace::Watching;
+use crate::workspace::remote::{self, Access};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -57,6 +60,8 @@ struct Arguments {
     json: bool,
     #[arg(long, global = true)]
     verbose: bool,
+    #[arg(long, global = true, value_name = "PATH")]
+    remote_program: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -68,6 +73,7 @@ enum Command {
     Diff(diff::Arguments),
     Check(check::Arguments),
     Report(report::Arguments),
+    Copy(copy::Arguments),
     Weights(weights::Arguments),
     Prompts(prompts::Arguments),
     Replay(replay::Arguments),
@@ -77,6 +83,7 @@ enum Command {
     #[command(subcommand)]
     Vocab(vocab::Command),
     Diverge(diverge::Arguments),
+    Serve(serve::Arguments),
     Completions {
         shell: clap_complete::Shell,
     },
@@ -84,6 +91,9 @@ enum Command {
 
 /// Runs one command, or hands over to `window` when none is named.
 pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
+    if let Some(status) = remote::answer_for_ssh() {
+        return status;
+    }
     let lang = help::requested_language().unwrap_or_else(Lang::of_system);
     let parser = || help::translated(Arguments::command(), lang);
     let arguments = match parser().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
@@ -97,6 +107,8 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     // Not the arguments: they may hold a secret.
     log::debug!("Trainscope {VERSION} on {}", std::env::consts::OS);
     let mut out = Output::new(lang, arguments.json);
+    let access = Access { program: arguments.remote_program.clone(), ..Access::default() };
+    out.workspace.set_access(access.clone());
     let work = || match arguments.command {
         Some(Command::Inspect(arguments)) => inspect::run(&arguments, &mut out),
         Some(Command::Status(arguments)) => status::run(&arguments, &mut out),
@@ -109,6 +121,8 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Diff(arguments)) => diff::run(&arguments, &mut out),
         Some(Command::Check(arguments)) => check::run(&arguments, &mut out),
         Some(Command::Report(arguments)) => report::run(&arguments, &mut out),
+        Some(Command::Copy(arguments)) => copy::run(&arguments, &mut out),
+        Some(Command::Serve(arguments)) => serve::run(&arguments, &out),
         Some(Command::Weights(arguments)) => weights::run(&arguments, &mut out),
         Some(Command::Prompts(arguments)) => prompts::run(&arguments, &mut out),
         Some(Command::Replay(arguments)) => replay::run(&arguments, &mut out),
@@ -122,7 +136,8 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
             let Arguments { paths, demo, poll, page, lang, .. } = arguments;
             let watching = if poll { Watching::Polling } else { Watching::EventsAndPolling };
             log::info!("opening the window of Trainscope {VERSION}");
-            window(Launch { paths, demo, page, lang, watching })?;
+            let access = Access { askpass: std::env::current_exe().ok(), ..access };
+            window(Launch { paths, demo, page, lang, watching, access })?;
             Ok(Outcome::Done)
         }
     };

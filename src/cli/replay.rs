@@ -1,10 +1,11 @@
 //! `replay`: how closely each checkpoint imitates recorded episodes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::output::{Outcome, Output, Printed, Real, path_value};
+use crate::core::location;
 use crate::words::text::Side;
 use crate::words::{numbers, replay, runs};
 use crate::workspace::replay::{CPU, Replay, Replayed, Report, Row};
@@ -25,6 +26,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let selection = out.ask(&Resolve::run(&arguments.run))?.selection()?;
+    let python = arguments.python.as_deref().map(|python| python_on_host(selection.run.path(), python));
     let report = out.ask(&Replay {
         subject: Replayed {
             run: selection.run,
@@ -32,7 +34,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             episodes: arguments.episodes.clone().unwrap_or_default(),
         },
         checkpoint: selection.checkpoint,
-        python: arguments.python.clone(),
+        python,
         device: arguments.device.as_deref().unwrap_or(CPU).to_lowercase(),
     })?;
     if !out.wants_json {
@@ -44,6 +46,11 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         "trained_on": report.trained_on,
         "checkpoints": report.rows.iter().map(|row| row_value(&report, row)).collect::<Value>(),
     }))
+}
+
+/// Only the run's own machine can replay it. A bare name is looked for on that machine's path.
+fn python_on_host(run: &Path, python: &Path) -> PathBuf {
+    if python.has_root() { location::beside(run, python) } else { python.to_owned() }
 }
 
 fn row_value(report: &Report, row: &Row) -> Value {

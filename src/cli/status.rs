@@ -123,5 +123,5 @@ fn row(Told { run, status, .. }: &Told, lang: Lang) -> Vec<String> {
     };
     let mut facts = words::curves::progress(lang, status);
     facts.extend(status.loss.map(|loss| words::say!(lang, "status_loss", loss = numbers::real(loss))));
-    vec![run.name.clone(), state, facts.join(" · ")]
+    vec![words::runs::label(run), state, facts.join(" · ")]
 }

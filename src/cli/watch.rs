@@ -14,7 +14,8 @@ use crate::core::catalog::Change;
 use crate::core::error::{Cause, Result, guard};
 use crate::core::job::Job;
 use crate::core::run::{Checkpoint, Run};
-use crate::words::{alerts, runs, say};
+use crate::words::{alerts, hosts, runs, say};
+use crate::workspace::remote::Outage;
 use crate::workspace::resolve::FolderToFollow;
 use crate::workspace::{Following, Watching};
 
@@ -39,6 +40,8 @@ enum News {
     Change(Change),
     Alert(Message),
     Undelivered(Cause),
+    /// The host has gone, or come back.
+    Connection,
     Ended(Result<()>),
 }
 
@@ -60,6 +63,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     };
     let (sender, all_news) = channel();
     let alerting = (arguments.alerts || webhook.is_some()).then(|| start_alerting(webhook, out, sender.clone()));
+    let for_hosts = sender.clone();
+    out.workspace.watch_hosts(Arc::new(move || drop(for_hosts.send(News::Connection))));
     let workspace = out.workspace.clone();
     std::thread::spawn(move || {
         // Alerts do not pass through the printing, which a slow reader can hold up.
@@ -76,6 +81,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let mut known = BTreeMap::<PathBuf, Arc<Run>>::new();
     // The first search finds runs in any order, so they are held back and printed by path.
     let mut is_searching = true;
+    let mut outage = None;
     for news in all_news {
         match news {
             News::Change(Change::Found(run)) => {
@@ -97,6 +103,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             News::Alert(message) if arguments.alerts => print_alert(&message, out)?,
             News::Alert(_) => {}
             News::Undelivered(cause) => out.warn(&out.lang.error(&cause.into())),
+            News::Connection => outage = tell_of_connection(outage.take(), out)?,
             News::Ended(outcome) => {
                 outcome?;
                 break;
@@ -104,6 +111,18 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         }
     }
     Ok(Outcome::Done)
+}
+
+/// Gives the outage that has now been told. One that only the user can end ends the command.
+fn tell_of_connection(told: Option<Outage>, out: &Output) -> Printed<Option<Outage>> {
+    let outage = out.workspace.outages().pop();
+    match (&told, &outage) {
+        (_, Some(outage)) if !outage.retries => return Err(outage.cause.clone().at(&outage.host).into()),
+        (None, Some(outage)) => out.warn(&hosts::outage(out.lang, outage)),
+        (Some(ended), None) => out.warn(&say!(out.lang, "host_back", host = &ended.host)),
+        _ => {}
+    }
+    Ok(outage)
 }
 
 fn webhook(arguments: &Arguments) -> Result<Option<Webhook>, Cause> {

@@ -79,6 +79,26 @@ coded! {
         WebhookFeishu { code: String } = "webhook_feishu",
         WebhookNotFeishu = "webhook_not_feishu",
         WebhookUnreadable = "webhook_unreadable",
+        NoSsh { program: PathBuf } = "no_ssh",
+        HostUnreachable { detail: String } = "host_unreachable",
+        HostOffline = "host_offline",
+        HostSilent = "host_silent",
+        HostKeyUnknown = "host_key_unknown",
+        HostKeyChanged = "host_key_changed",
+        LoginRefused { detail: String } = "login_refused",
+        LoginCancelled = "login_cancelled",
+        NotInstalled { install: String } = "not_installed",
+        OtherVersion { program: String, install: String } = "other_version",
+        HostCannotStart { detail: String } = "host_cannot_start",
+        HostGarbled = "host_garbled",
+        FrameTooLarge { limit: Size } = "frame_too_large",
+        PathNotText = "path_not_text",
+        OtherMachine { host: String } = "other_machine",
+        UnsafeName { name: String } = "unsafe_name",
+        CopyExists = "copy_exists",
+        CopyUnfinished = "copy_unfinished",
+        CopyDiffers = "copy_differs",
+        CopyToHost = "copy_to_host",
         NoNotifications = "no_notifications",
         NoDocuments = "no_documents",
         PickField { fields: String } = "pick_field",
@@ -159,6 +179,28 @@ coded! {
 impl Cause {
     pub fn at(self, path: impl Into<PathBuf>) -> Error {
         Error { path: Some(path.into()), cause: self }
+    }
+
+    /// Whether a host could not be asked, so that nothing was learnt about its files.
+    pub fn is_of_the_connection(&self) -> bool {
+        let is_of_the_login = matches!(
+            self,
+            Self::HostKeyUnknown | Self::HostKeyChanged | Self::LoginRefused { .. } | Self::LoginCancelled
+        );
+        let is_of_the_line = matches!(
+            self,
+            Self::NoSsh { .. }
+                | Self::HostUnreachable { .. }
+                | Self::HostOffline
+                | Self::HostSilent
+                | Self::HostGarbled
+        );
+        is_of_the_login || is_of_the_line || self.is_of_the_hosts_program()
+    }
+
+    /// Whether installing Trainscope on a host, or saying where it is, would help.
+    pub fn is_of_the_hosts_program(&self) -> bool {
+        matches!(self, Self::NotInstalled { .. } | Self::OtherVersion { .. } | Self::HostCannotStart { .. })
     }
 
     pub fn damaged(format: &str, detail: impl ToString) -> Self {

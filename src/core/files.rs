@@ -193,7 +193,11 @@ pub fn typed_path(typed: &str) -> PathBuf {
         None => typed.replace("\\ ", " "),
     };
     let scheme = if cfg!(windows) { "file:///" } else { "file://" };
-    let path = Path::new(text.strip_prefix(scheme).unwrap_or(&text));
+    with_home(Path::new(text.strip_prefix(scheme).unwrap_or(&text)))
+}
+
+/// The path with the home folder in place of a leading `~`.
+pub fn with_home(path: &Path) -> PathBuf {
     match (path.strip_prefix("~"), dirs::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => path.to_owned(),

@@ -34,6 +34,12 @@ impl Job {
         self.0.total.fetch_add(amount, Relaxed);
     }
 
+    /// For work that begins again after a break, with this much to do.
+    pub fn start_over(&self, total: u64) {
+        self.0.done.store(0, Relaxed);
+        self.0.total.store(total, Relaxed);
+    }
+
     pub fn advance(&self, amount: u64) {
         self.0.done.fetch_add(amount, Relaxed);
     }

@@ -38,10 +38,12 @@ pub mod release;
 pub mod replay;
 pub mod run;
 pub mod save;
+pub mod ssh_config;
 pub mod store;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 pub mod tokenizer;
+pub mod transfer;
 pub mod video;
 pub mod vocab;
 pub mod watch;

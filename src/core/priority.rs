@@ -17,6 +17,10 @@ pub fn give_way_in_bulk_reading() {
     GIVES_WAY.set(true);
 }
 
+pub fn gives_way() -> bool {
+    GIVES_WAY.get()
+}
+
 /// Runs `work`, and what it hands to rayon. It may be on another thread, so `reads` does not learn what it reads.
 pub fn bulk_reading<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     if !GIVES_WAY.get() {

@@ -99,6 +99,7 @@ pub struct Reads {
     flags: Vec<Superseded>,
     probes: Vec<Probe>,
     expires: Option<SystemTime>,
+    is_urgent: bool,
 }
 
 /// What the disk said in one round of comparing, so that a path that many results share is asked for once.
@@ -121,6 +122,15 @@ impl Looks {
 impl Reads {
     pub fn path_count(&self) -> usize {
         self.paths.len()
+    }
+
+    /// The files that were read, and the folders that were listed.
+    pub fn contents(&self) -> impl Iterator<Item = &Path> {
+        self.paths.keys().filter(|(_, aspect)| *aspect == Aspect::Content).map(|(path, _)| path.as_path())
+    }
+
+    pub fn is_urgent(&self) -> bool {
+        self.is_urgent
     }
 
     /// Whether it is known to be stale without asking the disk.
@@ -203,6 +213,11 @@ pub fn depend_on(earlier: &Reads) {
 
 pub fn depend_on_flag(flag: &Superseded) {
     note(|reads| reads.flags.push(flag.clone()));
+}
+
+/// For a result of few files whose changes the user watches as they come, such as the end of a log.
+pub fn mark_urgent() {
+    note(|reads| reads.is_urgent = true);
 }
 
 /// For a result that the clock alone will change.

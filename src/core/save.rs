@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::error::{At, Cause, Result};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Existing {
     Keep,
     Replace,

@@ -7,7 +7,7 @@ use egui::{Frame, Margin, Panel, Sides, Ui};
 use super::shortcuts::{Action, Help};
 use super::theme::{CAPTION, HEADLINE, TITLE, Tokens, Tone};
 use super::widgets::{self, ListRow, toned};
-use super::{Cx, icons, logo};
+use super::{Cx, hosts, icons, logo};
 use crate::app::{Command, Notice, Page};
 use crate::core::error::Cause;
 use crate::words::say;
@@ -96,6 +96,7 @@ pub fn notice(ui: &mut Ui, cx: Cx<'_>) {
         if widgets::icon_button(ui, icons::X, &cx.say("dismiss")).clicked() {
             cx.send(Command::Notify(None));
         }
+        hosts::set_up_button(ui, cx, &error);
         if let Some(path) = awaitable
             && ui.button(cx.say("await_folder")).on_hover_text(cx.say("await_folder_hint")).clicked()
         {

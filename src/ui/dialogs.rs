@@ -5,7 +5,8 @@ use egui::{Frame, Id, Modal, Sides, Ui};
 use super::shortcuts::{Action, Help};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
-use super::{Cx, alerts, icons, pages};
+use super::{Cx, alerts, hosts, icons, pages};
+use crate::app::hosts::HostsCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::files;
 use crate::logging::{self, Recent};
@@ -19,6 +20,8 @@ pub struct Dialogs {
     /// What is typed into the question on show.
     typed: Option<String>,
     alerts: Option<alerts::Form>,
+    login: hosts::Login,
+    browser: hosts::BrowserForm,
 }
 
 impl Dialogs {
@@ -26,10 +29,26 @@ impl Dialogs {
         if self.help != Help::Alerts {
             self.alerts = None;
         }
-        if let Some(question) = &cx.state.question {
+        if cx.state.hosts.browser.is_none() {
+            self.browser = hosts::BrowserForm::default();
+        }
+        if cx.state.hosts.prompt.is_none() {
+            self.login = hosts::Login::default();
+        }
+        if let Some(prompt) = &cx.state.hosts.prompt {
+            let title = say!(cx, "login_title", host = &prompt.host);
+            if modal(ui, &title, 520.0, |ui| self.login.show(ui, cx, prompt)) {
+                cx.send(HostsCommand::DeclineLogin);
+            }
+        } else if let Some(browser) = &cx.state.hosts.browser {
+            let title = cx.say(if browser.question.near.is_some() { browser.question.title } else { "hosts_title" });
+            if modal(ui, &title, 600.0, |ui| self.browser.show(ui, cx, browser)) {
+                cx.send(HostsCommand::CloseBrowser);
+            }
+        } else if let Some(question) = &cx.state.question {
             let is_new = self.typed.is_none();
             let typed = self.typed.get_or_insert_with(|| question.suggestion.clone());
-            if modal(ui, &cx.say(question.title), 520.0, |ui| question_ui(ui, cx, question, typed, is_new)) {
+            if modal(ui, &cx.say(question.title), 580.0, |ui| question_ui(ui, cx, question, typed, is_new)) {
                 self.typed = None;
                 cx.send(Command::CloseQuestion);
             }
@@ -86,6 +105,11 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
             if widgets::button(ui, icon, &cx.say(key)).clicked() {
                 answer = Some(Command::Browse(question.clone(), wanted));
             }
+        }
+        if question.wanted != Wanted::NewFile
+            && widgets::button(ui, icons::HARD_DRIVES, &cx.say("hosts_browse")).clicked()
+        {
+            answer = Some(HostsCommand::Browse(question.clone(), None).into());
         }
     };
     ui.add_space(4.0);

@@ -19,6 +19,7 @@ pub const FILE_CSV: &str = "\u{EB1C}";
 pub const FILE_TEXT: &str = "\u{E23A}";
 pub const FLOPPY_DISK: &str = "\u{E248}";
 pub const FOLDER_OPEN: &str = "\u{E256}";
+pub const HARD_DRIVES: &str = "\u{E2A0}";
 pub const IMAGE: &str = "\u{E2CA}";
 pub const INFO: &str = "\u{E2CE}";
 pub const KEYBOARD: &str = "\u{E2D8}";

@@ -3,6 +3,7 @@
 mod alerts;
 mod chrome;
 mod dialogs;
+mod hosts;
 mod icons;
 mod logo;
 mod pages;
@@ -158,6 +159,7 @@ impl Window {
         let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };
         CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)).show(ui, |ui| {
             ui.scope(|ui| chrome::notice(ui, cx));
+            ui.push_id("outages", |ui| hosts::outages(ui, cx));
             if ui.push_id("alert", |ui| alerts::banner(ui, cx)).inner {
                 self.dialogs.help = shortcuts::Help::Alerts;
             }
@@ -165,7 +167,8 @@ impl Window {
         });
         self.dialogs.show(ui, cx);
         // A webhook's address that is pasted beside its field must not be shown as a path that was not found.
-        if self.dialogs.help != shortcuts::Help::Alerts {
+        // Nor must a password.
+        if self.dialogs.help != shortcuts::Help::Alerts && cx.state.hosts.prompt.is_none() {
             take_dropped_and_pasted(ui, cx);
         }
         chrome::drop_hint(ui, cx);

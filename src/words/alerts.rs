@@ -1,6 +1,6 @@
 //! Alerts in words, the same on the desktop, in the window, in a terminal and at a webhook.
 
-use super::{Lang, say, text};
+use super::{Lang, hosts, say, text};
 use crate::core::alerts::{Alert, Event, Message};
 
 /// In characters. With every one of them escaped, a message still fits into Discord's 2,000.
@@ -8,7 +8,7 @@ const LONGEST_NAME: usize = 120;
 const LONGEST_TEXT: usize = 600;
 
 pub fn message(lang: Lang, alert: &Alert) -> Message {
-    let name = text::ending(&text::printable(&alert.name), LONGEST_NAME);
+    let name = text::ending(&text::printable(&hosts::with_host(&alert.name, &alert.path)), LONGEST_NAME);
     let detail = match &alert.event {
         Event::Finished { warning: Some(warning) } | Event::FailedAfterFinish { warning } => {
             Some(say!(lang, "alert_warning", warning = warning))

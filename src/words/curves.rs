@@ -15,10 +15,11 @@ pub fn non_finite(value: f64) -> Option<&'static str> {
     })
 }
 
-pub fn csv_rows(name: &str, series: &Series) -> impl Iterator<Item = Vec<String>> {
+pub fn csv_rows<'a>(name: &str, series: &'a Series) -> impl Iterator<Item = Vec<String>> + use<'a> {
+    let name = name.to_owned();
     series.iter().map(move |point| {
         vec![
-            name.to_owned(),
+            name.clone(),
             point.step.to_string(),
             non_finite(point.value).map_or_else(|| format!("{:?}", point.value), str::to_owned),
         ]

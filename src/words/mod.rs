@@ -10,6 +10,7 @@ pub mod determinism;
 pub mod disk;
 pub mod episodes;
 pub mod findings;
+pub mod hosts;
 pub mod numbers;
 pub mod replay;
 pub mod report;

@@ -3,7 +3,7 @@
 use super::{Lang, numbers, say};
 use crate::core::json::Json;
 use crate::core::run::params::Row;
-use crate::core::run::{Checkpoint, Config, FileProblem, State};
+use crate::core::run::{Checkpoint, Config, FileProblem, Run, State};
 use crate::workspace::differences::Compared;
 
 pub fn state(lang: Lang, state: State) -> String {
@@ -23,10 +23,16 @@ fn step_number(lang: Lang, step: Option<u64>) -> String {
 }
 
 /// The title of a config's column in a comparison.
+/// The run's name, with its host if it has one.
+pub fn label(run: &Run) -> String {
+    super::hosts::with_host(&run.name, &run.path)
+}
+
 pub fn compared_name(lang: Lang, compared: &Compared) -> String {
+    let name = super::hosts::with_host(&compared.run_name, compared.selection.run.path());
     match compared.selection.checkpoint {
-        Some(_) => format!("{} ({})", compared.run_name, step_number(lang, compared.step)),
-        None => compared.run_name.clone(),
+        Some(_) => format!("{name} ({})", step_number(lang, compared.step)),
+        None => name,
     }
 }
 

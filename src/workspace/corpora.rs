@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use super::vocabularies::VocabularyId;
-use super::{Query, Workspace, locked};
+use super::{Asker, Query, Workspace, locked};
 use crate::core::chat::{TemplateFile, Templates};
 use crate::core::corpus::{self, Corpus, CorpusOptions, Preview, Stats};
 use crate::core::cpu;
@@ -110,6 +110,10 @@ impl Query for Count {
             stats.faults.push(Cause::ChatsWithoutTemplate.into());
         }
         Ok(Figures::new(stats))
+    }
+
+    fn prepare_host(&self, asker: &mut Asker<'_>, host: &str) -> Result<()> {
+        self.vocabulary.map_or(Ok(()), |vocabulary| asker.lend(vocabulary, host))
     }
 }
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Query, Selection, Workspace};
+use super::{Asker, Query, Selection, Workspace};
 use crate::core::error::{Cause, Error, Result};
 use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::run::Run;
 use crate::core::run::diff::{Change, diff};
+use crate::core::{files, location};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Differences(pub Vec<Selection>);
@@ -34,13 +35,34 @@ pub struct Comparison {
 impl Query for Differences {
     type Answer = Comparison;
 
-    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Comparison> {
+    fn answer(&self, workspace: &Workspace, job: &Job) -> Result<Comparison> {
+        Configs(self.0.clone()).answer(workspace, job).map(Comparison::of)
+    }
+
+    fn answer_from_parts(&self, asker: &mut Asker<'_>) -> Option<Result<Comparison>> {
+        let host = |selection: &Selection| location::host_of(selection.run.path()).map(String::from);
+        let mut all = Vec::new();
+        for selections in self.0.chunk_by(|one, next| host(one) == host(next)) {
+            match asker.ask(&Configs(selections.to_vec())) {
+                Ok(configs) => all.extend(configs),
+                Err(error) if error.cause.is_of_the_connection() => {
+                    for selection in selections {
+                        let run_name = files::name(selection.run.path());
+                        all.push((Compared { selection: selection.clone(), run_name, step: None }, Err(error.clone())));
+                    }
+                }
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        Some(Ok(Comparison::of(all)))
+    }
+}
+
+impl Comparison {
+    fn of(all: <Configs as Query>::Answer) -> Self {
         let (mut readable, mut unreadable, mut configs) = (Vec::new(), Vec::new(), Vec::new());
-        for selection in &self.0 {
-            let run = workspace.run(&selection.run)?;
-            let step = selection.checkpoint_path().and_then(|path| run.checkpoint(path)?.step);
-            let compared = Compared { selection: selection.clone(), run_name: run.name.clone(), step };
-            match config_of(&run, selection) {
+        for (compared, config) in all {
+            match config {
                 Ok(config) => {
                     readable.push(compared);
                     configs.push(config);
@@ -49,7 +71,26 @@ impl Query for Differences {
             }
         }
         let changes = diff(&configs.iter().map(Arc::as_ref).collect::<Vec<_>>());
-        Ok(Comparison { readable, unreadable, changes })
+        Self { readable, unreadable, changes }
+    }
+}
+
+/// The part of a comparison that one machine can give.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Configs(Vec<Selection>);
+
+impl Query for Configs {
+    type Answer = Vec<(Compared, Result<Arc<Json>>)>;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Self::Answer> {
+        let mut configs = Vec::new();
+        for selection in &self.0 {
+            let run = workspace.run(&selection.run)?;
+            let step = selection.checkpoint_path().and_then(|path| run.checkpoint(path)?.step);
+            let compared = Compared { selection: selection.clone(), run_name: run.name.clone(), step };
+            configs.push((compared, config_of(&run, selection)));
+        }
+        Ok(configs)
     }
 }
 

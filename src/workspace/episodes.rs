@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Query, Workspace};
+use super::{Asker, Query, Workspace};
 use crate::core::episodes::{Dataset, TOLERANCE};
 use crate::core::error::Result;
 use crate::core::flags::{Review, Reviewer};
@@ -41,5 +41,9 @@ impl Query for EpisodeFlags {
             reviewer.add_pictures(&workspace.0.viewings, &workspace.ffmpeg(), job)?;
         }
         Ok(reviewer.finish())
+    }
+
+    fn prepare_host(&self, asker: &mut Asker<'_>, host: &str) -> Result<()> {
+        asker.share_ffmpeg(host)
     }
 }

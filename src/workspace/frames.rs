@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Query, Workspace, locked};
+use super::{Asker, Query, Workspace, locked};
 use crate::core::episodes::Dataset;
 use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
+use crate::core::location;
 use crate::core::video::{Ffmpeg, Format, Reels};
 
 /// The frame that LeRobot trains on, at full size, as the bytes of a PNG file.
@@ -30,6 +31,32 @@ impl Query for FramePng {
         let reel = Reels::new(&dataset).of(episode, &self.camera, job)?;
         let frame = usize::try_from(self.frame).unwrap_or(usize::MAX);
         Ok(reel.frame(&workspace.ffmpeg(), frame, Format::FULL)?.to_png()?)
+    }
+
+    fn prepare_host(&self, asker: &mut Asker<'_>, host: &str) -> Result<()> {
+        asker.share_ffmpeg(host)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct ChooseFfmpeg(PathBuf);
+
+impl Query for ChooseFfmpeg {
+    type Answer = ();
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<()> {
+        workspace.choose_ffmpeg(Some(self.0.clone()));
+        Ok(())
+    }
+}
+
+impl Asker<'_> {
+    /// Tells a host of the ffmpeg that the user chose, if it is one of that host's.
+    pub(super) fn share_ffmpeg(&mut self, host: &str) -> Result<()> {
+        match self.workspace.ffmpeg().chosen() {
+            Some(program) if location::host_of(program) == Some(host) => self.ask(&ChooseFfmpeg(program.to_owned())),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -7,10 +7,13 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use super::locked;
+use super::remote::Call;
 use crate::core::error::guard;
 use crate::core::reads::{Looks, Reads};
 
 const TICK: Duration = Duration::from_millis(250);
+/// For an urgent answer that is on show. It is the tick too, while there is one.
+const URGENT: Duration = Duration::from_millis(80);
 const WHILE_SHOWN: Duration = Duration::from_millis(500);
 const IN_THE_BACKGROUND: Duration = Duration::from_secs(2);
 /// An answer that has read many files is compared less often.
@@ -22,7 +25,11 @@ const LOOKS_PER_TICK: usize = 100;
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 
 /// Whether one answer still holds. It is watched until this is dropped.
-pub struct Freshness(Arc<Watched>);
+pub struct Freshness {
+    here: Arc<Watched>,
+    /// A host watches its own files.
+    on_hosts: Vec<Call>,
+}
 
 struct Watched {
     reads: Reads,
@@ -31,15 +38,26 @@ struct Watched {
     is_shown: AtomicBool,
 }
 
+impl Watched {
+    fn is_urgent(&self) -> bool {
+        self.reads.is_urgent() && self.is_shown.load(Ordering::Relaxed)
+    }
+}
+
 impl Freshness {
     /// Asks no disk.
     pub fn is_stale(&self) -> bool {
-        self.0.is_stale.load(Ordering::Acquire) || self.0.reads.is_superseded()
+        self.here.is_stale.load(Ordering::Acquire)
+            || self.here.reads.is_superseded()
+            || self.on_hosts.iter().any(Call::is_stale)
     }
 
     /// What the user looks at is compared more often.
     pub fn set_shown(&self, is_shown: bool) {
-        self.0.is_shown.store(is_shown, Ordering::Relaxed);
+        self.here.is_shown.store(is_shown, Ordering::Relaxed);
+        for call in &self.on_hosts {
+            call.set_shown(is_shown);
+        }
     }
 }
 
@@ -53,7 +71,7 @@ struct Turn {
 pub(super) struct Watcher(OnceLock<Arc<Mutex<Vec<Turn>>>>);
 
 impl Watcher {
-    pub fn watch(&self, reads: Reads, wake: Wake) -> Freshness {
+    pub fn watch(&self, reads: Reads, on_hosts: Vec<Call>, wake: Wake) -> Freshness {
         let arrivals = self.0.get_or_init(|| {
             let arrivals = Arc::default();
             let for_thread = Arc::downgrade(&arrivals);
@@ -62,16 +80,25 @@ impl Watcher {
         });
         let watched = Arc::new(Watched { reads, wake, is_stale: false.into(), is_shown: true.into() });
         locked(arrivals).push(Turn { watched: Arc::downgrade(&watched), last_compared: Instant::now() });
-        Freshness(watched)
+        Freshness { here: watched, on_hosts }
     }
 }
 
 fn compare_until_dropped(arrivals: &Weak<Mutex<Vec<Turn>>>) {
     let mut turns = Vec::new();
+    // An urgent answer that goes stale is soon followed by the next, so the pace is kept up in between.
+    let mut last_urgent: Option<Instant> = None;
     loop {
-        std::thread::sleep(TICK);
+        std::thread::sleep(if last_urgent.is_some_and(|time| time.elapsed() < IN_THE_BACKGROUND) {
+            URGENT
+        } else {
+            TICK
+        });
         let Some(arrivals) = arrivals.upgrade() else { return };
         turns.append(&mut locked(&arrivals));
+        if turns.iter().any(|turn: &Turn| turn.watched.upgrade().is_some_and(|watched| watched.is_urgent())) {
+            last_urgent = Some(Instant::now());
+        }
         turns.sort_by_key(|turn| turn.last_compared);
         let mut looks = Looks::default();
         turns.retain_mut(|turn| turn.stays_fresh(&mut looks));
@@ -85,7 +112,8 @@ impl Turn {
         let is_shown = watched.is_shown.load(Ordering::Relaxed);
         let usual = if is_shown { WHILE_SHOWN } else { IN_THE_BACKGROUND };
         let interval = usual.max(FOR_EACH_PATH * watched.reads.path_count().min(2000) as u32);
-        let is_due = self.last_compared.elapsed() >= interval && (is_shown || looks.count() < LOOKS_PER_TICK);
+        let has_room = is_shown || looks.count() < LOOKS_PER_TICK;
+        let is_due = watched.is_urgent() || (self.last_compared.elapsed() >= interval && has_room);
         if !is_due && !watched.reads.is_superseded() {
             return true;
         }

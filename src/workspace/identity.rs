@@ -36,6 +36,11 @@ impl CheckpointId {
         Self(checkpoint.path.clone())
     }
 
+    /// For the path of a checkpoint that an answer gave.
+    pub(super) fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
     pub fn path(&self) -> &Path {
         &self.0
     }

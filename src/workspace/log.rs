@@ -13,6 +13,7 @@ use crate::core::files::Stamp;
 use crate::core::job::Job;
 use crate::core::log_text::{Direction, Excerpt, LogText};
 use crate::core::metrics::{Kind, Located};
+use crate::core::reads;
 
 /// A tracker's copy lacks the config, so it comes first only if it went on this long after the log itself.
 const COPY_DELAY: Duration = Duration::from_secs(60);
@@ -60,6 +61,9 @@ impl Query for LogRows {
     type Answer = Excerpt;
 
     fn answer(&self, _: &Workspace, job: &Job) -> Result<Excerpt> {
+        if self.place.is_none() {
+            reads::mark_urgent();
+        }
         LogText::open(&self.path)?.around(self.place, self.folds_bars, job)
     }
 }

@@ -5,15 +5,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Query, RunId, Wake, Workspace};
+use super::{Query, RunId, Workspace};
 use crate::core::episodes::{Dataset, Feature, INFO};
 use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
-use crate::core::video::{Feed, Reel, Reels, Signal, signals};
+use crate::core::video::{Reel, Reels, Signal, signals};
 use crate::core::{files, reads};
 
-/// For the decoded pictures of all cameras together.
-const PICTURE_BYTES: usize = 96 << 20;
 /// LeRobot's own default, for a file that does not tell.
 const USUAL_FPS: f64 = 30.0;
 
@@ -21,6 +19,14 @@ const USUAL_FPS: f64 = 30.0;
 pub enum Playable {
     Episode { dataset: PathBuf, episode: u64 },
     Video(PathBuf),
+}
+
+impl Playable {
+    /// The dataset's root, or the video's file.
+    pub fn path(&self) -> &Path {
+        let (Self::Episode { dataset: path, .. } | Self::Video(path)) = self;
+        path
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,19 +89,7 @@ fn of_episode(dataset: &Dataset, index: u64, job: &Job) -> Result<Recording> {
 }
 
 impl Workspace {
-    /// One feed for each camera of `recording`, which is the answer to `playable`.
-    pub fn feeds(&self, playable: &Playable, recording: &Recording, cursor: usize, wake: &Wake) -> Vec<Feed> {
-        let mut feeds = Vec::new();
-        for camera in &recording.cameras {
-            let (workspace, playable, name) = (self.clone(), playable.clone(), camera.name.clone());
-            let open = move || workspace.reel(&playable, &name);
-            let (budget, wake) = (PICTURE_BYTES / recording.cameras.len(), wake.clone());
-            feeds.push(Feed::start(open, self.ffmpeg(), cursor, budget, move || wake()));
-        }
-        feeds
-    }
-
-    fn reel(&self, playable: &Playable, camera: &str) -> Result<Reel> {
+    pub(super) fn reel(&self, playable: &Playable, camera: &str) -> Result<Reel> {
         match playable {
             Playable::Video(path) => Ok(Reel::of_video(path)?.0),
             Playable::Episode { dataset, episode: index } => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use super::{RunId, Workspace, locked};
+use super::{RunId, Workspace, locked, remote};
 use crate::core::catalog::{self, Catalog, Change};
 use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
@@ -72,6 +72,10 @@ impl KnownRuns {
 impl Workspace {
     /// Searches a folder and then reports each change, until `following.lifetime` is cancelled.
     pub fn follow(&self, following: Following, report: &(dyn Fn(Change) + Sync)) -> Result<()> {
+        if let Some(host) = remote::host_to_ask(&following.root.folder) {
+            let polls = following.watching == Watching::Polling;
+            return self.0.hosts.follow(host, &following.root, polls, &following.search, &following.lifetime, report);
+        }
         let catalog = Catalog::new(&following.root, following.places.unwrap_or_else(|| self.places().clone()));
         let watcher = match following.watching {
             Watching::EventsAndPolling => FileWatcher::from_events(),

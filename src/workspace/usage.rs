@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::corpora::CorpusSource;
 use super::vocabularies::VocabularyId;
-use super::{Query, Workspace};
+use super::{Asker, Query, Workspace};
 use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::vocab::usage::{self, Measured};
@@ -23,5 +23,9 @@ impl Query for Measure {
     fn answer(&self, workspace: &Workspace, job: &Job) -> Result<Measured> {
         let vocabulary = workspace.vocabulary(self.vocabulary)?;
         usage::measure(vocabulary.tokenizer(), &self.corpus.open()?, self.with_curve, job)
+    }
+
+    fn prepare_host(&self, asker: &mut Asker<'_>, host: &str) -> Result<()> {
+        asker.lend(self.vocabulary, host)
     }
 }

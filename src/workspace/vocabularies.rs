@@ -10,15 +10,16 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Query, Workspace, locked};
+use super::bundle::Bundle;
+use super::{Query, Workspace, locked, remote};
 use crate::core::chat::{TEMPLATE_LIMIT, TemplateFile, Templates};
 use crate::core::error::{Cause, Result};
 use crate::core::files::Look;
-use crate::core::hub;
 use crate::core::job::Job;
 use crate::core::tokenizer::{self, Oddity, Pattern, Tokenizer};
 use crate::core::vocab::build::Built;
 use crate::core::vocab::compare::Profile;
+use crate::core::{files, hub, reads};
 
 /// Names a vocabulary for as long as somebody holds it. One that is opened again gets another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,6 +36,16 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    pub(super) fn new(id: VocabularyId, tokenizer: Tokenizer, built: Option<Built>) -> Self {
+        let templates = Arc::new(Templates::of(&tokenizer));
+        Self { id, tokenizer, templates, built, oddities: OnceLock::new(), profile: OnceLock::new() }
+    }
+
+    /// Reads all that it will ever need, since its files may be a passing copy.
+    pub(super) fn open(id: VocabularyId, file: &Path, pattern: Option<Pattern>) -> Result<Self> {
+        Ok(Self::new(id, Tokenizer::open(file, pattern)?, None))
+    }
+
     pub fn tokenizer(&self) -> &Tokenizer {
         &self.tokenizer
     }
@@ -76,6 +87,10 @@ pub(super) struct AtHand {
 impl Workspace {
     /// The file that is meant by a file, a folder, or the name of a repository in the Hub cache.
     pub fn vocabulary_file(&self, named: &Path) -> PathBuf {
+        if remote::host_to_ask(named).is_some() {
+            // Opening it tells of a failure.
+            return self.ask(&VocabularyFile(named.to_owned()), &Job::default()).unwrap_or_else(|_| named.to_owned());
+        }
         let cached = match named.to_str() {
             Some(name) if !named.is_there() => hub::cached(&self.places().hub_cache, "models", name),
             _ => None,
@@ -86,7 +101,18 @@ impl Workspace {
 
     /// `pattern` is the user's choice, and serves where the file names none.
     pub fn open_vocabulary(&self, named: &Path, pattern: Option<Pattern>) -> Result<Arc<Vocabulary>> {
-        Ok(self.hold(Tokenizer::open(&self.vocabulary_file(named), pattern)?, None))
+        let id = self.new_vocabulary_id();
+        if remote::host_to_ask(named).is_none() {
+            return Ok(self.hold(Vocabulary::open(id, &self.vocabulary_file(named), pattern)?));
+        }
+        let query =
+            FetchVocabulary { file: named.to_owned(), pattern: pattern.map(|pattern| pattern.name().to_owned()) };
+        let fetched = self.ask(&query, &Job::default())?;
+        let (_folder, copy) = fetched.bundle.unpack()?;
+        let mut vocabulary = Vocabulary::open(id, &copy, pattern).map_err(|error| error.cause.at(&fetched.file))?;
+        vocabulary.tokenizer.name = fetched.name;
+        vocabulary.tokenizer.path = Some(fetched.file);
+        Ok(self.hold(vocabulary))
     }
 
     pub fn template_file(&self, path: &Path) -> Result<TemplateFile> {
@@ -95,24 +121,18 @@ impl Workspace {
     }
 
     pub fn open_built(&self, built: Built) -> Result<Arc<Vocabulary>> {
-        Ok(self.hold(built.tokenizer()?, Some(built)))
+        Ok(self.hold(Vocabulary::new(self.new_vocabulary_id(), built.tokenizer()?, Some(built))))
     }
 
-    fn hold(&self, tokenizer: Tokenizer, built: Option<Built>) -> Arc<Vocabulary> {
-        let at_hand = &self.0.vocabularies;
-        let id = VocabularyId(at_hand.next_id.fetch_add(1, Ordering::Relaxed));
-        let templates = Arc::new(Templates::of(&tokenizer));
-        let vocabulary = Arc::new(Vocabulary {
-            id,
-            tokenizer,
-            templates,
-            built,
-            oddities: OnceLock::new(),
-            profile: OnceLock::new(),
-        });
-        let mut by_id = locked(&at_hand.by_id);
+    fn new_vocabulary_id(&self) -> VocabularyId {
+        VocabularyId(self.0.vocabularies.next_id.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub(super) fn hold(&self, vocabulary: Vocabulary) -> Arc<Vocabulary> {
+        let vocabulary = Arc::new(vocabulary);
+        let mut by_id = locked(&self.0.vocabularies.by_id);
         by_id.retain(|_, held| held.strong_count() > 0);
-        by_id.insert(id, Arc::downgrade(&vocabulary));
+        by_id.insert(vocabulary.id, Arc::downgrade(&vocabulary));
         vocabulary
     }
 
@@ -120,6 +140,42 @@ impl Workspace {
     pub(super) fn vocabulary(&self, id: VocabularyId) -> Result<Arc<Vocabulary>> {
         let held = locked(&self.0.vocabularies.by_id).get(&id).and_then(Weak::upgrade);
         held.ok_or_else(|| Cause::Cancelled.into())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct VocabularyFile(PathBuf);
+
+impl Query for VocabularyFile {
+    type Answer = PathBuf;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<PathBuf> {
+        Ok(workspace.vocabulary_file(&self.0))
+    }
+}
+
+/// A vocabulary's files, for opening it on another machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct FetchVocabulary {
+    pub file: PathBuf,
+    pub pattern: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Fetched {
+    name: String,
+    file: PathBuf,
+    pub bundle: Bundle,
+}
+
+impl Query for FetchVocabulary {
+    type Answer = Fetched;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Fetched> {
+        let file = files::absolute(&workspace.vocabulary_file(&self.file));
+        let pattern = self.pattern.as_deref().and_then(Pattern::from_name);
+        let (opened, read) = reads::record(|| Vocabulary::open(VocabularyId(0), &file, pattern));
+        Ok(Fetched { name: opened?.tokenizer.name, bundle: Bundle::of(&file, &read)?, file })
     }
 }
 

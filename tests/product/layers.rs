@@ -125,12 +125,13 @@ fn the_faces_open_none_of_the_users_files() {
 
 #[test]
 fn the_core_asks_the_disk_where_that_is_noted() {
-    const EXCEPTIONS: [&str; 12] = [
+    const EXCEPTIONS: &[&str] = &[
         // These two do the noting.
         "core::files",
         "core::reads",
         // These write.
         "core::save",
+        "core::transfer",
         "core::hub::download",
         "core::notes::database",
         "core::store::database",

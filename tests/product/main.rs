@@ -22,11 +22,17 @@ mod logging;
 mod metrics;
 mod player;
 #[cfg(unix)]
+mod remote_commands;
+#[cfg(unix)]
+mod remote_window;
+#[cfg(unix)]
 mod replay;
 mod report;
 mod runs;
 mod saved_logs;
 mod scan_store;
+#[cfg(unix)]
+mod server;
 mod status;
 mod support;
 mod systems;

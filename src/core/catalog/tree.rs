@@ -20,7 +20,7 @@ pub const SEARCH_DEPTH: usize = 8;
 /// Large trees that never hold a run.
 const SKIPPED: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "blobs", "wandb"];
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum Change {
     Found(Arc<Run>),
     Removed(PathBuf),

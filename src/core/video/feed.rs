@@ -5,15 +5,40 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::ffmpeg::{self, Ffmpeg};
 use super::picture::{Colour, Format, Picture};
-use super::reel::{Frames, Reel};
+use super::reel::Reel;
 use crate::core::error::{Cause, Error, Result, guard};
 
 /// Larger cameras are shrunk, since no window shows several of them at their own size.
-const FORMAT: Format = Format { colour: Colour::Rgb, within: Some((1280, 1280)) };
+pub const PLAYER_FORMAT: Format = Format { colour: Colour::Rgb, within: Some((1280, 1280)) };
 const LEAST_REACH: usize = 4;
 const MOST_REACH: usize = 48;
 /// Decoding this many frames takes about as long as starting anew.
 const WORTH_A_SEEK: usize = 16;
+
+/// Pictures in order. They end after the first that fails.
+type Pictures<'a> = Box<dyn Iterator<Item = Result<Picture>> + 'a>;
+
+/// What a feed takes its pictures from.
+pub trait Film {
+    fn length(&self) -> usize;
+    fn pictures(&self, first: usize) -> Pictures<'_>;
+}
+
+/// A reel that is decoded on this machine.
+pub struct LocalFilm {
+    pub reel: Reel,
+    pub ffmpeg: Ffmpeg,
+}
+
+impl Film for LocalFilm {
+    fn length(&self) -> usize {
+        self.reel.length()
+    }
+
+    fn pictures(&self, first: usize) -> Pictures<'_> {
+        Box::new(self.reel.frames(&self.ffmpeg, first, PLAYER_FORMAT))
+    }
+}
 
 /// Dropping it ends its thread and its ffmpeg.
 pub struct Feed(Arc<Shared>);
@@ -48,8 +73,7 @@ pub enum Sight {
 impl Feed {
     /// `open` runs on the feed's thread. `wake` is called when something new can be shown.
     pub fn start(
-        open: impl FnOnce() -> Result<Reel> + Send + 'static,
-        ffmpeg: Ffmpeg,
+        open: impl FnOnce() -> Result<Box<dyn Film>> + Send + 'static,
         cursor: usize,
         budget_bytes: usize,
         wake: impl Fn() + Send + 'static,
@@ -58,7 +82,7 @@ impl Feed {
         let shared = Arc::new(Shared { buffer: Mutex::new(buffer), changed: Condvar::new() });
         let own = shared.clone();
         let work = move || {
-            let outcome = guard(|| own.fill(&open()?, &ffmpeg, budget_bytes, &wake));
+            let outcome = guard(|| own.fill(open()?.as_ref(), budget_bytes, &wake));
             own.buffer().fault = outcome.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())).err();
             wake();
         };
@@ -109,19 +133,21 @@ impl Shared {
         self.buffer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn fill(&self, reel: &Reel, ffmpeg: &Ffmpeg, budget_bytes: usize, wake: &impl Fn()) -> Result<()> {
+    fn fill(&self, film: &dyn Film, budget_bytes: usize, wake: &impl Fn()) -> Result<()> {
         // The open stream, and the frame that it gives next.
-        let mut stream: Option<(Frames, usize)> = None;
-        while let Some((frame, cursor)) = self.wait_for_work(stream.as_ref().map(|(_, next)| *next), reel.length()) {
+        let mut stream: Option<(Pictures<'_>, usize)> = None;
+        while let Some((frame, cursor)) = self.wait_for_work(stream.as_ref().map(|(_, next)| *next), film.length()) {
             stream.take_if(|(_, next)| *next != frame);
             let is_seek = stream.is_none() && frame == cursor;
-            let (frames, next) = stream.get_or_insert_with(|| (reel.frames(ffmpeg, frame, FORMAT), frame));
+            let (frames, next) = stream.get_or_insert_with(|| (film.pictures(frame), frame));
             *next += 1;
             let outcome = match frames.next() {
                 Some(Ok(picture)) => Ok(Arc::new(picture)),
-                Some(Err(error)) if ffmpeg::is_fault_of_program(&error) => return Err(error),
+                Some(Err(error)) if ffmpeg::is_fault_of_program(&error) || error.cause.is_of_the_connection() => {
+                    return Err(error);
+                }
                 Some(Err(error)) => Err(error),
-                None => Err(Cause::NoSuchFrame { frame, length: reel.length() }.into()),
+                None => Err(Cause::NoSuchFrame { frame, length: film.length() }.into()),
             };
             if outcome.is_err() {
                 stream = None;

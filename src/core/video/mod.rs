@@ -10,8 +10,8 @@ mod reel;
 mod search;
 mod signals;
 
-pub use feed::{Feed, Sight};
+pub use feed::{Feed, Film, LocalFilm, PLAYER_FORMAT, Sight};
 pub use ffmpeg::{Ffmpeg, is_fault_of_program};
 pub use picture::{Colour, Format, Picture};
-pub use reel::{Reel, Reels};
+pub use reel::{Frames, Reel, Reels};
 pub use signals::{Signal, signals};

@@ -50,7 +50,7 @@ pub struct Picture {
 
 impl Picture {
     /// From the bytes of a PNG or JPEG file.
-    pub(super) fn decode(bytes: &[u8], format: Format) -> Result<Self, Cause> {
+    pub fn decode(bytes: &[u8], format: Format) -> Result<Self, Cause> {
         let is_jpeg = bytes.starts_with(b"\xff\xd8");
         let decoded = guard(|| if is_jpeg { from_jpeg(bytes) } else { from_png(bytes) }).flatten();
         let picture = decoded.map_err(|detail| Cause::damaged(if is_jpeg { "JPEG" } else { "PNG" }, detail))?;
@@ -68,6 +68,18 @@ impl Picture {
             writer.write_image_data(&self.pixels)?;
             writer.finish()
         });
+        written.map_err(|error| Cause::Internal { detail: error.to_string() })?;
+        Ok(bytes)
+    }
+
+    pub fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>, Cause> {
+        let colour = match self.colour {
+            Colour::Rgb => jpeg_encoder::ColorType::Rgb,
+            Colour::Grey => jpeg_encoder::ColorType::Luma,
+        };
+        let mut bytes = Vec::new();
+        let encoder = jpeg_encoder::Encoder::new(&mut bytes, quality);
+        let written = encoder.encode(&self.pixels, self.width as u16, self.height as u16, colour);
         written.map_err(|error| Cause::Internal { detail: error.to_string() })?;
         Ok(bytes)
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Align, Layout, Ui, vec2};
 
+use crate::app::hosts::HostsCommand;
 use crate::app::{Command, Question, Wanted};
 use crate::core::files;
 use crate::ui::theme::Tone;
@@ -39,6 +40,9 @@ impl Welcome {
             }
             if widgets::button(ui, icons::FILE_TEXT, &cx.say("open_file")).clicked() {
                 cx.send(Command::Browse(Question::open_anything(), Wanted::File));
+            }
+            if widgets::button(ui, icons::HARD_DRIVES, &cx.say("hosts_browse")).clicked() {
+                cx.send(HostsCommand::Browse(Question::open_anything(), None));
             }
             if widgets::button(ui, icons::PLAY, &cx.say("welcome_demo")).clicked() {
                 cx.send(Command::OpenDemo);

@@ -2,6 +2,7 @@
 
 use crate::core::metrics::{self, Series};
 use crate::words::Lang;
+use crate::words::runs;
 use crate::words::svg::{Chart, Line, Mark};
 use crate::workspace::dossier::Dossier;
 
@@ -71,5 +72,5 @@ fn line(dossier: &Dossier, series: &Series, place: usize) -> Line {
     let mut points = reduced.raw.concat();
     points.extend(reduced.breaks.iter().flatten().map(|step| [*step, f64::NAN]));
     points.sort_by(|one, other| one[0].total_cmp(&other[0]));
-    Line { name: dossier.run.name.clone(), colour: COLOURS[place % COLOURS.len()], points }
+    Line { name: runs::label(&dossier.run), colour: COLOURS[place % COLOURS.len()], points }
 }

@@ -3,12 +3,16 @@
 use egui::Ui;
 
 use super::{findings, state_tone};
+use crate::app::hosts::HostsCommand;
 use crate::app::runs::{Entry, RunsCommand};
+use crate::app::{Command, Question, Wanted};
+use crate::core::location;
 use crate::core::run::{Checkpoint, LAST, Last, Run};
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::ui::{Cx, icons};
 use crate::words::{self, numbers, say};
+use crate::workspace::Selection;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     let run = &entry.run;
@@ -23,7 +27,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     };
     widgets::scrolled(ui, "checkpoints", |ui| {
         widgets::card(ui, |ui| {
-            widgets::section_header(ui, &cx.say("tab_checkpoints"), |ui| findings::check_all_button(ui, cx, run));
+            widgets::section_header(ui, &cx.say("tab_checkpoints"), |ui| {
+                findings::check_all_button(ui, cx, run);
+                copy_button(ui, cx, run, shown);
+            });
             table_ui(ui, cx, run, shown);
         });
         if run.is_mid_save(shown) {
@@ -35,7 +42,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
         {
             cx.send(crate::app::vocabularies::VocabulariesCommand::Open(shown.path.clone()));
-            cx.send(crate::app::Command::Show(crate::app::Page::Tokenizer));
+            cx.send(Command::Show(crate::app::Page::Tokenizer));
         }
         let title = say!(cx, "checkpoint_files", checkpoint = words::runs::step(cx.lang, shown));
         widgets::card(ui, |ui| {
@@ -43,6 +50,19 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             files_ui(ui, cx, shown);
         });
     });
+}
+
+/// For the robot, which is plugged into this machine.
+fn copy_button(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
+    if location::host_of(&run.path).is_none() || run.is_mid_save(shown) || !shown.weights_are_usable() {
+        return;
+    }
+    let hint = say!(cx, "copy_model_hint", checkpoint = words::runs::step(cx.lang, shown));
+    if widgets::button(ui, icons::DOWNLOAD_SIMPLE, &cx.say("copy_model")).on_hover_text(hint).clicked() {
+        let selection = Selection::of(run, Some(shown));
+        let copy = move |parent| HostsCommand::CopyModel { selection: selection.clone(), parent }.into();
+        cx.send(Command::Ask(Question::new("copy_model_title", Wanted::Folder, copy)));
+    }
 }
 
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {

@@ -70,7 +70,7 @@ pub fn open(run: &Run, found: &RunDataset) -> Command {
 }
 
 pub fn ask_where(run: &Run) -> Command {
-    let run = run.path.clone();
-    let point = move |dataset| Command::PointToDataset { run: run.clone(), dataset: Some(dataset) };
-    Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, point))
+    let path = run.path.clone();
+    let point = move |dataset| Command::PointToDataset { run: path.clone(), dataset: Some(dataset) };
+    Command::Ask(Question::new("run_dataset_locate", Wanted::Folder, point).near(&run.path))
 }

@@ -7,7 +7,7 @@ use crate::app::runs::Entry;
 use crate::app::tasks::fingerprint;
 use crate::core::run::search::Search;
 use crate::ui::Cx;
-use crate::words::{self, Lang};
+use crate::words::{self, Lang, runs};
 
 #[derive(Default)]
 pub struct Finder {
@@ -47,7 +47,7 @@ impl Finder {
 
 fn description(cx: Cx<'_>, entry: &Entry) -> String {
     let run = &entry.run;
-    let mut words = vec![run.name.clone()];
+    let mut words = vec![runs::label(run)];
     words.extend([run.policy(), run.dataset()].into_iter().flatten().map(str::to_owned));
     words.extend_from_slice(cx.state.notes.tags(&run.path));
     let status = cx.state.curves.status(&run.path);

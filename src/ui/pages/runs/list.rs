@@ -9,12 +9,12 @@ use crate::app::runs::{Entry, RunsCommand};
 use crate::app::standing::Section;
 use crate::core::catalog::status::Activity;
 use crate::core::check::{Checked, Severity, Verdict};
-use crate::core::files;
 use crate::core::run::{Run, State};
+use crate::core::{files, location};
 use crate::ui::theme::{CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, ListRow, toned};
 use crate::ui::{Cx, icons};
-use crate::words::{findings, numbers, say};
+use crate::words::{findings, hosts, numbers, runs, say};
 
 #[derive(Default)]
 pub struct RunList {
@@ -62,7 +62,7 @@ impl RunList {
         let area = ScrollArea::vertical().auto_shrink(false).vertical_scroll_offset(offset);
         let drawn = area.show_rows(ui, ListRow::HEIGHT, shown.len(), |ui, rows| {
             for entry in &shown[rows.clone()] {
-                let is_ambiguous = shown.iter().filter(|other| other.run.name == entry.run.name).nth(1).is_some();
+                let is_ambiguous = shown.iter().filter(|other| has_same_label(&other.run, &entry.run)).nth(1).is_some();
                 ui.push_id(&entry.run.path, |ui| row_ui(ui, cx, entry, is_ambiguous, !self.finder.typed.is_empty()));
             }
             rows.start
@@ -70,6 +70,10 @@ impl RunList {
         self.anchor =
             shown.get(drawn.inner).map(|entry| (entry.run.path.clone(), drawn.inner, drawn.state.clamped_offset().y));
     }
+}
+
+fn has_same_label(one: &Run, other: &Run) -> bool {
+    one.name == other.name && location::host_of(&one.path) == location::host_of(&other.path)
 }
 
 fn home_row(ui: &mut Ui, cx: Cx<'_>) {
@@ -94,7 +98,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
     let folder = run.path.parent().filter(|_| is_ambiguous).map(files::name);
     let selected = cx.state.runs.selected_path() == Some(&run.path) && !cx.state.runs.shows_home();
     let row = ListRow {
-        name: &folder.map_or_else(|| run.name.clone(), |folder| format!("{} · {folder}", run.name)),
+        name: &folder.map_or_else(|| runs::label(run), |folder| format!("{} · {folder}", runs::label(run))),
         indent: 18.0,
         value: &value,
         value_tone: Some(tone),
@@ -125,7 +129,8 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
 /// The run's colour, as a box that can be ticked.
 fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui::Sense) {
     let (path, tokens) = (&entry.run.path, Tokens::of(ui));
-    let (is_ticked, name) = (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = &entry.run.name));
+    let (is_ticked, name) =
+        (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = runs::label(&entry.run)));
     let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), sense);
     response.widget_info(|| egui::WidgetInfo::selected(egui::accesskit::Role::CheckBox, true, is_ticked, &name));
     let (square, colour) =
@@ -154,6 +159,9 @@ fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui
 }
 
 fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
+    if cx.state.hosts.is_offline(&run.path) {
+        return (cx.say("host_offline"), Tone::Weak);
+    }
     let errors = cx
         .state
         .standing(run)
@@ -186,10 +194,12 @@ fn folders_ui(ui: &mut Ui, cx: Cx<'_>) {
         .min_scrolled_height(26.0 * cx.state.runs.folders.len().min(5) as f32)
         .show(ui, |ui| {
             for folder in &cx.state.runs.folders {
-                let name = files::name(&folder.root);
+                let name = hosts::with_host(&files::name(location::on_its_host(&folder.root)), &folder.root);
+                let icon =
+                    if location::host_of(&folder.root).is_some() { icons::HARD_DRIVES } else { icons::FOLDER_OPEN };
                 let label = |ui: &mut Ui| {
                     ui.add_space(8.0);
-                    let text = toned(ui, format!("{}  {name}", icons::FOLDER_OPEN), Tone::Weak).size(CAPTION);
+                    let text = toned(ui, format!("{icon}  {name}"), Tone::Weak).size(CAPTION);
                     ui.label(text).on_hover_text(folder.root.display().to_string())
                 };
                 let close =

@@ -62,10 +62,9 @@ fn trial_field() -> egui::Id {
 
 fn tokenizer_buttons(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     if widgets::button(ui, icons::FOLDER_OPEN, &cx.say("prompts_choose")).clicked() {
-        let run = run.path.clone();
-        cx.send(Command::Ask(Question::new("shelf_open_title", Wanted::Either, move |path| {
-            PromptsCommand::UseTokenizer { run: run.clone(), path }.into()
-        })));
+        let folder = run.path.clone();
+        let choose = move |path| PromptsCommand::UseTokenizer { run: folder.clone(), path }.into();
+        cx.send(Command::Ask(Question::new("shelf_open_title", Wanted::Either, choose).near(&run.path)));
     }
     if cx.state.prompts.has_chosen_tokenizer()
         && widgets::icon_button(ui, icons::X, &cx.say("prompts_forget_tokenizer")).clicked()

@@ -1,6 +1,6 @@
 //! The replay card: what to replay and in which Python, and each checkpoint's error by joint.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui::Ui;
 
@@ -112,7 +112,7 @@ fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 
     widgets::field_label(ui, &cx.say("replay_python"));
     let found = cx.state.replays.interpreters.value();
-    let remembered = cx.state.settings.python.as_ref().map(PathBuf::from);
+    let remembered = cx.state.settings.python_for(&run.path);
     let shown = match remembered.or_else(|| found?.likeliest.clone()) {
         Some(python) => text::ending(&python.to_string_lossy(), PATH_LETTERS),
         None => cx.say("replay_python_none"),
@@ -125,9 +125,10 @@ fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     match widgets::picker(ui, &cx.say("replay_python_title"), &shown, options) {
         Some(Some(python)) => cx.send(ReplayCommand::UsePython(python)),
         // Typed, because a system's dialog may follow the link that tells Python its environment.
-        Some(None) => cx.send(Command::AskTyped(Question::new("replay_python_title", Wanted::Either, |python| {
-            ReplayCommand::UsePython(python).into()
-        }))),
+        Some(None) => cx.send(Command::Ask(
+            Question::new("replay_python_title", Wanted::Either, |python| ReplayCommand::UsePython(python).into())
+                .near(&run.path),
+        )),
         None => {}
     }
 

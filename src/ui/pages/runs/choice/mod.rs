@@ -72,11 +72,12 @@ fn evaluations_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: O
     widgets::section_header(ui, &cx.say("evaluations_title"), |ui| {
         let Some(chosen) = chosen else { return };
         if widgets::button(ui, icons::PLUS, &cx.say("evaluations_add")).clicked() {
-            let (run, checkpoint) = (RunId::of(run), chosen.path.clone());
-            cx.send(Command::Ask(Question::new("evaluations_add", Wanted::File, move |file| {
+            let (id, checkpoint) = (RunId::of(run), chosen.path.clone());
+            let assign = move |file| {
                 let edit = Edit::AssignEvaluation { checkpoint: checkpoint.clone(), file };
-                Command::EditNotes(EditNotes { run: run.clone(), edit })
-            })));
+                Command::EditNotes(EditNotes { run: id.clone(), edit })
+            };
+            cx.send(Command::Ask(Question::new("evaluations_add", Wanted::File, assign).near(&run.path)));
         }
         let has_assigned = choice.notes.evaluations.iter().any(|one| one.checkpoint == chosen.path);
         if has_assigned && widgets::button(ui, icons::X, &cx.say("evaluations_unassign")).clicked() {

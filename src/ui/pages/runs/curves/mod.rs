@@ -20,7 +20,7 @@ use crate::core::run::Run;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
-use crate::words::{commands, say};
+use crate::words::{commands, runs, say};
 
 /// How many banners of one kind stand above the charts.
 const MOST_NOTES: usize = 3;
@@ -197,18 +197,16 @@ impl Curves {
             }
         });
         if traces.len() > 1 {
-            widgets::legend(ui, traces.iter().map(|trace| (trace.run.name.clone(), trace.colour)));
+            widgets::legend(ui, traces.iter().map(|trace| (runs::label(trace.run), trace.colour)));
         }
     }
 }
 
 fn attach_button(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     if widgets::button(ui, icons::PAPERCLIP, &cx.say("curves_attach")).clicked() {
-        let run = run.path.clone();
-        cx.send(Command::Ask(Question::new("curves_attach", Wanted::File, move |log| Command::AttachLog {
-            run: run.clone(),
-            log: Some(log),
-        })));
+        let path = run.path.clone();
+        let attach = move |log| Command::AttachLog { run: path.clone(), log: Some(log) };
+        cx.send(Command::Ask(Question::new("curves_attach", Wanted::File, attach).near(&run.path)));
     }
 }
 

@@ -1,0 +1,176 @@
+//! Other machines in the window: which are offline, what ssh asks, picking a path on one, and copying a model from one.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::asked::Asked;
+use super::tasks::{self, Label, Task};
+use super::{Notice, Question, State};
+use crate::core::error::{Cause, Error, Result};
+use crate::core::job::Job;
+use crate::core::run::SearchRoot;
+use crate::core::{files, location};
+use crate::workspace::browse::{Listing, SshHosts};
+use crate::workspace::copying::Destination;
+use crate::workspace::remote::{Access, Outage, Prompt};
+use crate::workspace::{Selection, Workspace};
+
+pub enum HostsCommand {
+    /// Looks for the answer on a host: in this folder, or else on one that is still to be picked.
+    Browse(Question, Option<PathBuf>),
+    /// Without a folder, back to the list of hosts.
+    GoTo(Option<PathBuf>),
+    CloseBrowser,
+    AnswerLogin(String),
+    DeclineLogin,
+    Reconnect(String),
+    /// An empty program is looked for in the usual places again.
+    UseProgram {
+        host: String,
+        program: String,
+    },
+    CopyModel {
+        selection: Selection,
+        parent: PathBuf,
+    },
+}
+
+/// The dialog in which a path on a host is picked.
+pub struct Browser {
+    pub question: Question,
+    pub folder: Option<PathBuf>,
+    pub known_hosts: Asked<SshHosts>,
+    pub listing: Asked<Listing>,
+}
+
+pub struct Hosts {
+    pub outages: Vec<Outage>,
+    pub prompt: Option<Arc<Prompt>>,
+    pub browser: Option<Browser>,
+    access: Access,
+    /// Each ends in the folder of its copy.
+    copies: Vec<Task<PathBuf>>,
+}
+
+impl Hosts {
+    pub(super) fn new(access: Access) -> Self {
+        Self { outages: Vec::new(), prompt: None, browser: None, access, copies: Vec::new() }
+    }
+
+    pub fn is_offline(&self, path: &Path) -> bool {
+        self.outages.iter().any(|outage| location::host_of(path) == Some(&outage.host))
+    }
+}
+
+impl State {
+    pub(super) fn prepare_hosts(&mut self) {
+        let mut access = self.hosts.access.clone();
+        // What the command line names goes before what was remembered.
+        if access.program.is_none() {
+            access.programs.clone_from(&self.settings.host_programs);
+        }
+        self.jobs.workspace.set_access(access);
+        self.jobs.workspace.watch_hosts(self.jobs.wake.clone());
+    }
+
+    pub(super) fn apply_to_hosts(&mut self, command: HostsCommand) {
+        match command {
+            HostsCommand::Browse(question, folder) => self.browse_host(question, folder),
+            HostsCommand::GoTo(folder) => {
+                if let Some(folder) = &folder {
+                    self.reconnect_for(folder);
+                }
+                if let Some(browser) = &mut self.hosts.browser {
+                    browser.folder = folder;
+                    browser.listing = Asked::default();
+                }
+            }
+            HostsCommand::CloseBrowser => self.hosts.browser = None,
+            HostsCommand::AnswerLogin(answer) => {
+                if let Some(prompt) = self.hosts.prompt.take() {
+                    prompt.answer(&answer);
+                }
+            }
+            HostsCommand::DeclineLogin => {
+                if let Some(prompt) = self.hosts.prompt.take() {
+                    prompt.decline();
+                }
+            }
+            HostsCommand::Reconnect(host) => self.jobs.workspace.reconnect(&host),
+            HostsCommand::UseProgram { host, program } => {
+                if program.is_empty() {
+                    self.settings.host_programs.remove(&host);
+                } else {
+                    self.settings.host_programs.insert(host, program);
+                }
+                self.hosts.access.program = None;
+                self.prepare_hosts();
+            }
+            HostsCommand::CopyModel { selection, parent } => {
+                let label = Label("job_copying", files::name(selection.run.path()));
+                let workspace = self.jobs.workspace.clone();
+                let copy = move |job: &Job| copy_across_breaks(&workspace, &selection, parent, job);
+                self.hosts.copies.push(Task::start(&self.jobs, label, copy));
+            }
+        }
+    }
+
+    pub(super) fn browse_host(&mut self, question: Question, folder: Option<PathBuf>) {
+        self.question = None;
+        self.notice = None;
+        let (known_hosts, listing) = (Asked::default(), Asked::default());
+        self.hosts.browser = Some(Browser { question, folder: None, known_hosts, listing });
+        self.apply_to_hosts(HostsCommand::GoTo(folder));
+    }
+
+    /// Whoever asks for a path does not want to wait out the pause before the next attempt.
+    pub(super) fn reconnect_for(&self, path: &Path) {
+        if let Some(host) = location::host_of(path) {
+            self.jobs.workspace.reconnect(host);
+        }
+    }
+
+    pub(super) fn reconnect_all(&self) {
+        for outage in &self.hosts.outages {
+            self.jobs.workspace.reconnect(&outage.host);
+        }
+    }
+
+    pub(super) fn follow_hosts(&mut self) {
+        self.hosts.outages = self.jobs.workspace.outages();
+        self.hosts.prompt = self.jobs.workspace.login_prompt();
+        if let Some(browser) = &mut self.hosts.browser {
+            let config = SshHosts(self.hosts.access.ssh_folder.clone());
+            browser.known_hosts.keep(&self.jobs, config, || Label("job_reading", "ssh".to_owned()));
+            if let Some(folder) = &browser.folder {
+                let label = || Label("job_opening", folder.display().to_string());
+                browser.listing.keep(&self.jobs, Listing(folder.clone()), label);
+            }
+        }
+        for copied in tasks::finished(&mut self.hosts.copies) {
+            match copied {
+                Ok(folder) => {
+                    // In the list, it gets a verdict of its own, and a robot command with its new path.
+                    self.runs.watch(&SearchRoot { folder: folder.clone(), checkpoint: None, layout: None }, &self.jobs);
+                    self.notice = Some(Notice::Saved(folder, Instant::now()));
+                }
+                Err(Error { cause: Cause::Cancelled, .. }) => {}
+                Err(error) => self.notice = Some(Notice::Failed(error)),
+            }
+        }
+    }
+}
+
+fn copy_across_breaks(workspace: &Workspace, selection: &Selection, parent: PathBuf, job: &Job) -> Result<PathBuf> {
+    let destination = Destination::Inside(parent);
+    loop {
+        match workspace.copy_model(selection, &destination, job) {
+            Ok(copied) => return Ok(copied.folder),
+            Err(Error { cause: Cause::HostOffline | Cause::HostUnreachable { .. }, .. }) => {
+                workspace.wait_for_host(selection.run.path(), job)?;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}

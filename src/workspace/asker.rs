@@ -1,0 +1,119 @@
+//! Taking a query to the machine that has its files.
+
+use std::path::{Path, PathBuf};
+
+use serde_bytes::ByteBuf;
+
+use super::remote::{self, Call};
+use super::wire::{self, Reply, WHOLE, Work};
+use super::{Query, Wake, Workspace};
+use crate::core::error::{Cause, Error, Result};
+use crate::core::job::Job;
+use crate::core::{location, priority};
+
+/// Asks for one answer, which may take several calls to several hosts.
+pub struct Asker<'a> {
+    pub(super) workspace: &'a Workspace,
+    job: &'a Job,
+    /// Set if the answer is to be watched.
+    wake: Option<Wake>,
+    /// The answer is stale when one of these is.
+    pub(super) calls: Vec<Call>,
+}
+
+enum Whereabouts {
+    Here,
+    Host(String),
+    /// On several machines. The error names a path that is apart from the first host.
+    Spread(Error),
+}
+
+impl<'a> Asker<'a> {
+    pub(super) fn new(workspace: &'a Workspace, job: &'a Job, wake: Option<Wake>) -> Self {
+        Self { workspace, job, wake, calls: Vec::new() }
+    }
+
+    pub(super) fn ask<Q: Query>(&mut self, query: &Q) -> Result<Q::Answer> {
+        match whereabouts(&paths_in(query)) {
+            Whereabouts::Here => query.answer(self.workspace, self.job),
+            Whereabouts::Host(host) => {
+                query.prepare_host(self, &host)?;
+                self.ask_at(&host, query)
+            }
+            Whereabouts::Spread(error) => query.answer_from_parts(self).unwrap_or(Err(error)),
+        }
+    }
+
+    pub(super) fn ask_at<Q: Query>(&mut self, host: &str, query: &Q) -> Result<Q::Answer> {
+        let outcome = self.exchange(host, Q::NAME, wire::encode(query)?)?;
+        remote::decode_from::<Result<Q::Answer>>(host, &outcome)?.map_err(|error| with_host(error, host))
+    }
+
+    fn exchange(&mut self, host: &str, name: &str, query: ByteBuf) -> Result<ByteBuf> {
+        let is_watched = self.wake.is_some();
+        let work = Work::Ask { name: name.to_owned(), query, is_watched, gives_way: priority::gives_way() };
+        let call = self.workspace.0.hosts.call(host, work, self.wake.clone(), self.job);
+        let outcome = wait_for_outcome(&call, self.job);
+        if is_watched && !self.job.is_cancelled() {
+            self.calls.push(call);
+        }
+        outcome
+    }
+}
+
+fn wait_for_outcome(call: &Call, job: &Job) -> Result<ByteBuf> {
+    let mut done = None;
+    loop {
+        match call.next_reply(job)? {
+            Reply::Outcome(_, outcome) => return Ok(outcome),
+            Reply::Progress(_, share) => {
+                if done.is_none() {
+                    job.add_to_total(WHOLE.into());
+                }
+                let before = done.unwrap_or(0);
+                let now = share.clamp(before, WHOLE);
+                job.advance((now - before).into());
+                done = Some(now);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A path that was typed without a host was looked for on the host, and its error has to say so.
+fn with_host(error: Error, host: &str) -> Error {
+    match &error.path {
+        Some(path) if location::host_of(path).is_none() => {
+            error.cause.at(location::at_host(host, &path.to_string_lossy()))
+        }
+        Some(_) => error,
+        None if error.cause == Cause::Cancelled => error,
+        None => error.cause.at(host),
+    }
+}
+
+/// Nothing for a query with a path that is not text, which can only be of this machine.
+fn paths_in<Q: Query>(query: &Q) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    if let Ok(bytes) = wire::encode(query) {
+        let mut note = |path: &str| {
+            paths.push(PathBuf::from(path));
+            String::new()
+        };
+        wire::decode::<Q>(&bytes, &mut note).ok();
+    }
+    paths
+}
+
+/// A relative path without a host goes along with the others: it may be the name of a repository, or a part of an answer.
+fn whereabouts(paths: &[PathBuf]) -> Whereabouts {
+    let Some(host) = paths.iter().find_map(|path| remote::host_to_ask(path)) else { return Whereabouts::Here };
+    let is_apart = |path: &Path| match remote::host_to_ask(path) {
+        Some(other) => other != host,
+        None => path.has_root() || location::host_of(path).is_some(),
+    };
+    match paths.iter().find(|path| is_apart(path)) {
+        Some(path) => Whereabouts::Spread(Cause::OtherMachine { host: host.to_owned() }.at(path)),
+        None => Whereabouts::Host(host.to_owned()),
+    }
+}

@@ -1,0 +1,185 @@
+//! Fetching a checkpoint's model to this machine, as for the robot that is plugged in here.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::texts::{FilePart, LONGEST_PART};
+use super::{CheckpointId, Query, Selection, Workspace, remote};
+use crate::core::error::{At, Cause, Result};
+use crate::core::files::{self, Stamp};
+use crate::core::job::Job;
+use crate::core::run::{Checkpoint, Run};
+use crate::core::transfer::{self, Partial};
+
+const SHORTEST_PART: u64 = 128 << 10;
+/// The window's other questions wait behind a part, so one should take about this long, whatever the line.
+const TIME_FOR_A_PART: Duration = Duration::from_millis(400);
+/// How the names begin of what a `Trainer` saves beside the model, for resuming only.
+const TRAINING_STATE: [&str; 7] =
+    ["optimizer", "scheduler.pt", "rng_state", "scaler.pt", "global_step", "trainer_state.json", "training_args.bin"];
+
+/// The files of a checkpoint's model. Without a checkpoint, it is the newest whose save has finished.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModelFiles(pub Selection);
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub checkpoint: PathBuf,
+    /// A name for the copy's folder.
+    pub name: String,
+    pub files: Vec<ModelFile>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct ModelFile {
+    /// Within the model's folder, with `/` between folders.
+    pub name: String,
+    pub path: PathBuf,
+    pub stamp: Stamp,
+}
+
+impl Manifest {
+    pub fn size(&self) -> u64 {
+        self.files.iter().fold(0, |sum, file| sum.saturating_add(file.stamp.size))
+    }
+}
+
+impl Query for ModelFiles {
+    type Answer = Manifest;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<Manifest> {
+        let run = workspace.run(&self.0.run)?;
+        let checkpoint = match self.0.checkpoint_path() {
+            Some(path) => run.checkpoint(path).ok_or_else(|| Cause::NotFound.at(path))?,
+            None => run.newest_finished().ok_or_else(|| Cause::NoCheckpoints.at(&run.path))?,
+        };
+        let mut model_files = Vec::new();
+        for file in &checkpoint.files {
+            let path = checkpoint.path.join(&file.name);
+            let Ok(inner) = path.strip_prefix(&checkpoint.model_folder) else { continue };
+            let name = inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+            if !TRAINING_STATE.iter().any(|start| name.starts_with(start))
+                && let Some(stamp) = Stamp::of(&path)
+            {
+                model_files.push(ModelFile { name, path, stamp });
+            }
+        }
+        if run.is_mid_save(checkpoint) || !checkpoint.weights_are_usable() || model_files.is_empty() {
+            return Err(Cause::CopyUnfinished.at(&checkpoint.path));
+        }
+        Ok(Manifest { checkpoint: checkpoint.path.clone(), name: name_for(&run, checkpoint), files: model_files })
+    }
+}
+
+fn name_for(run: &Run, checkpoint: &Checkpoint) -> String {
+    let mut parts = vec![run.name.clone()];
+    parts.extend(checkpoint.step.map(|step| step.to_string()));
+    parts.extend(checkpoint.copy_name.clone());
+    parts.join("_").replace(['/', '\\', ':', '*', '?', '"', '<', '>', '|'], "_")
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Checksum(PathBuf);
+
+impl Query for Checksum {
+    type Answer = Vec<u8>;
+
+    fn answer(&self, _: &Workspace, job: &Job) -> Result<Vec<u8>> {
+        transfer::sha256(&self.0, job)
+    }
+}
+
+/// Where a copy goes.
+pub enum Destination {
+    Named(PathBuf),
+    /// Under the name that its [`Manifest`] gives.
+    Inside(PathBuf),
+}
+
+pub struct Copied {
+    pub manifest: Manifest,
+    pub folder: PathBuf,
+}
+
+impl Workspace {
+    /// After a failure, the same call goes on where this one stopped.
+    pub fn copy_model(&self, selection: &Selection, destination: &Destination, job: &Job) -> Result<Copied> {
+        let (Destination::Named(place) | Destination::Inside(place)) = destination;
+        if remote::host_to_ask(place).is_some() {
+            return Err(Cause::CopyToHost.at(place));
+        }
+        let manifest = self.ask(&ModelFiles(selection.clone()), job)?;
+        let folder = match destination {
+            Destination::Named(folder) => files::absolute(folder),
+            Destination::Inside(parent) => transfer::inside(&files::absolute(parent), &manifest.name)?,
+        };
+        let partial = Partial::begin(&folder)?;
+        job.start_over(manifest.size());
+        for file in &manifest.files {
+            let was_resumed = self.fetch(file, &partial, job)?;
+            if self.is_intact(file, &partial, job)? {
+                continue;
+            }
+            // What an earlier attempt left may be of an earlier save.
+            if was_resumed {
+                job.add_to_total(file.stamp.size);
+                self.fetch(file, &partial, job)?;
+            }
+            if !was_resumed || !self.is_intact(file, &partial, job)? {
+                return Err(Cause::CopyDiffers.at(&file.path));
+            }
+        }
+        // Each file is right, but a resumed run may have saved over the checkpoint between two of them.
+        let same = Selection { checkpoint: Some(CheckpointId::at(&manifest.checkpoint)), ..selection.clone() };
+        if self.ask(&ModelFiles(same), job)? != manifest {
+            return Err(Cause::CopyDiffers.at(&manifest.checkpoint));
+        }
+        partial.finish(manifest.files.iter().map(|file| file.name.as_str()))?;
+        Ok(Copied { manifest, folder })
+    }
+
+    /// Gives whether some of it was there before.
+    fn fetch(&self, file: &ModelFile, partial: &Partial, job: &Job) -> Result<bool> {
+        let (mut copy, path, mut offset) = partial.resume(&file.name)?;
+        let was_resumed = offset > 0;
+        job.advance(offset.min(file.stamp.size));
+        let mut length = SHORTEST_PART;
+        while offset < file.stamp.size {
+            let began = Instant::now();
+            let wanted = length.min(file.stamp.size - offset);
+            let part = self.ask(&FilePart { path: file.path.clone(), offset, length: wanted }, job)?;
+            if part.len() as u64 != wanted {
+                return Err(Cause::CopyDiffers.at(&file.path));
+            }
+            copy.write_all(&part).at(&path)?;
+            offset += wanted;
+            job.advance(wanted);
+            job.check_cancelled()?;
+            length = if began.elapsed() < TIME_FOR_A_PART { length * 2 } else { length / 2 };
+            length = length.clamp(SHORTEST_PART, LONGEST_PART);
+        }
+        copy.sync_all().at(&path)?;
+        Ok(was_resumed)
+    }
+
+    /// A copy that is not is discarded.
+    fn is_intact(&self, file: &ModelFile, partial: &Partial, job: &Job) -> Result<bool> {
+        let (_, copy, _) = partial.resume(&file.name)?;
+        let is_same = self.ask(&Checksum(file.path.clone()), job)? == transfer::sha256(&copy, job)?;
+        if !is_same {
+            partial.discard(&file.name)?;
+        }
+        Ok(is_same)
+    }
+
+    /// Blocks until the host of `path` is back.
+    pub fn wait_for_host(&self, path: &Path, job: &Job) -> Result<()> {
+        match remote::host_to_ask(path) {
+            Some(host) => Ok(self.0.hosts.wait_for(host, job)?),
+            None => Ok(()),
+        }
+    }
+}
