@@ -151,12 +151,14 @@ fn print_usage(together: &OnCorpus<'_>, apart: &[OnCorpus<'_>], out: &mut Output
     let mut rows = vec![usage::SUMMARY_COLUMNS.map(|key| lang.say(key)).to_vec()];
     rows.extend((0..together.all.len()).map(|index| together.summary_row(lang, index)));
     print_table(&rows, out)?;
-    let rebuilt_apart = apart.iter().filter(|corpus| corpus.is_held_out());
-    for note in [together].into_iter().chain(rebuilt_apart).flat_map(|corpus| corpus.notes(lang)) {
+    for note in together.notes(lang) {
         out.line(&note)?;
     }
-    let by_corpus: Vec<_> = apart.iter().map(|corpus| corpus.total_row(lang)).collect();
+    let by_corpus: Vec<_> = apart.iter().map(OnCorpus::total_row).collect();
     print_matrix("compare_by_corpus", together, &by_corpus, out)?;
+    if let Some(note) = usage::held_out_note(lang, apart) {
+        out.line(&note)?;
+    }
     print_matrix("compare_by_script", together, &together.script_rows(lang), out)
 }
 

@@ -6,6 +6,8 @@ use crate::core::vocab::usage::{Amounts, Exposure, Measured, Usage, needs_held_o
 
 /// With more unknown tokens than this, a vocabulary is short only because it loses text.
 const TOLERATED_UNKNOWN: f64 = 0.01;
+/// Counts of tokens that differ by less are level.
+const TIE: f64 = 0.005;
 
 /// The keys of the headers over [`OnCorpus::summary_row`].
 pub const SUMMARY_COLUMNS: [&str; 6] =
@@ -68,11 +70,11 @@ impl Row {
         numbers::size(self.cells.first().map_or(0, |cell| cell.amounts.bytes))
     }
 
-    /// Whether this cell needs the fewest tokens of those that can be trusted. Nothing is best of one.
+    /// Whether this cell needs the fewest tokens of those that can be trusted. Nothing is best where all of them tie.
     pub fn is_best(&self, cell: Entry) -> bool {
-        let fair = self.cells.iter().filter(|other| !other.is_flattered);
-        let fewest = fair.map(|other| other.amounts.tokens).filter(|&tokens| tokens > 0).min();
-        self.cells.len() > 1 && !cell.is_flattered && fewest == Some(cell.amounts.tokens)
+        let fair = || self.cells.iter().filter(|other| !other.is_flattered).map(|other| other.amounts.tokens as f64);
+        let enough = fair().fold(f64::INFINITY, f64::min) * (1.0 + TIE);
+        !cell.is_flattered && cell.amounts.tokens as f64 <= enough && fair().any(|tokens| tokens > enough)
     }
 }
 
@@ -80,6 +82,11 @@ impl Row {
 pub fn footnote(lang: Lang, rows: &[Row]) -> Option<String> {
     let has_mark = rows.iter().flat_map(|row| &row.cells).any(|cell| cell.is_flattered);
     has_mark.then(|| lang.say("compare_flattered_mark"))
+}
+
+/// The note that explains the dagger of [`OnCorpus::total_row`], if any of `corpora` has one.
+pub fn held_out_note(lang: Lang, corpora: &[OnCorpus<'_>]) -> Option<String> {
+    corpora.iter().any(OnCorpus::is_held_out).then(|| lang.say("compare_held_out_mark"))
 }
 
 /// Several vocabularies on one corpus.
@@ -137,8 +144,10 @@ impl<'a> OnCorpus<'a> {
         ]
     }
 
-    pub fn total_row(&self, lang: Lang) -> Row {
-        self.row(self.title(lang), |usage| usage.total)
+    pub fn total_row(&self) -> Row {
+        // The mark goes first, because a narrow column cuts the end of a long name.
+        let mark = if self.is_held_out() { "† " } else { "" };
+        self.row(format!("{mark}{}", self.name), |usage| usage.total)
     }
 
     pub fn script_rows(&self, lang: Lang) -> Vec<Row> {

@@ -14,8 +14,8 @@ fn prose(seed: u64, letters: &str) -> String {
         (*state >> 33) as usize
     };
     let (letters, mut state, mut text) = (letters.chars().collect::<Vec<_>>(), seed, String::new());
-    for count in 1..=3000 {
-        let mut word = 2f64.powf((next(&mut state) % 1200) as f64 / 100.0) as u64;
+    for count in 1..=8000 {
+        let mut word = 2f64.powf((next(&mut state) % 140_000) as f64 / 10_000.0) as u64;
         for _ in 0..5 {
             text.push(letters[next(&mut word) % letters.len()]);
         }
@@ -30,7 +30,7 @@ fn latin(folder: &Path, seed: u64) -> PathBuf {
 
 fn built(corpus: &Path, kind: &str) -> PathBuf {
     let path = corpus.with_file_name(format!("{kind}.json"));
-    assert_eq!(trainscope!("vocab", "build", corpus, "--kind", kind, "--size", "900", "-o", path).status, 0);
+    assert_eq!(trainscope!("vocab", "build", corpus, "--kind", kind, "--size", "2500", "-o", path).status, 0);
     path
 }
 
@@ -54,7 +54,7 @@ fn a_vocabulary_on_its_own_text_is_measured_as_fresh_text_would_measure_it() {
     assert_eq!(on_own["tokens"], trainscope!("stats", own, "--vocab", bpe, "--json").json()["total_tokens"]);
 
     let said = trainscope!("vocab", "compare", bpe, "--corpus", own).out;
-    assert!(said.contains("held-out tenth") && said.contains(&format!("{held_out:.2} bytes/token")), "{said}");
+    assert!(said.contains("Held-out tenth of") && said.contains(&format!("{held_out:.2} bytes/token")), "{said}");
     assert!(!trainscope!("vocab", "compare", bpe, "--corpus", fresh).out.contains("held-out"));
 
     let words = built(&own, "word");
@@ -106,7 +106,7 @@ fn corpora_and_scripts_have_figures_of_their_own_in_both() {
 fn the_window_says_when_it_measures_on_the_held_out_tenth() {
     let mut screen = Screen::demo("vocabularies");
     screen.click("On a corpus");
-    screen.expect("notes.txt, held-out tenth");
+    screen.expect("Held-out tenth of notes.txt");
     let figures = compared(&demo("text/notes-bpe.json"), &demo("text/notes.txt"));
     screen.expect(&format!("{:.2} bytes/token", ratio(&figures["held_out"])));
     screen.expect("Chinese (Han)");

@@ -10,7 +10,7 @@ use crate::ui::Cx;
 use crate::ui::pages::shelf;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table};
-use crate::words::usage::{Figure, OnCorpus, SUMMARY_COLUMNS};
+use crate::words::usage::{Figure, OnCorpus, SUMMARY_COLUMNS, held_out_note};
 use crate::workspace::vocabularies::Vocabulary;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
@@ -83,11 +83,11 @@ fn by_corpus_ui(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
     if corpora.len() < 2 || shown.is_empty() {
         return;
     }
-    let finished = corpora.iter().filter_map(|corpus| on_corpus(corpus, shown.iter().copied()));
-    let rows: Vec<_> = finished.map(|corpus| corpus.total_row(cx.lang)).collect();
+    let finished: Vec<_> = corpora.iter().filter_map(|corpus| on_corpus(corpus, shown.iter().copied())).collect();
+    let rows: Vec<_> = finished.iter().map(OnCorpus::total_row).collect();
     let vocabularies = shown.iter().map(|one| one.name.clone()).collect();
     let (title, subject) = (cx.say("compare_by_corpus"), cx.say("compare_corpus"));
-    Matrix { title, subject, vocabularies, rows: &rows, hint: None }.show(ui, cx, figure);
+    Matrix { title, subject, vocabularies, rows: &rows, hint: held_out_note(cx.lang, &finished) }.show(ui, cx, figure);
 }
 
 fn summary_ui(ui: &mut Ui, cx: Cx<'_>, corpus: &OnCorpus<'_>, traces: &[Trace<'_>]) {
