@@ -7,6 +7,23 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
 }
 
+/// `sound` with a few bytes changed, dropped or repeated.
+pub fn damaged_bytes(sound: Vec<u8>) -> impl Strategy<Value = Vec<u8>> {
+    let byte = prop_oneof![any::<u8>(), 0..13u8, b'0'..=b'9', b'a'..=b'z', Just(0xff)];
+    prop::collection::vec((any::<prop::sample::Index>(), byte, 0..8), 1..4).prop_map(move |changes| {
+        let mut bytes = sound.clone();
+        for (place, byte, how) in changes {
+            let at = place.index(bytes.len());
+            match how {
+                0 => drop(bytes.remove(at)),
+                1 => bytes.insert(at, bytes[at]),
+                _ => bytes[at] = byte,
+            }
+        }
+        bytes
+    })
+}
+
 /// Text made of what tokenizers stumble over: mostly ASCII in some cases, mixed in others.
 pub fn tricky_text() -> impl Strategy<Value = String> {
     const ASCII: &[&str] = &[

@@ -11,13 +11,14 @@ use crate::core::job::Job;
 use crate::core::save::{self, Existing};
 
 /// The files of one vocabulary each, best first.
-const VOCABULARIES: [&[&str]; 6] = [
+const VOCABULARIES: [&[&str]; 7] = [
     &["tokenizer.json"],
     &["vocab.json", "merges.txt"],
     &["tokenizer.model"],
     &["spiece.model"],
     &["sentencepiece.bpe.model"],
     &["vocab.txt"],
+    &["tekken.json"],
 ];
 const CONFIG: &str = "tokenizer_config.json";
 const SIZE_LIMIT: u64 = files::RECORD_LIMIT;

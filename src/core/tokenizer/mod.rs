@@ -21,7 +21,7 @@ use std::sync::{Mutex, OnceLock};
 pub use bpe::Pattern;
 use bpe::{Engine, Merges, Splitter};
 pub use embedded::Embedded;
-pub use formats::{Format, SIZE_LIMIT, file_in, is_vocabulary_file};
+pub use formats::{Format, SIZE_LIMIT, file_in, gguf, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
 pub use oddities::Oddity;

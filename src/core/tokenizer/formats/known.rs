@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::core::error::Cause;
-use crate::core::tokenizer::bpe::{Added, Engine, Pattern, Splitter, Vocabulary};
+use crate::core::tokenizer::bpe::{Added, Engine, Pattern, Splitter, Table, Vocabulary};
 use crate::core::tokenizer::{Model, Tokenizer};
 
 const FINGERPRINTED: usize = 50_000;
@@ -32,11 +32,16 @@ pub fn special(content: &str, id: u32) -> Added {
     Added { id, content: content.to_owned(), special: true, ..Added::default() }
 }
 
+/// The CRC-32 of the bytes of the first `count` tokens.
+pub fn fingerprint(table: &Table, count: usize) -> u32 {
+    let mut checksum = crc32fast::Hasher::new();
+    table.iter().take(count).for_each(|(_, token)| checksum.update(token));
+    checksum.finalize()
+}
+
 /// Fills in what `vocabulary` lacks: from a known encoding, or else with the pattern that the user `picked`.
 pub fn complete(format: Format, mut vocabulary: Vocabulary, picked: Option<Pattern>) -> Result<Tokenizer, Cause> {
-    let mut checksum = crc32fast::Hasher::new();
-    vocabulary.table.iter().take(FINGERPRINTED).for_each(|(_, token)| checksum.update(token));
-    let (checksum, table) = (checksum.finalize(), &mut vocabulary.table);
+    let (checksum, table) = (fingerprint(&vocabulary.table, FINGERPRINTED), &mut vocabulary.table);
     // A vocabulary that extends a known one has other tokens where that has its special ones.
     let is_free = |&(content, id): &(&str, u32)| table.get(id).is_none_or(|token| token == content.as_bytes());
     let known = ENCODINGS.iter().find(|(known, _, specials)| *known == checksum && specials.iter().all(is_free));

@@ -64,7 +64,7 @@ fn lookup(mut entries: Vec<String>) -> Result<Lookup, Cause> {
 }
 
 /// BERT's pipeline around the list.
-fn word_pieces(entries: &[String], config: &Json) -> Value {
+pub fn word_pieces(entries: &[String], config: &Json) -> Value {
     let vocab: Map<_, _> =
         entries.iter().map(|entry| entry.trim_end().to_owned()).zip((0..).map(|id: u32| Value::from(id))).collect();
     let is_cased = entries

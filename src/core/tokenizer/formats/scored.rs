@@ -39,6 +39,8 @@ pub struct Scored {
     pub character_map: Vec<u8>,
     /// llama.cpp cuts control and user-defined pieces out of the raw text. SentencePiece never finds a control piece.
     pub finds_specials: bool,
+    /// The ids of those that take the white space after them, in order.
+    pub taking_space: Vec<u32>,
 }
 
 impl Scored {
@@ -57,7 +59,8 @@ impl Scored {
                 return Err(Cause::BadId { token: text.clone() });
             }
             if self.finds_specials && (is_special || *kind == USER_DEFINED) {
-                added.push(Added { id, content: text.clone(), special: is_special, ..Added::default() });
+                let rstrip = self.taking_space.binary_search(&id).is_ok();
+                added.push(Added { id, content: text.clone(), special: is_special, rstrip, ..Added::default() });
             } else if is_special {
                 controls.push(id);
             } else if let (BYTE, Some(byte)) = (*kind, spelling::fallback_byte(text)) {

@@ -88,7 +88,7 @@ fn build(File { pieces, trainer, normalizer }: File) -> Result<Tokenizer, Cause>
         adds_space: normalizer.adds_space(),
         squeezes_space: normalizer.squeezes_space(),
         character_map: normalizer.character_map,
-        finds_specials: false,
+        ..Scored::default()
     };
     Ok(Tokenizer { frame, ..scored.build(Format::SentencePiece)? })
 }

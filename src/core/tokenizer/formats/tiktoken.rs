@@ -4,12 +4,13 @@ use std::path::Path;
 
 use base64::Engine as _;
 
+use super::llama::Llama;
 use super::{Format, known, read_text};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files;
 use crate::core::files::Look;
 use crate::core::json::Json;
-use crate::core::tokenizer::bpe::{Splitter, Vocabulary};
+use crate::core::tokenizer::bpe::{Splitter, Table, Vocabulary};
 use crate::core::tokenizer::{Pattern, Tokenizer};
 
 fn entry(line: &str) -> Option<(Vec<u8>, u32)> {
@@ -21,18 +22,29 @@ fn entry(line: &str) -> Option<(Vec<u8>, u32)> {
 
 /// Llama 3 calls its rank file `tokenizer.model`, and tiktoken's cache gives no extension at all.
 pub fn is_rank_file(path: &Path) -> bool {
-    let head = files::head(path, 64).unwrap_or_default();
-    files::text(&head).lines().take(3).filter_map(entry).map(|(_, rank)| rank).eq(0..3)
+    let head = files::head(path, 256).unwrap_or_default();
+    files::text(&head)
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .take(3)
+        .filter_map(entry)
+        .map(|(_, rank)| rank)
+        .eq(0..3)
+}
+
+fn table(text: &str) -> Result<Table, Cause> {
+    let mut table = Table::default();
+    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+        let (token, rank) = entry(line).ok_or(Cause::BadRankLine { line: number })?;
+        if !table.insert(rank, &token) {
+            return Err(Cause::BadId { token: line.to_owned() });
+        }
+    }
+    Ok(table)
 }
 
 pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
-    let mut vocabulary = Vocabulary::default();
-    for (line, number) in read_text(path)?.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
-        let (token, rank) = entry(line).ok_or_else(|| Cause::BadRankLine { line: number }.at(path))?;
-        if !vocabulary.table.insert(rank, &token) {
-            return Err(Cause::BadId { token: line.to_owned() }.at(path));
-        }
-    }
+    let mut vocabulary = Vocabulary { table: table(&read_text(path)?).at(path)?, ..Vocabulary::default() };
     let beside = path.with_file_name("encoding.json");
     if beside.is_there() {
         let encoding = Json::read(&beside)?;
@@ -46,5 +58,28 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
             vocabulary.added.push(known::special(content, id));
         }
     }
-    known::complete(Format::Tiktoken, vocabulary, picked).at(path)
+    match Llama::of(&vocabulary.table) {
+        Some(llama) if vocabulary.added.is_empty() => llama.complete(vocabulary, picked).at(path),
+        _ => known::complete(Format::Tiktoken, vocabulary, picked).at(path),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::core::testing::{damaged_bytes, seeded};
+    use crate::core::tokenizer::Options;
+
+    #[test]
+    fn a_damaged_llama_file_is_refused_or_runs() {
+        proptest!(seeded(200), |(bytes in damaged_bytes(b"YQ== 0\nYg== 1\nYWI= 2\nYWJhYg== 3\n".to_vec()))| {
+            if let Ok(table) = table(&String::from_utf8_lossy(&bytes)) {
+                let tokenizer = Llama::Three.complete(Vocabulary { table, ..Vocabulary::default() }, None).unwrap();
+                let ids = tokenizer.encode(b"abab<|eot_id|>", Options::default()).unwrap().ids;
+                prop_assert!(tokenizer.decode(&ids).unwrap().ends_with(b"<|eot_id|>"));
+            }
+        });
+    }
 }
