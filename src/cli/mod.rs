@@ -96,7 +96,10 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
     }
     let lang = help::requested_language().unwrap_or_else(Lang::of_system);
     let parser = || help::translated(Arguments::command(), lang);
-    let arguments = match parser().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
+    let arguments = match parser()
+        .try_get_matches_from(crate::core::process::arguments())
+        .and_then(|matches| Arguments::from_arg_matches(&matches))
+    {
         Ok(arguments) => arguments,
         Err(error) => {
             Output::new(lang, false).warn(&usage::complaint(&error, lang).unwrap_or_else(|| error.exit()));

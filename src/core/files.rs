@@ -158,9 +158,6 @@ pub fn extension(path: &Path) -> String {
 
 /// An absolute path without `..`. Links stay, because a Hub cache has its names only on them.
 pub fn absolute(path: &Path) -> PathBuf {
-    // PowerShell 5.1 completes a folder as `'.\my run\'`, and hands that over with a quote for the last backslash.
-    let without_quote = path.to_str().and_then(|text| text.strip_suffix('"')).filter(|_| cfg!(windows));
-    let path = without_quote.map_or(path, Path::new);
     let mut resolved = PathBuf::new();
     for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
         if part == Component::ParentDir {

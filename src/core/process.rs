@@ -1,7 +1,25 @@
-//! Starting other programs, and the console that Windows gives to each.
+//! Starting other programs and being started, where Windows differs: consoles and arguments.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 use std::process::Command;
+
+use super::files::Look;
+
+/// Our own arguments. PowerShell 5.1 completes a folder as `'.\my run\'`, and hands that over with a quote in place of
+/// the last backslash, which is taken off here.
+pub fn arguments() -> Vec<OsString> {
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    if cfg!(windows)
+        && let Some(last) = arguments.last_mut()
+        && let Some(folder) = last.to_str().and_then(|text| text.strip_suffix('"'))
+        && folder.contains('\\')
+        && Path::new(folder).is_a_folder()
+    {
+        *last = folder.into();
+    }
+    arguments
+}
 
 /// `Command::new`, but on Windows the program opens no console window. It shares our console while we have one, so
 /// that Ctrl+C reaches it and ssh can ask there.

@@ -36,7 +36,7 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
             let mut row = |ui: &mut Ui, action: Action, selected| {
                 let row =
                     ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
-                if row.show(ui).on_hover_text(ui.format_shortcut(&action.shortcut(ui))).clicked() {
+                if row.show(ui).on_hover_text(super::shortcuts::spelled(ui, action.shortcut(ui))).clicked() {
                     action.run(ui, cx, help);
                 }
             };

@@ -2,7 +2,7 @@
 
 use egui::{Frame, Id, Modal, Sides, Ui};
 
-use super::shortcuts::{Action, Help};
+use super::shortcuts::{Action, Help, spelled};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
 use super::{Cx, alerts, hosts, icons, pages};
@@ -127,9 +127,9 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
 
 fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     use egui::gui_zoom::kb_shortcuts::{ZOOM_IN, ZOOM_OUT, ZOOM_RESET};
-    let ours = Action::all().map(|action| (action.label(cx), ui.format_shortcut(&action.shortcut(ui))));
+    let ours = Action::all().map(|action| (action.label(cx), spelled(ui, action.shortcut(ui))));
     let zoom = [("action_zoom_in", ZOOM_IN), ("action_zoom_out", ZOOM_OUT), ("action_zoom_reset", ZOOM_RESET)];
-    let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), ui.format_shortcut(&keys)))).collect();
+    let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), spelled(ui, keys)))).collect();
     let height = (ui.content_rect().height() - 220.0).max(60.0);
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;

@@ -147,6 +147,11 @@ pub fn handle(ui: &Ui, cx: Cx<'_>, help: &mut Help) {
     }
 }
 
+/// By the keys' names, because the bundled fonts lack some of the symbols that egui would choose on a Mac.
+pub fn spelled(ui: &Ui, keys: KeyboardShortcut) -> String {
+    keys.format(&egui::ModifierNames::NAMES, ui.os().is_mac())
+}
+
 fn other_language(lang: Lang) -> Lang {
     Lang::ALL[(lang as usize + 1) % Lang::ALL.len()]
 }

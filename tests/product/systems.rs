@@ -36,6 +36,7 @@ fn a_dataset_of_the_other_system_is_elsewhere_and_not_lost() {
 fn a_run_from_windows_finds_its_log_and_resumes_into_its_own_folder() {
     let (folder, run) = workspace();
     edit_configs(&run, |config| config["output_dir"] = r"outputs\train\v071_base".into());
+    fs::remove_file(run.join("train.log")).unwrap();
     let log = [
         r"INFO 2026-01-01 10:00:00 ot_train.py:300 Output dir: outputs\train\v071_base",
         "INFO 2026-01-01 10:00:05 ot_train.py:400 step:10 smpl:80 ep:1 epch:0.10 loss:7.625 grdn:1.0 lr:1.0e-05",
@@ -81,6 +82,6 @@ fn a_mac_has_the_command_key_and_needs_no_key_that_it_lacks() {
     screen.harness.ctx.set_os(egui::os::OperatingSystem::Mac);
     screen.press(Modifiers::NONE, Key::F1);
     screen.expect("Next tab");
-    assert!(screen.shows("Cmd") || screen.shows("⌘"));
+    assert!(screen.shows("Cmd+O"));
     assert!(!screen.shows("Ctrl") && !screen.shows("PageDown"));
 }

@@ -32,10 +32,8 @@ impl Holdings {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum FileId {
-    Inode {
-        device: u64,
-        inode: u64,
-    },
+    #[cfg(unix)]
+    Inode { device: u64, inode: u64 },
     #[cfg(not(unix))]
     Path(PathBuf),
 }
