@@ -1,4 +1,5 @@
-//! Tells Cargo of the embedded folders, and gives the protocol between two machines its version.
+//! Tells Cargo of the embedded folders, gives the protocol between two machines its version, and fits the program
+//! to Windows.
 
 use std::error::Error;
 
@@ -21,5 +22,20 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     println!("cargo::rustc-env=SOURCE_FINGERPRINT={:08x}", fingerprint.finalize());
+
+    if std::env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        fit_to_windows()?;
+    }
+    Ok(())
+}
+
+fn fit_to_windows() -> std::io::Result<()> {
+    // With it, Windows 11 from 24H2 on opens no console for a double click, not even for a moment.
+    const MANIFEST: &str = "assets/windows.manifest";
+    println!("cargo::rerun-if-changed={MANIFEST}");
+    embed_manifest::embed_manifest_file(MANIFEST)?;
+    // The limits on nesting count on the 8 MB that the main thread has elsewhere. Windows gives it one.
+    let is_msvc = std::env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|toolchain| toolchain == "msvc");
+    println!("cargo::rustc-link-arg-bins={}", if is_msvc { "/STACK:8388608" } else { "-Wl,--stack,8388608" });
     Ok(())
 }

@@ -1,7 +1,5 @@
 //! The program's own log.
 
-use std::fs;
-
 use egui::{Key, Modifiers};
 
 use crate::support::{Ran, Screen, binary, demo};
@@ -14,7 +12,7 @@ fn a_failure_is_logged_as_one_line_and_printed_only_when_verbose() {
         Ran::of(binary().env("XDG_STATE_HOME", state.path()).args(["inspect", "no\nERROR \x1b[2Jrun"]).args(more))
     };
     assert!(!run(&[]).err.contains("WARN"));
-    let logged = fs::read_to_string(state.path().join("trainscope/trainscope.log")).unwrap();
+    let logged = std::fs::read_to_string(state.path().join("trainscope/trainscope.log")).unwrap();
     assert!(logged.contains("does not exist") && logged.lines().count() == 1 && !logged.contains('\x1b'), "{logged}");
     let verbose = run(&["--verbose"]);
     assert!(verbose.err.contains("DEBUG") && verbose.err.contains("WARN") && verbose.out.is_empty(), "{}", verbose.err);

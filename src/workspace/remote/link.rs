@@ -90,7 +90,11 @@ fn connect(host: &Arc<Host>) -> Ending {
     let access = locked(&host.setup.access).clone();
     let mut askpass = match access.askpass.as_deref().map(Askpass::listen).transpose() {
         Ok(askpass) => askpass,
-        Err(error) => return failed(error.into(), false),
+        // An older Windows has no such sockets, and a temporary folder's path can be too long for one. Keys still work.
+        Err(error) => {
+            log::warn!("ssh's questions cannot be shown in the window: {error}");
+            None
+        }
     };
     let (mut ssh, input, output) = match Ssh::start(&access, &host.name, askpass.as_ref()) {
         Ok(started) => started,
