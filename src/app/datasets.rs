@@ -10,7 +10,7 @@ use super::on_request::OnRequest;
 use super::tasks::Label;
 use crate::core::corpus::CorpusOptions;
 use crate::core::files;
-use crate::workspace::corpora::{CorpusPreview, CorpusSource, Count, Figures};
+use crate::workspace::corpora::{ChatsAs, CorpusPreview, CorpusSource, Count, Figures};
 use crate::workspace::datasets::{DatasetFigures, DatasetProblems};
 use crate::workspace::vocabularies::VocabularyId;
 
@@ -68,6 +68,11 @@ impl Datasets {
             Some(outcome) => outcome.as_ref().ok(),
             None => self.so_far.as_ref(),
         }
+    }
+
+    pub fn has_chats(&self) -> bool {
+        let first = self.preview.value().and_then(|preview| preview.documents.as_ref().ok()?.first());
+        first.is_some_and(|sample| sample.is_chat) || self.current_figures().is_some_and(|own| own.stats.chats > 0)
     }
 
     pub fn open_path(&self) -> Option<&PathBuf> {
@@ -133,6 +138,7 @@ impl State {
     }
 
     fn read_corpus(&mut self) {
+        let has_template = self.read_template();
         let datasets = &mut self.datasets;
         let Some(corpus) = datasets.corpus_source() else { return };
         if !datasets.has_chosen {
@@ -142,7 +148,13 @@ impl State {
         let name = files::name(&corpus.paths[0]);
         datasets.preview.keep_showing(&self.jobs, CorpusPreview(corpus.clone()), || Label("job_reading", name.clone()));
 
-        let query = Count { with_partial_figures: true, ..Count::new(corpus, datasets.counted_with) };
+        if !has_template && datasets.has_chats() {
+            datasets.count = OnRequest::default();
+            datasets.so_far = None;
+            return;
+        }
+        let chats = ChatsAs::Rendered(self.chats.template.value().cloned());
+        let query = Count { chats, with_partial_figures: true, ..Count::new(corpus, datasets.counted_with) };
         if datasets.count.query() != Some(&query) {
             datasets.so_far = None;
         } else if let Some(figures) = self.jobs.workspace.figures_so_far(&query) {

@@ -2,6 +2,7 @@
 
 pub mod alerts;
 pub mod asked;
+pub mod chats;
 pub mod checks;
 pub mod comparison;
 mod curves;
@@ -183,6 +184,7 @@ pub enum Command {
     Vocabularies(VocabulariesCommand),
     Player(player::PlayerCommand),
     Playground(PlaygroundCommand),
+    Chats(chats::ChatsCommand),
     Datasets(DatasetsCommand),
     Episodes(episodes::EpisodesCommand),
     Weights(WeightsCommand),
@@ -215,6 +217,7 @@ part_of_command!(
     Runs(RunsCommand),
     Vocabularies(VocabulariesCommand),
     Playground(PlaygroundCommand),
+    Chats(chats::ChatsCommand),
     Datasets(DatasetsCommand),
     Weights(WeightsCommand),
     Replay(replay::ReplayCommand),
@@ -255,6 +258,7 @@ pub struct State {
     pub player: player::Player,
     pub evaluations: player::Evaluations,
     pub playground: Playground,
+    pub chats: chats::Chats,
     pub datasets: Datasets,
     pub episode_table: episodes::EpisodeTable,
     pub comparison: Comparison,
@@ -301,6 +305,7 @@ impl State {
             player: player::Player::default(),
             evaluations: player::Evaluations::default(),
             playground: Playground::default(),
+            chats: chats::Chats::default(),
             datasets: Datasets::default(),
             episode_table: episodes::EpisodeTable::default(),
             comparison: Comparison::default(),
@@ -348,6 +353,7 @@ impl State {
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
             Command::Player(command) => self.apply_to_player(command),
             Command::Playground(command) => self.apply_to_playground(command),
+            Command::Chats(command) => self.apply_to_chats(command),
             Command::Datasets(command) => self.datasets.apply(command),
             Command::Episodes(command) => self.apply_to_episodes(command),
             Command::Log(command) => self.apply_to_log(command),

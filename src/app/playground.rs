@@ -15,9 +15,20 @@ use crate::core::tokenizer::view::{View, mark_differences};
 use crate::core::tokenizer::{Options, Tokenizer};
 use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
-const TEXT_LIMIT: u64 = 16 * MB;
+pub(super) const TEXT_LIMIT: u64 = 16 * MB;
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Text,
+    Chat,
+    Decode,
+    Browse,
+}
 
 pub enum PlaygroundCommand {
+    Show(Tab),
+    /// Also brings the text on show.
     SetText(String),
     OpenText(PathBuf),
     SetOptions(Options),
@@ -49,6 +60,7 @@ pub struct Analysis {
 
 #[derive(Default)]
 pub struct Playground {
+    pub tab: Tab,
     pub measure: Option<Measure>,
     pub text: Arc<String>,
     pub options: Options,
@@ -63,10 +75,12 @@ impl State {
     pub(super) fn apply_to_playground(&mut self, command: PlaygroundCommand) {
         let playground = &mut self.playground;
         match command {
+            PlaygroundCommand::Show(tab) => playground.tab = tab,
             PlaygroundCommand::SetText(text) if text.len() as u64 > TEXT_LIMIT => {
                 self.apply(super::Command::failed(Cause::TextTooLong { limit: Size(TEXT_LIMIT) }.into()))
             }
             PlaygroundCommand::SetText(text) => {
+                playground.tab = Tab::Text;
                 playground.text = Arc::new(text);
                 playground.explained = None;
                 playground.revision += 1;
@@ -88,10 +102,12 @@ impl State {
     }
 
     pub(super) fn analyse_playground(&mut self) {
-        let Playground { measure, text, options, analysis, explained, merges, lookups, revision } =
-            &mut self.playground;
+        let measure = self.playground.measure.unwrap_or(|_, _, _| [0.0; 2]);
+        if self.playground.tab == Tab::Chat {
+            return self.analyse_chat(measure);
+        }
+        let Playground { text, options, analysis, explained, merges, lookups, revision, .. } = &mut self.playground;
         lookups.keep(&self.jobs, &self.vocabularies);
-        let measure = measure.unwrap_or(|_, _, _| [0.0; 2]);
         let (shown, options, revision) = (&self.vocabularies.shown, *options, *revision);
         analysis.keep(&self.jobs, (), (revision, shown), || {
             let (text, revision) = (text.clone(), super::tasks::fingerprint((revision, shown)));
@@ -113,7 +129,7 @@ impl State {
     }
 }
 
-fn analyse(
+pub(super) fn analyse(
     text: Arc<String>,
     revision: u64,
     vocabularies: Vec<Arc<Vocabulary>>,

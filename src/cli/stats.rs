@@ -14,6 +14,7 @@ use crate::core::error::{Error, Result};
 use crate::words::datasets;
 use crate::workspace::corpora::{ChatsAs, CorpusSource, Count};
 use crate::workspace::datasets::{Data, DataAt, DatasetFigures, DatasetProblems};
+use crate::workspace::vocabularies::ReadTemplate;
 
 /// How corpus files are understood; also taken by `vocab build` and `vocab compare`.
 #[derive(clap::Args)]
@@ -78,7 +79,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     }
     let vocabulary = arguments.vocab.as_ref().map(|path| arguments.splitting.open(&out.workspace, path)).transpose()?;
     let count = Count::new(arguments.reading.source(&arguments.paths), vocabulary.as_ref().map(|own| own.id));
-    let template = arguments.chat_template.as_ref().map(|path| out.workspace.template_file(path)).transpose()?;
+    let template = arguments.chat_template.clone().map(|path| out.ask(&ReadTemplate(path))).transpose()?;
     let chats = ChatsAs::Rendered(template);
     let figures = out.ask(&Count { chats, threads: arguments.threads.map(usize::from), ..count })?;
     let stats = &figures.stats;

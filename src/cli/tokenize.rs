@@ -16,7 +16,7 @@ use crate::core::json::SIZE_LIMIT;
 use crate::core::tokenizer::{Encoding, Options, Session, Tokenizer};
 use crate::words::text::Side;
 use crate::words::{chats, say, tokens};
-use crate::workspace::vocabularies::Vocabulary;
+use crate::workspace::vocabularies::{ReadTemplate, Vocabulary};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -136,7 +136,7 @@ fn print_tokens(tokenizer: &Tokenizer, encoding: &Encoding, out: &mut Output) ->
 
 fn print_chat(arguments: &Arguments, vocabulary: &Vocabulary, path: &Path, out: &mut Output) -> Printed<()> {
     let chat = Chat::parse(&out.workspace.text(path, SIZE_LIMIT)?).at(path)?;
-    let file = arguments.chat_template.as_ref().map(|path| out.workspace.template_file(path)).transpose()?;
+    let file = arguments.chat_template.clone().map(|path| out.ask(&ReadTemplate(path))).transpose()?;
     let templates = vocabulary.templates(file.as_ref());
     let rendered = templates.render(&chat, arguments.generation_prompt)?;
     let encoding = vocabulary.encode(rendered.text.as_bytes(), arguments.options())?;

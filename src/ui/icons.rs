@@ -7,6 +7,7 @@ pub const CARET_LEFT: &str = "\u{E138}";
 pub const CARET_RIGHT: &str = "\u{E13A}";
 pub const CARET_UP: &str = "\u{E13C}";
 pub const CHART_LINE: &str = "\u{E154}";
+pub const CHAT: &str = "\u{E15C}";
 pub const CHECK: &str = "\u{E182}";
 pub const CHECK_CIRCLE: &str = "\u{E184}";
 pub const CIRCLE_NOTCH: &str = "\u{EB44}";

@@ -44,7 +44,26 @@ pub fn report(lang: Lang, stats: &Stats, length: Option<u64>) -> Vec<String> {
     lines.extend(
         (stats.tokens.total > 0).then(|| line(&(lang.say("stats_samples") + &basis, count(stats.samples(length))))),
     );
+    lines.extend(length_report(lang, stats, length));
     lines
+}
+
+/// The percentiles, and what a sequence length cuts.
+fn length_report(lang: Lang, stats: &Stats, length: Option<u64>) -> Vec<String> {
+    if stats.tokens.total == 0 {
+        return Vec::new();
+    }
+    let percentiles = stats.percentiles().map(|(_, length)| optional(length)).join(" / ");
+    let mut figures = vec![(lang.say("stats_token_percentiles"), percentiles)];
+    if let Some(packing) = length.map(|length| stats.packing(length)) {
+        figures.push((lang.say("stats_cut"), count(packing.cut)));
+        figures.push((lang.say("stats_lost"), count(packing.lost)));
+        if let Some(chats) = packing.chats {
+            figures.push((lang.say("stats_without_answer"), count(chats.without_answer)));
+            figures.push((lang.say("stats_without_end"), count(chats.without_end)));
+        }
+    }
+    figures.iter().map(line).collect()
 }
 
 pub fn episode_figures(lang: Lang, dataset: &Dataset) -> Vec<(String, String)> {

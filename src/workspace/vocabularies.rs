@@ -115,11 +115,6 @@ impl Workspace {
         Ok(self.hold(vocabulary))
     }
 
-    pub fn template_file(&self, path: &Path) -> Result<TemplateFile> {
-        // A tokenizer_config.json with its added tokens is much larger than the template in it.
-        Ok(TemplateFile { name: path.display().to_string(), source: self.text(path, 16 * TEMPLATE_LIMIT)? })
-    }
-
     pub fn open_built(&self, built: Built) -> Result<Arc<Vocabulary>> {
         Ok(self.hold(Vocabulary::new(self.new_vocabulary_id(), built.tokenizer()?, Some(built))))
     }
@@ -176,6 +171,20 @@ impl Query for FetchVocabulary {
         let pattern = self.pattern.as_deref().and_then(Pattern::from_name);
         let (opened, read) = reads::record(|| Vocabulary::open(VocabularyId(0), &file, pattern));
         Ok(Fetched { name: opened?.tokenizer.name, bundle: Bundle::of(&file, &read)?, file })
+    }
+}
+
+/// A chat template that the user names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReadTemplate(pub PathBuf);
+
+impl Query for ReadTemplate {
+    type Answer = TemplateFile;
+
+    fn answer(&self, workspace: &Workspace, _: &Job) -> Result<TemplateFile> {
+        // A tokenizer_config.json with its added tokens is much larger than the template in it.
+        let source = workspace.text(&self.0, 16 * TEMPLATE_LIMIT)?;
+        Ok(TemplateFile { name: self.0.display().to_string(), source })
     }
 }
 

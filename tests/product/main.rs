@@ -5,6 +5,7 @@ mod alerts;
 mod both_faces;
 mod both_faces_text;
 mod charts;
+mod chats;
 mod checking;
 mod choosing;
 mod corpora;

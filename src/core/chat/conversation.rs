@@ -66,6 +66,15 @@ impl Chat {
         Ok(chat)
     }
 
+    /// A list of tools, or one alone. Null for a blank text.
+    pub fn parse_tools(text: &str) -> Result<Json, Cause> {
+        match Json::parse(text) {
+            Err(Cause::Empty) => Ok(Json::Null),
+            Ok(tool) if tool.is_object() => Ok(Json::Array(vec![tool])),
+            other => other,
+        }
+    }
+
     pub fn message(role: &str, content: &str) -> Json {
         Json::Object(vec![("role".into(), Json::Text(role.into())), ("content".into(), Json::Text(content.into()))])
     }

@@ -14,7 +14,10 @@ mod python;
 mod rendered;
 mod rewrite;
 mod templates;
+#[cfg(test)]
+mod tests;
 
 pub use conversation::{Chat, is_chat};
+pub use python::pretty;
 pub use rendered::{Part, Rendered, Turn};
 pub use templates::{TEMPLATE_LIMIT, TemplateFile, Templates};

@@ -122,6 +122,19 @@ fn write_quoted(text: &str, out: &mut String) {
     out.push(quote);
 }
 
+/// Indented, for a person to edit.
+pub fn pretty(json: &Json) -> String {
+    let dumps = Dumps {
+        ensure_ascii: false,
+        indent: Some("  ".into()),
+        item_separator: ",".into(),
+        key_separator: ": ".into(),
+        sort_keys: false,
+    };
+    let mut text = String::new();
+    if dumps.write(&loads(json), 0, &mut text).is_ok() { text } else { json.to_string() }
+}
+
 /// The arguments of `json.dumps`.
 pub struct Dumps {
     pub ensure_ascii: bool,

@@ -30,6 +30,8 @@ pub struct Turn {
     pub part: Part,
     pub tokens: usize,
     pub trained_tokens: usize,
+    /// From its first token to its last.
+    pub bytes: Range<usize>,
 }
 
 /// How many tokens a sequence must hold to keep these.
@@ -67,19 +69,28 @@ impl Rendered {
         }
         let parts = [Part::Opening].into_iter().chain((0..chat.messages.len()).map(Part::Message));
         let mut turns: Vec<_> =
-            parts.chain([Part::Closing]).map(|part| Turn { part, tokens: 0, trained_tokens: 0 }).collect();
+            parts.chain([Part::Closing]).map(|part| Turn { part, tokens: 0, trained_tokens: 0, bytes: 0..0 }).collect();
         // Most templates write the system message before their loop, so the opening is that message.
         let opens_with_system =
             matches!(chat.role(0), "system" | "developer") && self.messages.iter().all(|(index, _)| *index != 0);
+        let mut has_begun = false;
         for bytes in &encoding.offsets {
+            has_begun |= bytes.end > 0;
             let place = match self.part_at(bytes.start) {
+                // An EOS that the tokenizer adds stands for no text.
+                _ if has_begun && bytes.end == 0 => turns.len() - 1,
                 Part::Opening if opens_with_system => 1,
                 Part::Opening => 0,
                 Part::Message(index) => index + 1,
                 Part::Closing => turns.len() - 1,
             };
-            turns[place].tokens += 1;
-            turns[place].trained_tokens += usize::from(self.is_trained(bytes));
+            let turn = &mut turns[place];
+            if turn.tokens == 0 {
+                turn.bytes.start = bytes.start;
+            }
+            turn.bytes.end = turn.bytes.end.max(bytes.end);
+            turn.tokens += 1;
+            turn.trained_tokens += usize::from(self.is_trained(bytes));
         }
         turns.retain(|turn| turn.tokens > 0 || matches!(turn.part, Part::Message(_)));
         turns

@@ -20,7 +20,9 @@ const VOCABULARIES: [&[&str]; 7] = [
     &["vocab.txt"],
     &["tekken.json"],
 ];
-const CONFIG: &str = "tokenizer_config.json";
+/// What is fetched with any of them, where it is there.
+const COMPANIONS: [&str; 4] =
+    ["tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja", "chat_template.json"];
 const SIZE_LIMIT: u64 = files::RECORD_LIMIT;
 
 /// Downloads a repository's vocabulary into `cache`, and gives its main file. A pasted address works as a name.
@@ -51,8 +53,10 @@ impl Download<'_> {
         for names in VOCABULARIES {
             let Some(mut wanted) = self.find_all(names)? else { continue };
             let commit = wanted[0].1.commit.clone();
-            if let Some(config) = self.find(&commit, CONFIG)? {
-                wanted.push((CONFIG, config));
+            for name in COMPANIONS {
+                if let Some(file) = self.find(&commit, name)? {
+                    wanted.push((name, file));
+                }
             }
             for (_, file) in &wanted {
                 self.fetch_blob(file)?;

@@ -1,5 +1,6 @@
 //! One module for each page.
 
+mod chat_template;
 mod datasets;
 mod determinism;
 mod runs;

@@ -4,6 +4,8 @@
 //! messages are cut apart here, and their lengths checked, before the library decodes them.
 
 mod cells;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::io::Read;

@@ -2,12 +2,14 @@
 
 use egui::Ui;
 
+use crate::app::chats::ChatsCommand;
 use crate::app::datasets::DatasetsCommand;
-use crate::core::corpus::{CorpusOptions, Document};
-use crate::ui::Cx;
-use crate::ui::theme::Tone;
-use crate::ui::widgets::{self, toned};
-use crate::words::say;
+use crate::core::corpus::{CorpusOptions, Document, Sample};
+use crate::core::files;
+use crate::ui::pages::chat_template;
+use crate::ui::widgets::{self, ListRow};
+use crate::ui::{Cx, icons};
+use crate::words::{say, text};
 
 const ENCODINGS: [&str; 8] =
     ["UTF-8", "GBK", "Big5", "Shift_JIS", "EUC-KR", "windows-1252", "windows-1251", "UTF-16LE"];
@@ -27,6 +29,9 @@ pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
             widgets::picker(ui, &cx.say("column_vocabulary"), &shown, [(None, by_character)].into_iter().chain(loaded))
         {
             cx.send(DatasetsCommand::CountWith(id));
+        }
+        if datasets.has_chats() {
+            chat_template::picker(ui, cx, current.map(|(vocabulary, _)| vocabulary));
         }
         let encoding = named("reading_encoding", datasets.options.encoding.as_deref().unwrap_or(ENCODINGS[0]));
         if let Some(name) = widgets::picker(
@@ -58,14 +63,31 @@ pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
     });
 }
 
+/// The first documents and the longest, each of which opens in the playground.
 pub fn preview(ui: &mut Ui, cx: Cx<'_>) {
-    let Some(Ok(documents)) = cx.state.datasets.preview.value().map(|preview| &preview.documents) else { return };
+    let datasets = &cx.state.datasets;
+    let Some(Ok(samples)) = datasets.preview.value().map(|preview| &preview.documents) else { return };
     widgets::titled_card(ui, &cx.say("reading_preview"), |ui| {
-        for (index, document) in documents.iter().enumerate() {
-            ui.horizontal(|ui| {
-                ui.label(toned(ui, (index + 1).to_string(), Tone::Weak).monospace());
-                widgets::clipped(ui, crate::words::text::printable(&document.excerpt.replace('\n', "↵")));
-            });
+        ui.spacing_mut().item_spacing.y = 0.0;
+        for sample in samples {
+            sample_ui(ui, cx, sample, &say!(cx, "reading_row", line = sample.line));
         }
+        if let Some(longest) = datasets.count.value().and_then(|figures| figures.stats.longest.as_ref()) {
+            ui.add_space(8.0);
+            let (file, line) = (files::name(&longest.sample.file), longest.sample.line);
+            widgets::caption(ui, say!(cx, "reading_longest", file = file, line = line));
+            ui.add_space(2.0);
+            sample_ui(ui, cx, &longest.sample, &say!(cx, "tokens_count", count = longest.tokens));
+        }
+        ui.add_space(8.0);
+        widgets::caption(ui, cx.say("reading_sample_hint"));
     });
+}
+
+fn sample_ui(ui: &mut Ui, cx: Cx<'_>, sample: &Sample, value: &str) {
+    let name = text::printable(&sample.excerpt.replace('\n', "↵"));
+    let icon = if sample.is_chat { icons::CHAT } else { icons::FILE_TEXT };
+    if (ListRow { name: &name, icon: Some(icon), value, ..ListRow::default() }).show(ui).clicked() {
+        cx.send(ChatsCommand::OpenSample(sample.clone()));
+    }
 }

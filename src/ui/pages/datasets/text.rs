@@ -5,6 +5,7 @@ use egui::{Slider, Ui};
 use super::reading;
 use crate::app::{Command, Question};
 use crate::core::corpus::{Lengths, Stats};
+use crate::ui::pages::chat_template;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, Tile};
 use crate::ui::{Cx, icons};
@@ -29,7 +30,9 @@ impl TextReport {
         reading::choices(ui, cx);
         widgets::scrolled(ui, "report", |ui| {
             let Some(report) = cx.state.datasets.current_figures() else {
-                widgets::ready(ui, cx, cx.state.datasets.count.outcome());
+                if !(cx.state.datasets.has_chats() && chat_template::show_fault(ui, cx)) {
+                    widgets::ready(ui, cx, cx.state.datasets.count.outcome());
+                }
                 return reading::preview(ui, cx);
             };
             if cx.state.datasets.count.is_outdated() {
@@ -92,7 +95,7 @@ impl TextReport {
         });
         let packing = stats.packing(self.length);
         let share = |part: u64, whole: u64| numbers::percent(part as f64 / whole.max(1) as f64);
-        let tiles = [
+        let mut tiles = vec![
             Tile::new(
                 cx.say("stats_samples"),
                 numbers::count(stats.samples((!self.by_document).then_some(self.length))),
@@ -104,9 +107,37 @@ impl TextReport {
                 documents = share(packing.cut, stats.documents()),
                 tokens = share(packing.lost, stats.tokens.total)
             )),
+            Tile::new(cx.say("stats_lost"), numbers::count(packing.lost)).note(cx.say("stats_lost_note")),
             Tile::new(cx.say("stats_padding"), numbers::percent(packing.padding)).note(cx.say("stats_padding_note")),
         ];
-        widgets::stat_tiles(ui, &tiles);
+        if let Some(chats) = packing.chats {
+            for (key, count) in
+                [("stats_without_answer", chats.without_answer), ("stats_without_end", chats.without_end)]
+            {
+                let tile = Tile::new(cx.say(key), numbers::count(count)).note(cx.say(&format!("{key}_note")));
+                tiles.push(Tile { tone: (count > 0).then_some(Tone::Warning), ..tile });
+            }
+        }
+        // Three to a row leave room for their notes.
+        if tiles.len() > 4 && ui.available_width() < 1300.0 {
+            tiles.chunks(3).for_each(|row| widgets::stat_tiles(ui, row));
+        } else {
+            widgets::stat_tiles(ui, &tiles);
+        }
+        self.percentiles_ui(ui, cx, stats);
+    }
+
+    /// A click on a percentile makes it the sequence length.
+    fn percentiles_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, stats: &Stats) {
+        ui.horizontal_wrapped(|ui| {
+            widgets::field_label(ui, &cx.say("stats_fit"));
+            for percent in [50, 90, 99, 100] {
+                let Some(length) = stats.tokens.nearest_rank(percent) else { continue };
+                if ui.button(say!(cx, "stats_fit_share", percent = percent, length = length)).clicked() {
+                    self.length = length.max(1);
+                }
+            }
+        });
     }
 }
 
@@ -121,9 +152,8 @@ fn lengths_ui(ui: &mut Ui, cx: Cx<'_>, title: &str, lengths: &Lengths, mark: Opt
         |_| {},
         |ui| {
             widgets::histogram(ui, cx, lengths, Tokens::of(ui).series(if mark.is_some() { 4 } else { 0 }), mark);
-            let percentiles = [50, 90, 95, 99].map(|percent| {
-                format!("P{percent} {}", numbers::count(lengths.percentile(f64::from(percent) / 100.0) as u64))
-            });
+            let percentiles = [50, 90, 95, 99]
+                .map(|percent| format!("P{percent} {}", numbers::count(lengths.nearest_rank(percent).unwrap_or(0))));
             widgets::caption(ui, percentiles.join("  ·  ")).on_hover_text(cx.say("stats_percentiles"));
         },
     );

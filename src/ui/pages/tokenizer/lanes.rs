@@ -64,8 +64,14 @@ impl Lanes {
                     }
                     let view = widgets::ready(ui, cx, Some(&lane.view))?;
                     ui.add_space(6.0);
-                    let subject =
-                        Subject { analysis, vocabulary: &lane.vocabulary, view, extents: &lane.extents, as_ids };
+                    let subject = Subject {
+                        analysis,
+                        vocabulary: &lane.vocabulary,
+                        view,
+                        extents: &lane.extents,
+                        as_ids,
+                        chat: None,
+                    };
                     Some(ui.push_id(index, |ui| self.panes[index].show(ui, cx, &subject, &links)).inner)
                 });
                 let Some(touched) = touched else { continue };

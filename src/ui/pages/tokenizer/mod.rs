@@ -1,6 +1,7 @@
-//! The Tokenizer page: the playground, decoding ids, and the whole vocabulary.
+//! The Tokenizer page: the playground for text and for chats, decoding ids, and the whole vocabulary.
 
 mod browse;
+mod chat;
 mod decode;
 mod editor;
 mod lanes;
@@ -13,22 +14,14 @@ use egui::Ui;
 pub use spans::measure;
 
 use super::shelf::{self, Shelf};
-use crate::app::playground::PlaygroundCommand;
+use crate::app::playground::{PlaygroundCommand, Tab};
 use crate::app::{Command, Question, Wanted};
 use crate::ui::{Cx, icons, widgets};
 use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Tab {
-    #[default]
-    Text,
-    Decode,
-    Browse,
-}
-
 #[derive(Default)]
 pub struct TokenizerPage {
-    tab: Tab,
+    chat: chat::ChatTab,
     editor: editor::Editor,
     lanes: lanes::Lanes,
     merges: merges::Stepper,
@@ -44,13 +37,22 @@ impl TokenizerPage {
             return shelf.empty_state(ui, cx, icons::TEXT_AA);
         }
         widgets::page_header(ui, &cx.say("page_tokenizer"), |ui| shelf.add_button(ui, cx));
-        let tabs =
-            [(Tab::Text, "playground_text"), (Tab::Decode, "playground_decode"), (Tab::Browse, "playground_browse")];
-        self.tab = widgets::tabs(ui, self.tab, tabs.map(|(tab, key)| (tab, cx.say(key)))).unwrap_or(self.tab);
-        if self.tab == Tab::Text {
-            return self.playground(ui, cx);
+        let tab = cx.state.playground.tab;
+        let tabs = [
+            (Tab::Text, "playground_text"),
+            (Tab::Chat, "playground_chat"),
+            (Tab::Decode, "playground_decode"),
+            (Tab::Browse, "playground_browse"),
+        ];
+        if let Some(clicked) = widgets::tabs(ui, tab, tabs.map(|(tab, key)| (tab, cx.say(key)))) {
+            cx.send(PlaygroundCommand::Show(clicked));
         }
-        match (self.pick_single(ui, cx), self.tab) {
+        match tab {
+            Tab::Text => return self.playground(ui, cx),
+            Tab::Chat => return self.chat.show(ui, cx),
+            Tab::Decode | Tab::Browse => {}
+        }
+        match (self.pick_single(ui, cx), tab) {
             (Some(vocabulary), Tab::Decode) => self.decode.show(ui, cx, vocabulary),
             (Some(vocabulary), _) => self.browse.show(ui, cx, vocabulary),
             (None, _) => {}

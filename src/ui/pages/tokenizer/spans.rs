@@ -7,6 +7,7 @@ use unicode_width::UnicodeWidthChar;
 
 use crate::app::playground::Analysis;
 use crate::app::tasks::fingerprint;
+use crate::core::chat::Rendered;
 use crate::core::tokenizer::Tokenizer;
 use crate::core::tokenizer::view::{Cluster, View};
 use crate::ui::theme::{BODY, Tokens, Tone};
@@ -30,6 +31,8 @@ pub struct Subject<'a> {
     pub view: &'a View,
     pub extents: &'a [([f32; 2], bool)],
     pub as_ids: bool,
+    /// Set where the text is a rendered chat, whose special tokens and trained stretches are set apart.
+    pub chat: Option<&'a Rendered>,
 }
 
 /// What the other panes and the editor ask of this one, in bytes of the text.
@@ -79,6 +82,11 @@ impl Subject<'_> {
             .filter_map(|&id| self.vocabulary.token(id))
             .map(|token| part(&token.bytes))
             .collect()
+    }
+
+    fn is_special(&self, cluster: &Cluster) -> bool {
+        let [id] = *self.view.ids_of(cluster) else { return false };
+        self.vocabulary.token(id).is_some_and(|token| token.is_special)
     }
 
     fn width(&self, cluster: usize) -> f32 {
@@ -191,9 +199,17 @@ fn paint(ui: &Ui, subject: &Subject<'_>, (index, cluster): (usize, &Cluster), pl
     // WordPiece leaves out the spaces between words, which is no loss.
     let (is_gap, is_blank) = (cluster.tokens.is_empty(), !text.is_empty() && text.trim().is_empty());
     let is_lost = cluster.is_unknown || (is_gap && !is_blank);
+    let is_special = subject.chat.is_some() && subject.is_special(cluster);
+    let is_trained = subject.chat.is_some_and(|chat| chat.is_trained(&cluster.bytes()));
     let fill = |index: usize| {
         if is_lost {
             tokens.tint(tokens.error, 0.2)
+        } else if is_special {
+            tokens.accent
+        } else if subject.chat.is_some() {
+            // Colour has a meaning here, so neighbours differ only in shade.
+            let shade = if index.is_multiple_of(2) { 0.14 } else { 0.28 };
+            tokens.tint(if is_trained { tokens.good } else { tokens.weak }, if is_linked { 0.45 } else { shade })
         } else {
             tokens.tint(tokens.series(index % 5), if is_linked { 0.55 } else { 0.24 })
         }
@@ -213,9 +229,12 @@ fn paint(ui: &Ui, subject: &Subject<'_>, (index, cluster): (usize, &Cluster), pl
         Align2::CENTER_CENTER,
         subject.label(cluster),
         FontId::monospace(BODY),
-        tokens.tone(tone),
+        if is_special { tokens.on_accent } else { tokens.tone(tone) },
     );
-    if is_lost || is_linked {
+    if is_trained {
+        painter.hline(place.x_range(), chip.bottom() - 1.0, (2.0, tokens.good));
+    }
+    if is_lost || (is_linked && subject.chat.is_none()) {
         painter.rect_stroke(chip, 3, (1.0, if is_lost { tokens.error } else { tokens.strong }), StrokeKind::Inside);
     }
     if is_gap && is_lost {
