@@ -99,7 +99,7 @@ impl Query for Count {
         let counting = &workspace.0.counting;
         let publish = |stats: &Stats| {
             if self.with_partial_figures && !job.is_cancelled() {
-                let figures = Figures::new(stats.clone());
+                let figures = Figures::new(stats.without_longest());
                 *locked(&counting.0) = Some((self.clone(), figures));
             }
         };

@@ -108,8 +108,11 @@ impl Workspace {
         let query =
             FetchVocabulary { file: named.to_owned(), pattern: pattern.map(|pattern| pattern.name().to_owned()) };
         let fetched = self.ask(&query, &Job::default())?;
-        let (_folder, copy) = fetched.bundle.unpack()?;
+        let (folder, copy) = fetched.bundle.unpack()?;
         let mut vocabulary = Vocabulary::open(id, &copy, pattern).map_err(|error| error.cause.at(&fetched.file))?;
+        if let (Some(templates), Some(real)) = (Arc::get_mut(&mut vocabulary.templates), fetched.file.parent()) {
+            templates.relocate(folder.path(), real);
+        }
         vocabulary.tokenizer.name = fetched.name;
         vocabulary.tokenizer.path = Some(fetched.file);
         Ok(self.hold(vocabulary))

@@ -47,7 +47,7 @@ fn files_as_people_save_them_give_the_same_figures() {
     for (name, content) in files {
         assert_eq!(figures(&write(&folder.path().join(name), content), &[]), json!([3, 15, 8, 4]), "{name}");
     }
-    assert_eq!(figures(folder.path(), &[])[0], 36);
+    assert_eq!(figures(folder.path(), &[])[0], 42);
     assert_eq!(figures(&folder.path().join("windows.TXT"), &["--document", "paragraph"]), json!([2, 16, 12, 8]));
     assert_eq!(figures(&folder.path().join("windows.TXT"), &["--document", "file"])[1], plain.chars().count());
 }

@@ -182,6 +182,17 @@ impl Templates {
         }
     }
 
+    /// Makes messages name the files where they really are, after they were read from copies in `copy`.
+    pub fn relocate(&mut self, copy: &Path, real: &Path) {
+        let of_templates = self.by_name.values_mut().map(|template| &mut template.path);
+        let of_fault = self.unreadable.as_mut().map(|error| &mut error.path);
+        for path in of_templates.chain(of_fault).chain([&mut self.owner]).flatten() {
+            if let Ok(inner) = path.strip_prefix(copy) {
+                *path = real.join(inner);
+            }
+        }
+    }
+
     /// There is no template, as with most base models.
     pub fn is_empty(&self) -> bool {
         self.by_name.is_empty() && self.unreadable.is_none()

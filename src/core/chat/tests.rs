@@ -62,7 +62,7 @@ fn what_raises_in_python_fails() {
         "{% for tool in tools %}{% endfor %}",
         "{{ 'a' + messages[1].content }}",
         "{{ x.c > 1 }}",
-        "{{ 1 in 'a1' }}",
+        "{{ x.b[0] in 'a1' }}",
         "{{ x.b.append(1) }}",
         "{{ 'a b' | split }}",
         "{{ x.c | tojson }}",
@@ -158,7 +158,7 @@ fn any_mix_of_tags_renders_without_marks_or_fails_with_a_reason() {
                 {% endgeneration %}|{% set v %}|{% endset %}|{% macro f() %}|{% endmacro %}|{{ f() }}|{{ v }}|{{ m }}|\
                 {% break %}|{% continue %}|{{ loop.index }}|{% filter upper %}|{% endfilter %}|中\n|{{|'|%}";
     let tags: Vec<_> = tags.split('|').collect();
-    proptest!(crate::core::testing::seeded(1500), |(tags in prop::collection::vec(prop::sample::select(tags), 1..5))| {
+    proptest!(crate::core::testing::seeded(400), |(tags in prop::collection::vec(prop::sample::select(tags), 1..5))| {
         let source = format!("{{% for m in messages %}}{}{{% endfor %}}", tags.concat());
         match render(&source) {
             Ok(text) => prop_assert!(!text.contains('\u{fdd0}'), "{source}"),

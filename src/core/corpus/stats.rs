@@ -65,6 +65,11 @@ pub struct Packing {
 }
 
 impl Stats {
+    /// The figures without the text of the longest document, which may be megabytes.
+    pub fn without_longest(&self) -> Self {
+        Self { longest: None, ..self.clone() }
+    }
+
     pub fn documents(&self) -> u64 {
         self.characters.count
     }
