@@ -1,8 +1,8 @@
 //! Counting tokens, in one pass with a cold cache, beside the peers that a script times on the same files.
 //!
-//!     cargo bench --bench tokenizer -- VOCAB CORPUS [PEER COMMAND...]
+//!     cargo bench --bench tokenizer -- [--brief] VOCAB CORPUS [PEER COMMAND...]
 //!
-//! The peer command is given VOCAB, CORPUS and the number of threads, and prints `{"peers": {name: {...}}}`.
+//! `measure/tokenizers.rs` says what the peer command is given and prints. `--brief` stops after one thread.
 
 mod measure;
 
@@ -15,32 +15,33 @@ use trainscope::internals::{Options, Tokenizer};
 const DOCUMENT_BYTES: usize = 4096;
 
 fn main() {
-    let arguments = measure::arguments();
-    let [vocab, corpus, peer @ ..] = arguments.as_slice() else {
-        return println!("usage: VOCAB CORPUS [PEER COMMAND...]");
+    let mut arguments = measure::arguments();
+    let is_brief = measure::take_flag(&mut arguments, "--brief");
+    let [vocab, corpus, command @ ..] = arguments.as_slice() else {
+        return println!("usage: [--brief] VOCAB CORPUS [PEER COMMAND...]");
     };
     let text = std::fs::read(corpus).unwrap();
     let (documents, megabytes) = (documents(&text), text.len() as f64 / 1e6);
     let open = || Tokenizer::open(Path::new(vocab), None).unwrap();
-    let load = best_of(3, || timed(open).1);
+    let (tokenizer, load) = timed(open);
+    let digest = digest(&tokenizer, &documents);
     println!("load: {:.3} s", load.cpu);
     for threads in [1, 2] {
-        let pass = best_of(5, || count(&open(), &documents, threads));
+        let pass = best_of(3, || count(&open(), &documents, threads));
         let ours = megabytes / if threads == 1 { pass.cpu } else { pass.wall };
         println!("{threads} thread(s): {ours:.0} MB/s");
-        let Some(report) = measure::peer_output(peer, &[vocab, corpus, &threads.to_string()]) else { continue };
-        for (name, peer) in serde_json::from_str::<serde_json::Value>(&report).unwrap()["peers"].as_object().unwrap() {
-            if let Some((speed, peer_load)) = peer[if threads == 1 { "mb_per_cpu_s" } else { "mb_per_wall_s" }]
-                .as_f64()
-                .zip(peer["load_cpu_s"].as_f64())
-            {
-                println!(
-                    "  {name} {}: {speed:.0} MB/s, ours {:.2}x; our load takes {:.2}x its time",
-                    peer["version"].as_str().unwrap_or_default(),
-                    ours / speed,
-                    load.cpu / peer_load
-                );
-            }
+        for peer in measure::tokenizers::peers(command, vocab, corpus, threads, DOCUMENT_BYTES) {
+            println!(
+                "  {} ({}): {:.0} MB/s, ours {:.2}x; our load takes {:.2}x its time",
+                peer.name,
+                if digest.starts_with(&peer.digest) { "same ids" } else { "OTHER IDS" },
+                peer.speed,
+                ours / peer.speed,
+                load.cpu / peer.load_seconds
+            );
+        }
+        if is_brief {
+            return;
         }
     }
     let letters: Vec<_> =
@@ -51,6 +52,16 @@ fn main() {
     for (name, text) in [("letters", letters), ("spaces", [vec![b' '; 1 << 20], vec![b'a']].concat())] {
         println!("1 MB of {name}: {:.3} s", best_of(3, || count(&open(), &[&text], 1)).cpu);
     }
+}
+
+fn digest(tokenizer: &Tokenizer, documents: &[&[u8]]) -> String {
+    let (mut session, mut ids) = (tokenizer.session(), Vec::new());
+    let mut hash = ring::digest::Context::new(&ring::digest::SHA256);
+    for document in documents {
+        session.ids(document, Options::default(), &mut ids).unwrap();
+        hash.update(bytemuck::cast_slice(&ids));
+    }
+    hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// Runs of whole lines.

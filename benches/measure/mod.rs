@@ -5,6 +5,7 @@
 mod frames;
 #[cfg(unix)]
 pub mod sshd;
+pub mod tokenizers;
 
 use std::process::Command;
 use std::time::Instant;
@@ -22,6 +23,13 @@ pub struct Timing {
 /// Without the flag that Cargo adds.
 pub fn arguments() -> Vec<String> {
     std::env::args().skip(1).filter(|argument| argument != "--bench").collect()
+}
+
+/// Takes `flag` out of `arguments`, and tells whether it was there.
+pub fn take_flag(arguments: &mut Vec<String>, flag: &str) -> bool {
+    let before = arguments.len();
+    arguments.retain(|argument| argument != flag);
+    arguments.len() < before
 }
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, Timing) {

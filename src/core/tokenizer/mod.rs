@@ -7,10 +7,13 @@ mod library;
 pub mod lookup;
 mod normalizer;
 mod oddities;
+mod queue;
 mod rewritten;
 mod session;
 pub mod spelling;
 pub mod subword;
+#[cfg(test)]
+mod testing;
 mod trie;
 pub mod view;
 
@@ -25,6 +28,7 @@ pub use formats::{Format, SIZE_LIMIT, file_in, gguf, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
 pub use oddities::Oddity;
+pub use queue::Tokens;
 use session::Scratch;
 pub use session::Session;
 use subword::{Family, Subword};

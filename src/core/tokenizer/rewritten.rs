@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Options;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tracking {
     #[default]
@@ -9,6 +11,12 @@ pub enum Tracking {
     /// As the reference does: what several characters became comes from one of them.
     Reference,
     Exact,
+}
+
+impl Tracking {
+    pub fn of(options: Options) -> Self {
+        if options.exact_offsets { Self::Exact } else { Self::Reference }
+    }
 }
 
 struct Stretch {

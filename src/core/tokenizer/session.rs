@@ -1,6 +1,7 @@
 //! One thread's use of a tokenizer. It borrows a cache and hands it back warm.
 
-use super::bpe::{self, Sink};
+use super::bpe::{self, Part, Sink};
+use super::queue::{Mark, Marked, Queue, Tokens};
 use super::{Encoding, Model, Options, Tokenizer, subword};
 use crate::core::error::{Cause, Result};
 
@@ -14,11 +15,16 @@ pub struct Scratch {
 pub struct Session<'a> {
     tokenizer: &'a Tokenizer,
     scratch: Option<Scratch>,
+    queue: Queue,
 }
 
 impl Tokenizer {
     pub fn session(&self) -> Session<'_> {
-        Session { tokenizer: self, scratch: self.idle.lock().ok().and_then(|mut idle| idle.pop()) }
+        Session {
+            tokenizer: self,
+            scratch: self.idle.lock().ok().and_then(|mut idle| idle.pop()),
+            queue: Queue::default(),
+        }
     }
 }
 
@@ -43,6 +49,56 @@ impl Session<'_> {
     pub fn ids(&mut self, text: &[u8], options: Options, ids: &mut Vec<u32>) -> Result<()> {
         ids.clear();
         self.feed(text, options, ids)
+    }
+
+    /// Keeps `text` for [`Self::drain`], which is quicker for short texts than [`Self::ids`] with the default options.
+    pub fn queue(&mut self, text: &str) -> Result<()> {
+        let (tokenizer, queue, options) = (self.tokenizer, &mut self.queue, Options::default());
+        let queued = match &tokenizer.model {
+            Model::Engine(engine) => engine.parts(text.as_bytes(), options, false, |part, _| {
+                match part {
+                    Part::Added(id, _) => queue.mark(Mark::Added(id)),
+                    Part::Plain(plain) => {
+                        queue.text.extend_from_slice(plain);
+                        queue.part_ends.push(queue.text.len());
+                    }
+                }
+                Ok(())
+            }),
+            Model::Subword(subword) => {
+                subword.prepare(text, options, &mut self.scratch.get_or_insert_default().characters, &mut queue.text)
+            }
+            Model::Library(_) | Model::Lookup(_) => {
+                let mut ids = std::mem::take(&mut queue.tokens.ids);
+                self.feed(text.as_bytes(), options, &mut ids)?;
+                self.queue.tokens.ends.push(ids.len());
+                self.queue.tokens.ids = ids;
+                return Ok(());
+            }
+        };
+        queue.mark(Mark::EndOfText);
+        queued.map_err(|cause| tokenizer.fault(cause))
+    }
+
+    /// Gives `take` the tokens of the texts that were queued since the last time.
+    pub fn drain(&mut self, take: impl FnOnce(&Tokens)) -> Result<()> {
+        let Queue { text, part_ends, marks, tokens } = &mut self.queue;
+        let mut sink = Marked::new(marks, tokens);
+        match &self.tokenizer.model {
+            Model::Engine(engine) => {
+                let scratch = &mut self.scratch.get_or_insert_default().bytes;
+                engine.plain(text, part_ends, scratch, &mut sink).map_err(|cause| self.tokenizer.fault(cause))?;
+            }
+            Model::Subword(subword) => {
+                let Scratch { bytes, characters } = self.scratch.get_or_insert_default();
+                subword.feed_prepared(text, characters, &mut bytes.stages, &mut sink);
+            }
+            Model::Library(_) | Model::Lookup(_) => {}
+        }
+        sink.finish();
+        take(tokens);
+        self.queue.clear();
+        Ok(())
     }
 
     pub fn encode(&mut self, text: &[u8], options: Options) -> Result<Encoding> {

@@ -18,7 +18,7 @@ mod tests;
 
 use std::ops::Range;
 
-pub use cache::PACKED;
+pub use cache::{Cache, Entry, PACKED};
 pub use merge::{Lane, Merge, Merger};
 pub use offsets::Merges;
 pub use pairs::RANK_LIMIT;
@@ -30,6 +30,8 @@ pub use stages::{Sink, Stages};
 pub use table::{ID_LIMIT, Table};
 
 use super::Options;
+use super::normalizer::{Normalizer, Traced};
+use super::rewritten::Tracking;
 use crate::core::error::Cause;
 
 /// What a loader builds.
@@ -41,9 +43,21 @@ pub struct Vocabulary {
     /// Unset, the tokens can be listed but nothing can be encoded.
     pub splitter: Option<Splitter>,
     pub nfc: bool,
+    /// Any other, which takes UTF-8 only.
+    pub normalizer: Normalizer,
     pub prefix_space: bool,
     /// Set if offsets leave out spaces; true if a prefix space stays in them.
     pub trims_offsets: Option<bool>,
+}
+
+impl Vocabulary {
+    #[inline(always)]
+    fn normalized<'a>(&self, text: &'a [u8], tracking: Tracking) -> Result<Traced<'a>, Cause> {
+        if self.normalizer.is_empty() {
+            return Ok(Traced::of(text, if self.nfc { nfc::normalize(text, tracking) } else { None }));
+        }
+        self.normalizer.trace(text, tracking)
+    }
 }
 
 #[derive(Default)]
@@ -91,10 +105,9 @@ impl Engine {
             .filter(|added| !added.content.is_empty())
             .cloned()
             .partition(|added| added.normalized);
-        for added in late.iter_mut().filter(|_| vocabulary.nfc) {
-            if let Some(normalized) = nfc::normalize(added.content.as_bytes(), false) {
-                added.content = String::from_utf8_lossy(&normalized.text).into_owned();
-            }
+        for added in &mut late {
+            let normalized = vocabulary.normalized(added.content.as_bytes(), Tracking::Off)?;
+            added.content = String::from_utf8_lossy(normalized.text()).into_owned();
         }
         Ok(Self {
             seams: Seams::new(vocabulary.table.iter().map(|(_, token)| token)),
@@ -120,32 +133,35 @@ impl Engine {
                 sink.tokens(&[id], 0..length);
                 Ok(())
             }
-            Part::Plain(text) => self.plain(text, scratch, sink),
+            Part::Plain(text) => self.plain(text, &[text.len()], scratch, sink),
         })
     }
 
     /// Cuts out the added tokens, and normalizes and prefixes what lies between them.
     #[inline(always)]
-    fn parts(
+    pub fn parts(
         &self,
         text: &[u8],
         options: Options,
         with_sources: bool,
         mut each: impl FnMut(Part<'_>, Source<'_>) -> Result<(), Cause>,
     ) -> Result<(), Cause> {
+        if !self.vocabulary.normalizer.is_empty()
+            && let Err(error) = simdutf8::compat::from_utf8(text)
+        {
+            return Err(Cause::NeedsUtf8 { offset: error.valid_up_to() });
+        }
+        let tracking = if with_sources { Tracking::of(options) } else { Tracking::Off };
         let moved = |range: Range<usize>, by: usize| range.start + by..range.end + by;
         self.before_normalizer.split(text, options.specials_as_text, |outer, id| {
             if let Some(id) = id {
                 return each(Part::Added(id, outer.len()), &|range| moved(range, outer.start));
             }
             let raw = &text[outer.clone()];
-            let normalized = self.vocabulary.nfc.then(|| nfc::normalize(raw, with_sources)).flatten();
-            let clean = normalized.as_ref().map_or(raw, |normalized| &normalized.text);
+            let normalized = self.vocabulary.normalized(raw, tracking)?;
+            let clean = normalized.text();
             self.after_normalizer.split(clean, options.specials_as_text, |inner, id| {
-                let source = |range| {
-                    let range = moved(range, inner.start);
-                    moved(normalized.as_ref().map_or(range.clone(), |normalized| normalized.source(range)), outer.start)
-                };
+                let source = |range| moved(normalized.source(moved(range, inner.start)), outer.start);
                 match (id, &clean[inner.clone()]) {
                     (Some(id), _) => each(Part::Added(id, inner.len()), &source),
                     // The added space counts as the first character.

@@ -8,11 +8,11 @@ use unicode_normalization_alignments::{IsNormalized, UnicodeNormalization, is_nf
 use crate::core::tokenizer::rewritten::{Rewritten, Tracking};
 
 /// Nothing if `text` is in NFC already. Bytes that are not UTF-8 stay as they are.
-pub fn normalize(text: &[u8], with_sources: bool) -> Option<Rewritten> {
+pub fn normalize(text: &[u8], tracking: Tracking) -> Option<Rewritten> {
     if is_plainly_nfc(text) {
         return None;
     }
-    let mut normalized = Rewritten::new(if with_sources { Tracking::Reference } else { Tracking::Off });
+    let mut normalized = Rewritten::new(tracking);
     let mut origin = 0;
     for chunk in text.utf8_chunks() {
         normalized.push_changes(chunk.valid(), origin, chunk.valid().nfc());

@@ -50,6 +50,7 @@ impl Engine {
                 Part::Added(id, length) => out.push(id, 0..length),
                 Part::Plain(text) => self.plain(
                     text,
+                    &[text.len()],
                     scratch,
                     &mut Placed { engine: self, text, exact: options.exact_offsets, out: &mut out },
                 )?,

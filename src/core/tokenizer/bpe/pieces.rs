@@ -19,8 +19,14 @@ pub struct Scratch {
 }
 
 impl Engine {
-    /// Encodes text that holds no added token and is normalized already.
-    pub(super) fn plain(&self, text: &[u8], scratch: &mut Scratch, sink: &mut impl Sink) -> Result<(), Cause> {
+    /// Encodes text that holds no added token and is normalized already. Its parts are split alone, and none is empty.
+    pub fn plain(
+        &self,
+        text: &[u8],
+        mut part_ends: &[usize],
+        scratch: &mut Scratch,
+        sink: &mut impl Sink,
+    ) -> Result<(), Cause> {
         let Scratch { batch, touching, bounds, is_part, stages } = scratch;
         let mut encode = |pieces: &[usize]| {
             if text[pieces[0]..pieces[pieces.len() - 1]].is_ascii() {
@@ -34,16 +40,20 @@ impl Engine {
         let splitter = self.vocabulary.splitter.as_ref().ok_or(Cause::NeedsPattern)?;
         let Splitter::Known(pattern) = *splitter else {
             touching.clear();
-            splitter.pieces(text, |piece| {
-                if touching.last() != Some(&piece.start) || touching.len() == BATCH {
-                    if touching.len() > 1 {
-                        encode(touching);
+            let mut origin = 0;
+            for &end in part_ends {
+                splitter.pieces(&text[origin..end], |piece| {
+                    if touching.last() != Some(&(origin + piece.start)) || touching.len() == BATCH {
+                        if touching.len() > 1 {
+                            encode(touching);
+                        }
+                        touching.clear();
+                        touching.push(origin + piece.start);
                     }
-                    touching.clear();
-                    touching.push(piece.start);
-                }
-                touching.push(piece.end);
-            })?;
+                    touching.push(origin + piece.end);
+                })?;
+                origin = end;
+            }
             if touching.len() > 1 {
                 encode(touching);
             }
@@ -51,7 +61,7 @@ impl Engine {
         };
         let mut at = 0;
         while at < text.len() {
-            at = batch.fill(pattern, text, at);
+            at = batch.fill(pattern, text, at, &mut part_ends);
             encode(batch.bounds());
         }
         Ok(())

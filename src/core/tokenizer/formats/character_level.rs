@@ -1,68 +1,12 @@
 //! The stages of a `tokenizer.json` whose tokens are made of characters. Each function gives nothing for one that the
 //! engine does not cover exactly.
 
-use base64::Engine as _;
 use serde_json::Value;
 
 use super::pipeline::{split_patterns, stages};
 use crate::core::tokenizer::bpe::{Added, Splitter, Table};
-use crate::core::tokenizer::normalizer::{CharacterMap, Form, MARK, Step};
+use crate::core::tokenizer::normalizer::{MARK, Step};
 use crate::core::tokenizer::subword::{Prefix, Words};
-
-pub fn normalizer(normalizer: &Value) -> Option<Vec<Step>> {
-    let mut steps = Vec::new();
-    for stage in stages(normalizer, "normalizers") {
-        let flag = |name: &str| stage[name].as_bool();
-        match stage["type"].as_str()? {
-            "NFC" => steps.push(Step::Unicode(Form::Nfc)),
-            "NFD" => steps.push(Step::Unicode(Form::Nfd)),
-            "NFKC" => steps.push(Step::Unicode(Form::Nfkc)),
-            "NFKD" => steps.push(Step::Unicode(Form::Nfkd)),
-            "Lowercase" => steps.push(Step::Lowercase),
-            "StripAccents" => steps.push(Step::StripCombiningMarks),
-            "Nmt" => steps.push(Step::CleanForTranslation),
-            "Strip" => steps.push(Step::Strip { left: flag("strip_left")?, right: flag("strip_right")? }),
-            "Prepend" => {
-                steps.push(Step::Prepend(stage["prepend"].as_str().filter(|prefix| !prefix.is_empty())?.into()))
-            }
-            "Replace" => steps.push(replacement(&stage["pattern"], stage["content"].as_str()?.into())?),
-            "Precompiled" => {
-                let blob = base64::engine::general_purpose::STANDARD.decode(stage["precompiled_charsmap"].as_str()?);
-                steps.push(Step::MapGraphemes(CharacterMap::parse(&blob.ok()?)?));
-            }
-            "BertNormalizer" => {
-                if flag("clean_text")? {
-                    steps.push(Step::Clean);
-                }
-                if flag("handle_chinese_chars")? {
-                    steps.push(Step::SpaceAroundHan);
-                }
-                if flag("strip_accents").or(flag("lowercase"))? {
-                    steps.extend([Step::Unicode(Form::Nfd), Step::StripNonspacingMarks]);
-                }
-                if flag("lowercase")? {
-                    steps.push(Step::Lowercase);
-                }
-            }
-            _ => return None,
-        }
-    }
-    Some(steps)
-}
-
-fn replacement(pattern: &Value, to: String) -> Option<Step> {
-    if let Some(from) = pattern["String"].as_str() {
-        return (!from.is_empty()).then(|| Step::Replace { from: from.into(), to });
-    }
-    match pattern["Regex"].as_str()? {
-        " {2,}" if to == " " => Some(Step::Squeeze),
-        source => {
-            let pattern = Box::new(fancy_regex::Regex::new(source).ok()?);
-            // An empty match has no place in the original.
-            (!pattern.is_match("").ok()?).then_some(Step::ReplaceMatches { pattern, to })
-        }
-    }
-}
 
 pub fn words(pre_tokenizer: &Value, normalizer: &[Step]) -> Option<Words> {
     let mut stages = stages(pre_tokenizer, "pretokenizers");

@@ -1,8 +1,10 @@
 //! Which stages of a `tokenizer.json` the engine covers exactly. Each function gives nothing for one that it does not.
 
+use base64::Engine as _;
 use serde_json::Value;
 
 use crate::core::tokenizer::bpe::{Behavior, GPT2, Splitter};
+use crate::core::tokenizer::normalizer::{CharacterMap, Form, Step};
 
 /// The stage itself, or those of a sequence under `key`.
 pub fn stages<'a>(stage: &'a Value, key: &str) -> Vec<&'a Value> {
@@ -13,9 +15,59 @@ pub fn stages<'a>(stage: &'a Value, key: &str) -> Vec<&'a Value> {
     }
 }
 
-pub fn is_nfc(normalizer: &Value) -> Option<bool> {
-    let stages = stages(normalizer, "normalizers");
-    stages.iter().all(|stage| stage["type"] == "NFC").then_some(!stages.is_empty())
+pub fn normalizer(normalizer: &Value) -> Option<Vec<Step>> {
+    let mut steps = Vec::new();
+    for stage in stages(normalizer, "normalizers") {
+        let flag = |name: &str| stage[name].as_bool();
+        match stage["type"].as_str()? {
+            "NFC" => steps.push(Step::Unicode(Form::Nfc)),
+            "NFD" => steps.push(Step::Unicode(Form::Nfd)),
+            "NFKC" => steps.push(Step::Unicode(Form::Nfkc)),
+            "NFKD" => steps.push(Step::Unicode(Form::Nfkd)),
+            "Lowercase" => steps.push(Step::Lowercase),
+            "StripAccents" => steps.push(Step::StripCombiningMarks),
+            "Nmt" => steps.push(Step::CleanForTranslation),
+            "Strip" => steps.push(Step::Strip { left: flag("strip_left")?, right: flag("strip_right")? }),
+            "Prepend" => {
+                steps.push(Step::Prepend(stage["prepend"].as_str().filter(|prefix| !prefix.is_empty())?.into()))
+            }
+            "Replace" => steps.push(replacement(&stage["pattern"], stage["content"].as_str()?.into())?),
+            "Precompiled" => {
+                let blob = base64::engine::general_purpose::STANDARD.decode(stage["precompiled_charsmap"].as_str()?);
+                steps.push(Step::MapGraphemes(CharacterMap::parse(&blob.ok()?)?));
+            }
+            "BertNormalizer" => {
+                if flag("clean_text")? {
+                    steps.push(Step::Clean);
+                }
+                if flag("handle_chinese_chars")? {
+                    steps.push(Step::SpaceAroundHan);
+                }
+                if flag("strip_accents").or(flag("lowercase"))? {
+                    steps.extend([Step::Unicode(Form::Nfd), Step::StripNonspacingMarks]);
+                }
+                if flag("lowercase")? {
+                    steps.push(Step::Lowercase);
+                }
+            }
+            _ => return None,
+        }
+    }
+    Some(steps)
+}
+
+fn replacement(pattern: &Value, to: String) -> Option<Step> {
+    if let Some(from) = pattern["String"].as_str() {
+        return (!from.is_empty()).then(|| Step::Replace { from: from.into(), to });
+    }
+    match pattern["Regex"].as_str()? {
+        " {2,}" if to == " " => Some(Step::Squeeze),
+        source => {
+            let pattern = Box::new(fancy_regex::Regex::new(source).ok()?);
+            // An empty match has no place in the original.
+            (!pattern.is_match("").ok()?).then_some(Step::ReplaceMatches { pattern, to })
+        }
+    }
 }
 
 /// The splitter, and whether a space goes before each text.

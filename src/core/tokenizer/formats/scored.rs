@@ -168,3 +168,66 @@ impl Scored {
         Rule::Merges { ranked, ignore_merges: false, fuses_unknown: true }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::core::testing::seeded;
+    use crate::core::tokenizer::Options;
+
+    fn pieces(listed: &[(&str, f32, i32)]) -> Vec<Piece> {
+        listed.iter().map(|&(text, score, kind)| Piece { text: text.into(), score, kind }).collect()
+    }
+
+    fn ids(scored: Scored, text: &str) -> Vec<u32> {
+        let (tokenizer, mut ids) = (scored.build(Format::SentencePiece).unwrap(), Vec::new());
+        tokenizer.session().ids(text.as_bytes(), Options::default(), &mut ids).unwrap();
+        assert_eq!(tokenizer.encode(text.as_bytes(), Options::default()).unwrap().ids, ids);
+        ids
+    }
+
+    #[test]
+    fn the_best_piece_is_made_first_and_the_leftmost_on_a_tie() {
+        let spelled = |lengths| {
+            prop::collection::vec(prop::sample::select(vec!["a", "b", "▁", "中"]), lengths)
+                .prop_map(|parts| parts.concat())
+        };
+        proptest!(seeded(100), |(made in prop::collection::btree_map(spelled(2..5), -3..0i8, 0..40), text in spelled(0..100))| {
+            let mut listed = ["a", "b", "▁", "中"].map(|single| (single, -9.0, NORMAL)).to_vec();
+            listed.extend(made.iter().map(|(piece, score)| (piece.as_str(), f32::from(*score), NORMAL)));
+            let mut parts: Vec<_> = text.chars().map(String::from).collect();
+            while let Some((_, at)) = (1..parts.len()).filter_map(|at| Some((-made.get(&parts[at - 1..=at].concat())?, at))).min() {
+                let right = parts.remove(at);
+                parts[at - 1].push_str(&right);
+            }
+            let expected: Vec<_> = parts.iter().map(|part| listed.iter().position(|piece| piece.0 == part).unwrap() as u32).collect();
+            listed.push(("<unk>", 0.0, UNKNOWN));
+            prop_assert_eq!(ids(Scored { pieces: pieces(&listed), ..Scored::default() }, &text.replace(MARK, " ")), expected);
+        });
+    }
+
+    #[test]
+    fn a_user_defined_piece_stays_whole_and_only_llama_cpp_finds_a_control_piece() {
+        let listed = [
+            ("<unk>", 0.0, UNKNOWN),
+            ("<s>", 0.0, CONTROL),
+            ("bb", 0.0, USER_DEFINED),
+            ("▁", -3.0, NORMAL),
+            ("a", -3.0, NORMAL),
+            ("b", -3.0, NORMAL),
+            ("ab", -1.0, NORMAL),
+        ];
+        let scored = |is_unigram, finds_specials| Scored {
+            pieces: pieces(&listed),
+            is_unigram,
+            finds_specials,
+            adds_space: true,
+            ..Scored::default()
+        };
+        assert_eq!(ids(scored(false, false), "abb<s>a"), [3, 4, 2, 0, 4]);
+        assert_eq!(ids(scored(true, false), "abb<s>a"), [3, 4, 2, 0, 4]);
+        assert_eq!(ids(scored(false, true), "abb<s>a"), [3, 4, 2, 1, 3, 4]);
+    }
+}

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::core::testing::{seeded, tricky_text};
 use crate::core::tokenizer::library::Library;
+use crate::core::tokenizer::testing::assert_queued_alike;
 use crate::core::tokenizer::view::View;
 use crate::core::tokenizer::{Options, Tokenizer};
 
@@ -15,11 +16,21 @@ fn the_engine_gives_the_ids_and_offsets_of_the_reference() {
         { "type": "Split", "pattern": { "Regex": r"\p{L}{1,3}| +" }, "behavior": "Isolated", "invert": false },
         { "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": false },
     ] });
+    let chain = json!({ "type": "Sequence", "pretokenizers": [
+        { "type": "Split", "pattern": { "String": "_" }, "behavior": "Removed", "invert": false },
+        { "type": "Digits", "individual_digits": false },
+        { "type": "ByteLevel", "add_prefix_space": false, "trim_offsets": false, "use_regex": true },
+    ] });
     let variants = [
         vec![],
         vec![("/model/ignore_merges", json!(true))],
         vec![("/pre_tokenizer/add_prefix_space", json!(true))],
         vec![("/pre_tokenizer", by_regex)],
+        vec![("/pre_tokenizer", chain)],
+        vec![(
+            "/normalizer",
+            json!({ "type": "Sequence", "normalizers": [{ "type": "NFKC" }, { "type": "Lowercase" }] }),
+        )],
         vec![
             ("/post_processor", roberta),
             ("/normalizer", Value::Null),
@@ -36,6 +47,7 @@ fn the_engine_gives_the_ids_and_offsets_of_the_reference() {
         let (ours, reference) =
             (Tokenizer::from_json(&file.to_string()).unwrap(), Library::parse(&file.to_string()).unwrap());
         assert!(ours.engine().is_some());
+        proptest!(seeded(20), |(texts in prop::collection::vec(tricky_text(), 0..60))| assert_queued_alike(&ours, &texts));
         proptest!(seeded(300), |(text in tricky_text(), specials_as_text: bool, add_special: bool)| {
             let options = Options { specials_as_text, add_special, ..Options::default() };
             let encoding = ours.encode(text.as_bytes(), options).unwrap();

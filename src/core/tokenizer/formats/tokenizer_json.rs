@@ -13,6 +13,7 @@ use crate::core::json;
 use crate::core::tokenizer::bpe::{Added, Engine, Merge, RANK_LIMIT, Rule, Table, Vocabulary};
 use crate::core::tokenizer::library::Library;
 use crate::core::tokenizer::lookup::{Cutting, Lookup, Unit};
+use crate::core::tokenizer::normalizer::{Form, Normalizer, Step};
 use crate::core::tokenizer::subword::{self, Subword};
 use crate::core::tokenizer::{Model, Oddity, Pattern, Tokenizer};
 
@@ -85,8 +86,14 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
     if !model.is_plain_bpe() || !(file.decoder.is_null() || file.decoder["type"] == "ByteLevel") {
         return None;
     }
-    let (nfc, (splitter, prefix_space)) =
-        (pipeline::is_nfc(&file.normalizer)?, pipeline::splitter(&file.pre_tokenizer)?);
+    let (splitter, prefix_space) = pipeline::splitter(&file.pre_tokenizer)?;
+    let mut steps = pipeline::normalizer(&file.normalizer)?;
+    let round_trips = steps.is_empty();
+    // NFC alone has a quicker form, which also takes bytes that are not UTF-8.
+    let nfc = matches!(steps[..], [Step::Unicode(Form::Nfc)]);
+    if nfc {
+        steps.clear();
+    }
     let finish = pipeline::finish(&file.post_processor)?;
     let mut table = byte_level::table(vocab).ok()?;
     let substitutes = model.unk_token.is_some() || model.byte_fallback == Some(true);
@@ -96,13 +103,14 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
     let mut bytes = Vec::new();
     let merges = merges(model.merges?.get(), |left, right| byte_level::merge(&table, left, right, &mut bytes).ok())?;
     let rule = Rule::List { merges, ignore_merges: model.ignore_merges == Some(true) };
-    let added = byte_level::register(&mut table, file.added_tokens.clone(), !nfc).ok()?;
+    let added = byte_level::register(&mut table, file.added_tokens.clone(), round_trips).ok()?;
     let vocabulary = Vocabulary {
         table,
         rule,
         added,
         splitter: Some(splitter),
         nfc,
+        normalizer: Normalizer::new(steps),
         prefix_space,
         trims_offsets: finish.trims_offsets,
     };
@@ -112,7 +120,7 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
 
 /// As [`engine`], for tokens made of characters.
 fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokenizer> {
-    let normalizer = character_level::normalizer(&file.normalizer)?;
+    let normalizer = pipeline::normalizer(&file.normalizer)?;
     let words = character_level::words(&file.pre_tokenizer, &normalizer)?;
     let finish = pipeline::finish(&file.post_processor).filter(|finish| finish.trims_offsets.is_none())?;
     let decoder = file.decoder.to_string();
@@ -122,10 +130,10 @@ fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeni
     }
     let is_unigram = model.kind.as_deref().is_none_or(|kind| kind == "Unigram") && vocab.starts_with('[');
     let (mut table, rule) = if is_unigram { unigram(vocab)? } else { counted(model, vocab)? };
-    let unknown = if is_unigram {
-        Some(model.unk_id.filter(|&id| table.get(id).is_some())?)
-    } else {
-        model.unk_token.as_ref().and_then(|token| table.id(token.as_bytes()))
+    let unknown = match &model.unk_token {
+        _ if is_unigram => Some(model.unk_id.filter(|&id| table.get(id).is_some())?),
+        Some(token) => Some(table.id(token.as_bytes())?),
+        None => None,
     };
     let has_bytes = (0..=u8::MAX).any(|byte| table.id(format!("<0x{byte:02X}>").as_bytes()).is_some());
     let falls_back = model.byte_fallback == Some(true) && has_bytes;

@@ -19,6 +19,7 @@ enum Stage {
     Other(Step),
 }
 
+#[derive(Default)]
 pub struct Normalizer {
     stages: Vec<Stage>,
 }
@@ -71,6 +72,11 @@ impl Normalizer {
     }
 
     pub fn trace<'a>(&self, text: &'a [u8], tracking: Tracking) -> Result<Traced<'a>, Cause> {
+        if tracking == Tracking::Off {
+            let mut only = Rewritten::default();
+            only.text = self.rewrite(text, &mut Buffers::default())?.to_vec();
+            return Ok(Traced::of(text, Some(only)));
+        }
         let steps = self.stages.iter().flat_map(|stage| match stage {
             Stage::Local(shortcuts) => shortcuts.steps.as_slice(),
             Stage::Other(step) => std::slice::from_ref(step),
@@ -89,7 +95,13 @@ impl Normalizer {
     }
 }
 
-impl Traced<'_> {
+impl<'a> Traced<'a> {
+    #[inline]
+    pub fn of(original: &'a [u8], rewritten: Option<Rewritten>) -> Self {
+        Self { original, layers: rewritten.map_or_else(Vec::new, |only| vec![only]) }
+    }
+
+    #[inline]
     pub fn text(&self) -> &[u8] {
         self.layers.last().map_or(self.original, |last| &last.text)
     }

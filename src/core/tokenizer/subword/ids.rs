@@ -35,7 +35,7 @@ fn added_in(piece: &[u8]) -> Option<u32> {
 }
 
 impl Subword {
-    /// Sends the ids of `text` to `sink`, whose ranges mean nothing here.
+    /// Sends the ids of `text` to `sink`. Its ranges are of the prepared text.
     pub fn feed(
         &self,
         text: &str,
@@ -44,8 +44,19 @@ impl Subword {
         stages: &mut Stages,
         sink: &mut impl Sink,
     ) -> Result<(), Cause> {
-        self.prepare(text.as_bytes(), options, scratch)?;
-        let Scratch { prepared, bounds, work, .. } = scratch;
+        let mut prepared = std::mem::take(&mut scratch.prepared);
+        prepared.clear();
+        self.prepare(text, options, scratch, &mut prepared)?;
+        self.feed_prepared(&prepared, scratch, stages, sink);
+        scratch.prepared = prepared;
+        if text.len() > LONG_TEXT {
+            *scratch = Scratch::default();
+        }
+        Ok(())
+    }
+
+    pub fn feed_prepared(&self, prepared: &[u8], scratch: &mut Scratch, stages: &mut Stages, sink: &mut impl Sink) {
+        let Scratch { bounds, work, .. } = scratch;
         self.cuts.batches(prepared, bounds, |bounds| {
             stages.find(prepared, bounds, |_| false);
             if !stages.missed.is_empty() {
@@ -64,15 +75,17 @@ impl Subword {
                 }
             });
         });
-        if text.len() > LONG_TEXT {
-            *scratch = Scratch::default();
-        }
-        Ok(())
     }
 
-    fn prepare(&self, text: &[u8], options: Options, scratch: &mut Scratch) -> Result<(), Cause> {
-        let Scratch { normalized, spaced, prepared, .. } = scratch;
-        prepared.clear();
+    /// Appends `text` to those that are prepared already. No piece joins the two.
+    pub fn prepare(
+        &self,
+        text: &str,
+        options: Options,
+        scratch: &mut Scratch,
+        prepared: &mut Vec<u8>,
+    ) -> Result<(), Cause> {
+        let (Scratch { normalized, spaced, .. }, text) = (scratch, text.as_bytes());
         self.before_normalizer.split(text, options.specials_as_text, |outer, id| {
             if let Some(id) = id {
                 prepared.extend_from_slice(&written(id));

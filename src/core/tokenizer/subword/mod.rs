@@ -203,55 +203,28 @@ impl Model {
         cuts: &mut Cuts,
     ) -> Result<Self, Cause> {
         let needed = || unknown.ok_or(Cause::MissingKey { key: "unk_token".into() });
-        let mut is_token = [false; 256];
-        for (token, _) in tokens {
-            if let [ascii] = token {
-                is_token[usize::from(*ascii)] = true;
-            }
-        }
         match rule {
             Rule::Merges { ranked, ignore_merges, fuses_unknown } => {
-                let mut stands_in: foldhash::HashSet<u32> =
-                    byte_fallback.iter().flat_map(|bytes| bytes.iter().skip(0x80)).copied().collect();
-                stands_in.extend(
-                    byte_fallback
-                        .iter()
-                        .flat_map(|bytes| bytes.iter().zip(is_token))
-                        .filter(|(_, known)| !known)
-                        .map(|(id, _)| id),
-                );
-                let stand_in = match byte_fallback {
-                    Some(bytes) => StandIn::Bytes(bytes),
-                    None => StandIn::Unknown { id: needed()?, fuses: fuses_unknown },
-                };
-                if let StandIn::Unknown { id, .. } = stand_in {
-                    stands_in.insert(id);
-                }
                 if ranked.len() >= RANK_LIMIT {
                     return Err(Cause::BadMergeLine { line: RANK_LIMIT });
                 }
-                // A merge of a stand-in would span a place that its spelling does not show.
-                let merges_stand_ins =
-                    ranked.iter().any(|(merge, _)| stands_in.contains(&merge.left) || stands_in.contains(&merge.right));
-                if !ignore_merges && !merges_stand_ins {
-                    let fuses = matches!(stand_in, StandIn::Unknown { fuses: true, .. });
-                    cuts.add_seams(tokens, |byte| fuses && !is_token[usize::from(byte)]);
+                let stand_in = match (byte_fallback, unknown) {
+                    (Some(bytes), _) => StandIn::Bytes(bytes),
+                    (None, Some(id)) => StandIn::Unknown { id, fuses: fuses_unknown },
+                    (None, None) => StandIn::Nothing,
+                };
+                let bpe = CharacterBpe::new(tokens, &ranked, ignore_merges, stand_in);
+                if bpe.has_seams(&ranked) {
+                    cuts.add_seams(tokens, |byte| bpe.may_fuse(byte));
                 }
-                Ok(Self::Bpe(Box::new(CharacterBpe::new(tokens, &ranked, ignore_merges, stand_in))))
+                Ok(Self::Bpe(Box::new(bpe)))
             }
             Rule::WordPiece { inner_prefix, most_characters } => {
                 Ok(Self::WordPiece(WordPiece::new(tokens, &inner_prefix, most_characters, needed()?)))
             }
             Rule::Unigram { scores, unknown_score, sums_in_32_bits } => {
                 let (trie, unknown) = (Trie::new(tokens.to_vec()), needed()?);
-                let unigram = Unigram { trie, scores, unknown, unknown_score, sums_in_32_bits, byte_fallback };
-                if unigram.sums_are_exact() {
-                    // The unknown token's own spelling fuses too.
-                    let spelled = tokens.iter().find(|(_, id)| *id == unknown).map_or(&[][..], |(token, _)| token);
-                    let ends = [spelled.first(), spelled.last()];
-                    cuts.add_seams(tokens, |byte| !is_token[usize::from(byte)] || ends.contains(&Some(&byte)));
-                }
-                Ok(Self::Unigram(unigram))
+                Ok(Self::Unigram(Unigram { trie, scores, unknown, unknown_score, sums_in_32_bits, byte_fallback }))
             }
         }
     }

@@ -6,6 +6,7 @@ use super::cuts::Bounds;
 use super::{Model, Subword, Work};
 use crate::core::error::Cause;
 use crate::core::tokenizer::bpe::{Merges, Part, Source};
+use crate::core::tokenizer::normalizer::Traced;
 use crate::core::tokenizer::rewritten::Tracking;
 use crate::core::tokenizer::{Encoding, Options};
 
@@ -23,7 +24,15 @@ impl Subword {
             };
             match part {
                 Part::Added(id, length) => push(id, 0..length),
-                Part::Plain(word) => self.model.tokens(word, &mut work, push),
+                Part::Plain(word) => {
+                    // The reference's offsets slip past a dropped character.
+                    let kept = match &self.model {
+                        Model::Bpe(bpe) if options.exact_offsets => bpe.kept(word),
+                        _ => None,
+                    };
+                    let kept = Traced::of(word, kept);
+                    self.model.tokens(word, &mut work, |id, range| push(id, kept.source(range)));
+                }
             }
         })?;
         Ok(out)
@@ -45,7 +54,7 @@ impl Subword {
 
     /// Calls `each` with the added tokens, and with the pieces between them as the model is given them.
     fn words(&self, text: &[u8], options: Options, mut each: impl FnMut(Part<'_>, Source<'_>)) -> Result<(), Cause> {
-        let tracking = if options.exact_offsets { Tracking::Exact } else { Tracking::Reference };
+        let tracking = Tracking::of(options);
         let mut bounds = Bounds::default();
         self.before_normalizer.split(text, options.specials_as_text, |outer, id| {
             if let Some(id) = id {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use crate::core::testing::{seeded, tricky_text};
 use crate::core::tokenizer::library::Library;
+use crate::core::tokenizer::testing::assert_queued_alike;
 use crate::core::tokenizer::view::View;
 use crate::core::tokenizer::{Model, Options, Tokenizer};
 
@@ -114,12 +115,12 @@ fn model(kind: usize, flags: [bool; 3], sample: &str, picks: &[Index]) -> Value 
     tokens.sort();
     tokens.dedup();
     let ids: BTreeMap<_, _> = tokens.iter().zip(0..).collect();
-    // Few scores, so that paths tie; whole numbers have exact sums, and tenths do not.
+    // Few scores, so that paths tie, or would if tenths were not rounded.
     let score = |id: u32| -f64::from(id * 7 % 5 + 1) / if flags[1] { 1.0 } else { 10.0 };
     let scored: Vec<_> = ids.iter().map(|(token, id)| json!([token, score(*id)])).collect();
     match kind {
         0 => {
-            json!({ "type": "BPE", "vocab": ids, "merges": merges, "unk_token": "<L>", "byte_fallback": flags[0], "fuse_unk": flags[1], "ignore_merges": flags[2] })
+            json!({ "type": "BPE", "vocab": ids, "merges": merges, "unk_token": (picks.len() % 4 > 0).then_some("<L>"), "byte_fallback": flags[0], "fuse_unk": flags[1], "ignore_merges": flags[2] })
         }
         1 => {
             json!({ "type": "WordPiece", "vocab": ids, "unk_token": "<L>", "continuing_subword_prefix": "##", "max_input_chars_per_word": 12 })
@@ -151,6 +152,7 @@ fn every_family_gives_the_ids_offsets_and_text_of_the_reference() {
         let (ours, reference) = (Tokenizer::from_json(&file).unwrap(), Library::parse(&file).unwrap());
         prop_assert!(matches!(ours.model, Model::Subword(_)));
         prop_assert_eq!(ours.tokens(), reference.tokens());
+        assert_queued_alike(&ours, &others);
         let (options, mut ids) = (Options { specials_as_text, add_special, ..Options::default() }, Vec::new());
         for text in others.iter().chain([&sample, &sample.repeat(3)]) {
             let expected = reference.encode(text, options, true).unwrap();

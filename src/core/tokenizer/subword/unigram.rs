@@ -1,4 +1,6 @@
 //! Unigram: of all ways to write a word in tokens, the one with the highest sum of scores.
+//!
+//! A word has no seams here: the rounding of the sum so far decides between ways that would otherwise tie.
 
 use std::ops::Range;
 
@@ -24,13 +26,6 @@ pub struct Best {
 }
 
 impl Unigram {
-    /// Whether no sum is ever rounded. Only then does a part of a word have the same tokens alone as in its place.
-    pub fn sums_are_exact(&self) -> bool {
-        const GRAIN: f64 = (1u64 << 28) as f64;
-        let is_coarse = |score: &f64| (score * GRAIN).fract() == 0.0 && score.abs() < 256.0;
-        !self.sums_in_32_bits && self.scores.iter().chain([&self.unknown_score]).all(is_coarse)
-    }
-
     /// `best` is working memory.
     #[inline]
     pub fn tokens(&self, word: &[u8], best: &mut Vec<Best>, mut each: impl FnMut(u32, Range<usize>)) {

@@ -89,10 +89,13 @@ impl Masks {
     }
 
     /// The piece starts after the first that are certain, whatever follows the block's ASCII.
+    /// `text` may end within the block, and its end then counts as a start.
     #[inline(always)]
-    pub fn starts(&self, pattern: Pattern, text: &[u8]) -> u64 {
+    pub fn starts(mut self, pattern: Pattern, text: &[u8]) -> u64 {
+        let beyond = u64::MAX.unbounded_shl(text.len().min(BLOCK) as u32);
+        self.apostrophe &= !beyond;
         // DeepSeek's pattern does not take control characters for punctuation.
-        let stops = if pattern == Pattern::DeepSeek { !(self.graphic | self.white) } else { self.not_ascii };
+        let stops = beyond | if pattern == Pattern::DeepSeek { !(self.graphic | self.white) } else { self.not_ascii };
         let ascii = !stops & stops.wrapping_sub(1);
         // Where white space is cut depends on what ends it.
         let certain = u64::MAX.checked_shr((ascii & !self.white).leading_zeros()).unwrap_or(0);
@@ -100,7 +103,7 @@ impl Masks {
             Pattern::Gpt2 | Pattern::SmolLm2 => self.gpt2(pattern, text),
             _ => self.cl100k(pattern, text),
         };
-        starts & certain & !1
+        starts & certain & !1 | beyond & certain << 1
     }
 
     #[inline(always)]

@@ -165,7 +165,7 @@ impl Splitter {
             Self::Known(pattern) => {
                 let (mut batch, mut at) = (Batch::default(), 0);
                 while at < text.len() {
-                    at = batch.fill(*pattern, text, at);
+                    at = batch.fill(*pattern, text, at, &mut &[text.len()][..]);
                     batch.bounds().windows(2).for_each(|piece| each(piece[0]..piece[1]));
                 }
             }
@@ -217,25 +217,25 @@ impl Batch {
         &self.bounds[..self.count]
     }
 
-    /// Splits from `start` on, and gives where it stopped.
-    pub fn fill(&mut self, pattern: Pattern, text: &[u8], start: usize) -> usize {
+    /// Splits from `start` on, and gives where it stopped. No piece passes one of `ends`, which are taken off when reached.
+    pub fn fill(&mut self, pattern: Pattern, text: &[u8], start: usize, ends: &mut &[usize]) -> usize {
         #[cfg(target_arch = "x86_64")]
         if crate::core::cpu::has_avx2() {
             // SAFETY: the processor has the instructions, as just checked.
-            return unsafe { self.fill_avx2(pattern, text, start) };
+            return unsafe { self.fill_avx2(pattern, text, start, ends) };
         }
         #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
         if std::arch::is_aarch64_feature_detected!("neon") {
             // SAFETY: the processor has the instructions, as just checked.
-            return self.fill_with(|block| unsafe { Masks::neon(block) }, pattern, text, start);
+            return self.fill_with(|block| unsafe { Masks::neon(block) }, pattern, text, start, ends);
         }
-        self.fill_with(Masks::portable, pattern, text, start)
+        self.fill_with(Masks::portable, pattern, text, start, ends)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    fn fill_avx2(&mut self, pattern: Pattern, text: &[u8], start: usize) -> usize {
-        self.fill_with(|block| Masks::avx2(block), pattern, text, start)
+    fn fill_avx2(&mut self, pattern: Pattern, text: &[u8], start: usize, ends: &mut &[usize]) -> usize {
+        self.fill_with(|block| Masks::avx2(block), pattern, text, start, ends)
     }
 
     #[inline(always)]
@@ -245,25 +245,31 @@ impl Batch {
         pattern: Pattern,
         text: &[u8],
         mut at: usize,
+        ends: &mut &[usize],
     ) -> usize {
         let classes = pattern.classes();
         self.bounds[0] = at;
         let mut count = 1;
-        while at < text.len() && count + BLOCK <= BATCH {
-            let rest = &text[at..];
-            let worth_a_block = rest.first_chunk::<4>().is_some_and(|start| start.is_ascii());
-            let mut starts = match rest.first_chunk() {
+        while let Some(&end) = ends.first()
+            && count + BLOCK <= BATCH
+        {
+            if at == end {
+                *ends = &ends[1..];
+                continue;
+            }
+            let rest = &text[at..end];
+            let worth_a_block = text[at..].first_chunk::<4>().is_some_and(|start| start.is_ascii());
+            let mut starts = match text[at..].first_chunk() {
                 _ if !worth_a_block => 0,
                 Some(block) => classify(block).starts(pattern, rest),
                 None => {
-                    // Not ASCII, so that nothing is concluded about the end.
-                    let mut padded = [0x80; BLOCK];
+                    let mut padded = [0; BLOCK];
                     padded[..rest.len()].copy_from_slice(rest);
                     classify(&padded).starts(pattern, rest)
                 }
             };
             if starts == 0 {
-                at = scalar::piece_end(pattern, classes, text, at);
+                at = scalar::piece_end(pattern, classes, &text[..end], at);
                 self.bounds[count] = at;
                 count += 1;
                 continue;

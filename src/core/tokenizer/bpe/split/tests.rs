@@ -13,8 +13,9 @@ fn pieces(splitter: &Splitter, text: &[u8]) -> Vec<Range<usize>> {
 
 /// Always by the batch, which short texts otherwise skip.
 fn by_hand(pattern: Pattern, text: &str) -> Vec<Range<usize>> {
-    let mut batch = Batch::default();
-    assert_eq!(batch.fill(pattern, text.as_bytes(), 0), text.len());
+    // The text after a part must not matter.
+    let (mut batch, twice) = (Batch::default(), text.repeat(2));
+    assert_eq!(batch.fill(pattern, twice.as_bytes(), 0, &mut &[text.len()][..]), text.len());
     batch.bounds().windows(2).map(|piece| piece[0]..piece[1]).collect()
 }
 
@@ -61,8 +62,8 @@ fn the_portable_form_agrees_on_any_bytes() {
     proptest!(seeded(500), |(text in prop::collection::vec(prop_oneof![8 => 0..0x80u8, 1 => any::<u8>()], 1..150))| {
         for pattern in Pattern::NAMED {
             let (mut chosen, mut portable) = (Batch::default(), Batch::default());
-            chosen.fill(pattern, &text, 0);
-            portable.fill_with(Masks::portable, pattern, &text, 0);
+            chosen.fill(pattern, &text, 0, &mut &[text.len()][..]);
+            portable.fill_with(Masks::portable, pattern, &text, 0, &mut &[text.len()][..]);
             let next = |&at: &usize| (at < text.len()).then(|| scalar::piece_end(pattern, pattern.classes(), &text, at));
             prop_assert_eq!(chosen.bounds(), portable.bounds());
             prop_assert_eq!(chosen.bounds(), std::iter::successors(Some(0), next).collect::<Vec<_>>());

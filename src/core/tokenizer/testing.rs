@@ -1,0 +1,16 @@
+//! What the tests of both engines share.
+
+use super::{Options, Tokenizer};
+
+/// Texts that are queued together have the ids that each has alone.
+pub fn assert_queued_alike(tokenizer: &Tokenizer, texts: &[String]) {
+    let (mut session, mut ids, mut ends) = (tokenizer.session(), Vec::new(), Vec::new());
+    for text in texts {
+        session.queue(text).unwrap();
+        ids.extend(session.encode(text.as_bytes(), Options::default()).unwrap().ids);
+        ends.push(ids.len());
+    }
+    let mut queued = None;
+    session.drain(|tokens| queued = Some((tokens.ids.clone(), tokens.ends.clone()))).unwrap();
+    assert_eq!(queued, Some((ids, ends)), "{texts:?}");
+}
