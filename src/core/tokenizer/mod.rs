@@ -28,7 +28,6 @@ pub use formats::{Format, SIZE_LIMIT, file_in, gguf, is_vocabulary_file};
 use library::Library;
 use lookup::Lookup;
 pub use oddities::Oddity;
-pub use queue::Tokens;
 use session::Scratch;
 pub use session::Session;
 use subword::{Family, Subword};

@@ -83,8 +83,12 @@ impl Subword {
         let (mut late, early): (Vec<_>, Vec<_>) =
             added.iter().filter(|added| !added.content.is_empty()).cloned().partition(|added| added.normalized);
         let is_marked = matches!(words, Words::Marked { .. } | Words::MarkedAtBlanks);
-        // Otherwise it would fall back to the byte of a space, and not to its own three.
-        let mark_is_safe = byte_fallback.is_none() || table.id(MARK.as_bytes()).is_some();
+        let mark_is_safe = match byte_fallback {
+            // Otherwise it would fall back to the byte of a space, and not to its own three.
+            Some(_) => table.id(MARK.as_bytes()).is_some(),
+            // After a dropped character, the reference's offsets depend on how long a `▁` is.
+            None => unknown.is_some(),
+        };
         if is_marked && !mark_is_safe {
             return Err(Cause::MissingKey { key: MARK.into() });
         }

@@ -104,7 +104,7 @@ fn grown(sample: &str, picks: &[Index]) -> (Vec<String>, Vec<[String; 2]>) {
     (tokens, merges)
 }
 
-fn model(kind: usize, flags: [bool; 3], sample: &str, picks: &[Index]) -> Value {
+fn model(kind: usize, flags: [bool; 3], drops: bool, sample: &str, picks: &[Index]) -> Value {
     let (mut tokens, merges) = grown(sample, picks);
     tokens.push("<L>".into());
     if kind == 1 {
@@ -120,7 +120,7 @@ fn model(kind: usize, flags: [bool; 3], sample: &str, picks: &[Index]) -> Value 
     let scored: Vec<_> = ids.iter().map(|(token, id)| json!([token, score(*id)])).collect();
     match kind {
         0 => {
-            json!({ "type": "BPE", "vocab": ids, "merges": merges, "unk_token": (picks.len() % 4 > 0).then_some("<L>"), "byte_fallback": flags[0], "fuse_unk": flags[1], "ignore_merges": flags[2] })
+            json!({ "type": "BPE", "vocab": ids, "merges": merges, "unk_token": (!drops).then_some("<L>"), "byte_fallback": flags[0], "fuse_unk": flags[1], "ignore_merges": flags[2] })
         }
         1 => {
             json!({ "type": "WordPiece", "vocab": ids, "unk_token": "<L>", "continuing_subword_prefix": "##", "max_input_chars_per_word": 12 })
@@ -144,8 +144,9 @@ fn every_family_gives_the_ids_offsets_and_text_of_the_reference() {
     let stages = (select(normalizers()), select(pre_tokenizers()), 0..3usize, any::<[bool; 3]>(), any::<bool>());
     let texts = (tricky_text(), prop::collection::vec(any::<Index>(), 0..60), prop::collection::vec(tricky_text(), 3));
     proptest!(seeded(300), |((normalizer, pre_tokenizer, kind, flags, late) in stages, (sample, picks, others) in texts, specials_as_text: bool, add_special: bool)| {
+        let drops = picks.len() % 3 == 0 && !pre_tokenizer.to_string().contains("Metaspace");
         let file = json!({
-            "added_tokens": added_tokens(late), "normalizer": normalizer, "pre_tokenizer": pre_tokenizer, "model": model(kind, flags, &sample, &picks),
+            "added_tokens": added_tokens(late), "normalizer": normalizer, "pre_tokenizer": pre_tokenizer, "model": model(kind, flags, drops, &sample, &picks),
             "post_processor": { "type": "BertProcessing", "cls": ["<L>", 1], "sep": ["<R>", 2] },
             "decoder": { "type": "Metaspace", "replacement": "▁" },
         }).to_string();
