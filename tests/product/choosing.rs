@@ -135,3 +135,12 @@ fn a_gguf_and_a_tekken_file_open_in_the_window_under_any_name() {
         screen.expect("37 tokens");
     }
 }
+
+#[test]
+fn a_rank_file_is_known_whatever_ends_its_lines() {
+    let folder = TempDir::new().unwrap();
+    for ending in ["\n", "\r\n", "\r", "\n\n"] {
+        let file = write(&folder.path().join("tokenizer.model"), ["YQ== 0", "Yg== 1", "YWI= 2"].join(ending));
+        assert_eq!(trainscope!("tokenize", file, "ab", "--pattern", "gpt2", "--json").json()["ids"][0], 2);
+    }
+}

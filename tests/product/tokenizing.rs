@@ -65,6 +65,8 @@ fn a_broken_vocabulary_names_its_file_and_fault() {
         ("other.json", "{}", "`model`"),
         ("ranks.tiktoken", "YQ== 0\n!! 1\n", "line 2"),
         ("twice.tiktoken", "YQ== 0\nYg== 0\n", "Yg== 0"),
+        ("tokenizer.model", "", "empty"),
+        ("page.gguf", "<html>Not found</html>", "GGUF"),
         ("spiece.model", "not a protobuf", "SentencePiece"),
     ];
     for (name, content, fault) in broken {

@@ -44,7 +44,11 @@ pub fn complete(format: Format, mut vocabulary: Vocabulary, picked: Option<Patte
     let (checksum, table) = (fingerprint(&vocabulary.table, FINGERPRINTED), &mut vocabulary.table);
     // A vocabulary that extends a known one has other tokens where that has its special ones.
     let is_free = |&(content, id): &(&str, u32)| table.get(id).is_none_or(|token| token == content.as_bytes());
-    let known = ENCODINGS.iter().find(|(known, _, specials)| *known == checksum && specials.iter().all(is_free));
+    // A file that was cut short begins the same. A whole one reaches its first special token, or leaves one id free.
+    let is_whole = |specials: &[(&str, u32)]| table.get(specials[0].1.saturating_sub(2)).is_some();
+    let known = ENCODINGS
+        .iter()
+        .find(|(known, _, specials)| *known == checksum && is_whole(specials) && specials.iter().all(is_free));
     // Tokens that were added later all come after the encoding's own.
     let lacks =
         |specials: &[(&str, u32)]| vocabulary.added.iter().all(|added| specials.iter().all(|(_, id)| added.id > *id));

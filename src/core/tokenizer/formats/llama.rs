@@ -21,7 +21,7 @@ impl Llama {
         // Llama 3 begins with all of cl100k, so only its whole list tells the two apart.
         if known::fingerprint(table, 128_000) == 0x4827_9218 {
             Some(Self::Three)
-        } else if known::fingerprint(table, 50_000) == 0x0c6a_fcd1 {
+        } else if known::fingerprint(table, 50_000) == 0x0c6a_fcd1 && table.get(199_999).is_some() {
             Some(Self::Four)
         } else {
             None

@@ -119,6 +119,9 @@ pub fn file_in(folder: &Path) -> Option<PathBuf> {
 pub fn open(path: &Path, pattern: Option<Pattern>) -> Result<Tokenizer> {
     let is_folder = files::is_folder(path).at(path)?;
     let file = if is_folder { file_in(path).ok_or_else(|| Cause::NoVocabulary.at(path))? } else { path.to_owned() };
+    if files::open(&file)?.1 == 0 {
+        return Err(Cause::Empty.at(file));
+    }
     let by_kind: Loader = if files::extension(&file) == "json" { tokenizer_json::load } else { lines::load };
     let by_name = rank_of(&file).map(|rank| FORMATS[rank].1);
     let load = loader_by_content(&file).or(by_name).unwrap_or(by_kind);

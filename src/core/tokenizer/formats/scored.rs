@@ -142,7 +142,8 @@ impl Scored {
         Rule::Unigram {
             scores: self.pieces.iter().map(|piece| score(piece).into()).collect(),
             unknown_score: (worst - UNKNOWN_PENALTY).into(),
-            sums_in_32_bits: true,
+            // llama.cpp sums in doubles, which breaks ties in another way.
+            sums_in_32_bits: !self.finds_specials,
         }
     }
 

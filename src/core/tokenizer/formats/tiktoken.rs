@@ -20,11 +20,14 @@ fn entry(line: &str) -> Option<(Vec<u8>, u32)> {
     Some((base64::engine::general_purpose::STANDARD.decode(token).ok()?, rank.parse().ok()?))
 }
 
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 /// Llama 3 calls its rank file `tokenizer.model`, and tiktoken's cache gives no extension at all.
 pub fn is_rank_file(path: &Path) -> bool {
     let head = files::head(path, 256).unwrap_or_default();
-    files::text(&head)
-        .lines()
+    lines(&files::text(&head))
         .filter(|line| !line.trim().is_empty())
         .take(3)
         .filter_map(entry)
@@ -34,7 +37,7 @@ pub fn is_rank_file(path: &Path) -> bool {
 
 fn table(text: &str) -> Result<Table, Cause> {
     let mut table = Table::default();
-    for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
+    for (line, number) in lines(text).zip(1..).filter(|(line, _)| !line.trim().is_empty()) {
         let (token, rank) = entry(line).ok_or(Cause::BadRankLine { line: number })?;
         if !table.insert(rank, &token) {
             return Err(Cause::BadId { token: line.to_owned() });
