@@ -96,6 +96,28 @@ fn a_second_command_reads_no_weights_and_says_the_same() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_comparison_reads_each_model_once_and_gives_the_same_figures() {
+    const VALUES: usize = 1_000_000;
+    let folder = tempfile::tempdir().unwrap();
+    let [model, base] = [7, 11].map(|period| {
+        let values: Vec<_> = (0..VALUES).map(|index| (index % period) as f32).collect();
+        write_tensors(
+            &folder.path().join(format!("{period}.safetensors")),
+            &[floats("a", &values), floats("b", &[1.0])],
+        )
+    });
+    let (setting, apart) = (Setting::new(), Setting::new());
+    let mut compare = setting.command("weights", &model);
+    let (together, read) = with_bytes_read(compare.arg("--against").arg(base));
+    assert!(read < 10 * VALUES as u64, "{read}");
+    let alone = with_bytes_read(&apart.command("weights", &model)).0;
+    let tensors =
+        |printed: &str| serde_json::from_str::<serde_json::Value>(printed).unwrap()["tensors"]["a"]["std"].clone();
+    assert!(tensors(&alone).is_f64() && tensors(&together) == tensors(&alone));
+}
+
+#[test]
 #[cfg(unix)]
 fn weights_changed_in_place_with_their_size_and_time_kept_are_read_again() {
     let setting = Setting::new();

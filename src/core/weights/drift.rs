@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Model;
 use super::blocks::{self, Reader};
+use super::{Model, Moments};
 use crate::core::error::Result;
 use crate::core::job::Job;
 
@@ -43,28 +43,47 @@ pub struct Drift {
 
 impl Drift {
     pub fn between(model: &Model, base: &Model, job: &Job) -> Result<Self> {
+        Ok(Self::with_moments(model, base, false, job)?.0)
+    }
+
+    /// Also the model's own figures if they are `wanted` and all its tensors are compared, so that it is read once.
+    pub(super) fn with_moments(
+        model: &Model,
+        base: &Model,
+        wanted: bool,
+        job: &Job,
+    ) -> Result<(Self, Option<Vec<Moments>>)> {
         let (names, tensors): (Vec<_>, Vec<_>) = base.tensors.iter().unzip();
         let partner = |index: usize| model.tensors.get(names[index]).filter(|own| own.shape == tensors[index].shape);
+        let shared: Vec<_> = (0..names.len()).filter(|&index| partner(index).is_some()).collect();
+        let takes_moments = wanted && shared.len() == model.tensors.len();
         let measure = |[(theirs, before), (ours, after)]: &mut [(Reader<'_>, Vec<f64>); 2],
                        index: usize,
                        block: std::ops::Range<u64>| {
             before.clear();
             after.clear();
             theirs.read(tensors[index], block.clone())?.widen_into(before);
+            let mut moments = Moments::default();
             if let Some(own) = partner(index) {
-                ours.read(own, block)?.widen_into(after);
+                let values = ours.read(own, block)?;
+                if takes_moments {
+                    moments = Moments::of(&values);
+                }
+                values.widen_into(after);
             }
             after.iter_mut().zip(&*before).for_each(|(after, before)| *after -= before);
-            Ok(Change { difference: sum_of_squares(after), base: sum_of_squares(before) })
+            Ok((Change { difference: sum_of_squares(after), base: sum_of_squares(before) }, moments))
         };
         let scratch = || [base, model].map(|side| (Reader::new(side), Vec::new()));
-        let changes = blocks::fold(&tensors, job, scratch, measure, Change::join)?;
+        let join = |so_far: (Change, Moments), next: (Change, Moments)| (so_far.0.join(next.0), so_far.1.join(next.1));
+        let (changes, moments): (Vec<_>, Vec<_>) =
+            blocks::fold(&tensors, job, scratch, measure, join)?.into_iter().unzip();
         model.unchanged().and(base.unchanged())?;
 
-        let shared = (0..names.len()).filter(|&index| partner(index).is_some());
-        let tensors: BTreeMap<_, _> = shared.map(|index| (names[index].clone(), changes[index])).collect();
+        let moments = takes_moments.then(|| shared.iter().map(|&index| moments[index]).collect());
+        let tensors: BTreeMap<_, _> = shared.iter().map(|&index| (names[index].clone(), changes[index])).collect();
         let only_ours = model.tensors.keys().filter(|name| !base.tensors.contains_key(*name));
-        Ok(Self {
+        let drift = Self {
             unmatched: names
                 .into_iter()
                 .filter(|name| !tensors.contains_key(*name))
@@ -73,7 +92,8 @@ impl Drift {
                 .collect(),
             total: changes.into_iter().reduce(Change::join).filter(|_| !tensors.is_empty()),
             tensors,
-        })
+        };
+        Ok((drift, moments))
     }
 }
 

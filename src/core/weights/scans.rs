@@ -63,7 +63,12 @@ impl Scans {
         let mut is_read = false;
         let drift = self.drifts.get_or_scan(&key, job, || {
             is_read = true;
-            Drift::between(model, base, job)
+            let of_moments = Key::new(MOMENTS, "", model.files.clone());
+            let (drift, moments) = Drift::with_moments(model, base, self.moments.get(&of_moments).is_none(), job)?;
+            if let Some(moments) = moments {
+                self.moments.put(&of_moments, &Arc::new(moments));
+            }
+            Ok(drift)
         })?;
         if !is_read {
             job.advance(base.elements());
