@@ -1,23 +1,23 @@
 finding_weights_unusable = The tensors cannot be loaded: { $cause }.
     .fix = Copy or download the file again, or use another checkpoint.
-finding_policy_config_unusable = The policy's config cannot be loaded: { $cause }.
-    .fix = Copy config.json from another checkpoint of this run, or from the policy section of train_config.json.
+finding_policy_config_unusable = The model's config cannot be loaded: { $cause }.
+    .fix = Copy config.json from another checkpoint of this run, or download it again. In LeRobot, train_config.json holds it as its policy section.
 finding_processor_unusable = A processor cannot be loaded: { $cause }.
     .fix = Copy the file from another checkpoint of this run; processors do not change during training.
 finding_train_config_unusable = The training config cannot be loaded: { $cause }.
     .fix = Copy train_config.json from another checkpoint of this run.
 finding_training_state_unusable = The training state cannot be loaded: { $cause }.
-    .fix = Resume from another checkpoint, or start a new run from these weights with --policy.path.
+    .fix = Resume from another checkpoint, or start a new run from these weights (in LeRobot, with --policy.path).
 finding_ema_unusable = The averaged (EMA) weights cannot be loaded: { $cause }.
     .fix = Use pretrained_model, which is not affected. Without its state, a resume starts the average again.
 finding_tokenizer_unusable = The tokenizer cannot be loaded: { $cause }.
     .fix = Copy it from another checkpoint of this run, or download it again.
-finding_byte_order_mark = The file starts with a byte order mark, which LeRobot's JSON reader refuses.
+finding_byte_order_mark = The file starts with a byte order mark, which Python's JSON reader refuses.
     .fix = Save it as UTF-8 without a BOM.
 finding_still_writing = This checkpoint was written to in the last minute and may not be finished.
     .fix = Check it again when the save or copy is done.
 finding_no_training_state = These are weights alone, without the training state that a resume needs.
-    .fix = To train further, start a new run from them with --policy.path.
+    .fix = To train further, start a new run from them (in LeRobot, with --policy.path).
 finding_weights_distributed = The weights are saved only as distributed shards, which inference does not load.
     .fix = Convert them with lerobot-convert-dcp.
 finding_weights_unread = The weights are not in the safetensors format, so their tensors were not checked.
@@ -29,7 +29,7 @@ finding_action_steps_beyond_chunk = n_action_steps is { $steps }, more than the 
 finding_tensor_missing = { $count ->
         [one] The tensor { $tensor } is missing.
        *[other] { $count } tensors are missing, among them { $tensor }.
-    } LeRobot only warns, and goes on with random values.
+    } Loading only warns, and goes on with random values.
     .fix = Copy the weights again from their source, or use another checkpoint.
 finding_tensor_of_shape_missing = The optimizer trained { $count ->
         [one] a tensor
@@ -82,8 +82,8 @@ finding_camera_unfed = The policy has a camera, { $camera }, that the dataset la
     .fix = If the dataset has it under another name, map that with --rename_map.
 finding_base_model_unusable = The adapter's base model cannot be loaded: { $cause }.
     .fix = Put it back, or set base_model_name_or_path in adapter_config.json to its new place.
-finding_base_model_elsewhere = The base model { $name } is not at hand: the run was moved, or the model is on the Hub.
-    .fix = Make sure that the machine that runs the policy can load it.
+finding_base_model_elsewhere = The base model { $name } is not at hand: the run was moved, or the model is on the Hub or not saved as safetensors.
+    .fix = Make sure that the machine that runs the adapter can load it.
 finding_step_mismatch = { $key } is { $value } in the checkpoint of step { $step }, so a resume goes on from the wrong place.
     .fix = Use the training state that was saved with these weights.
 finding_optimizer_mismatch = The optimizer's state does not fit this model: { $key } is missing or of another size.
@@ -137,7 +137,7 @@ verdict_scanning = Scanning…
 verdict_unscanned = Not scanned
 runs_verdicts =
     Newest checkpoint
-    Runs on the robot: { $inference }
+    { $purpose }: { $inference }
     Resume: { $resume }
 job_checking = Checking { $name }
 job_scanning = Scanning the weights of { $name }

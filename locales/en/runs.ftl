@@ -3,7 +3,7 @@ tab_parameters = Parameters
 tab_checkpoints = Checkpoints
 runs_filter = Filter runs
 runs_none = No run here yet
-runs_none_detail = Trainscope looked { $depth } folders deep for checkpoints/<step>/, train_config.json and policy weights. It keeps watching: a run has no folder before its first save.
+runs_none_detail = Trainscope looked { $depth } folders deep for checkpoints/<step>/, train_config.json and model weights. It keeps watching: a run has no folder before its first save.
 runs_open_other = Open another…
 watch_waiting = No run in { $path } yet; waiting for its first save
 

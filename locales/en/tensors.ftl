@@ -5,7 +5,7 @@ finding_tensor_misnamed = The model needs { $expected }, but the file has it as 
        *[other] { $count } tensors
     } random.
     .fix = Give the tensors the model's names, or set compile_model as it was in training.
-finding_tensor_left_out = The config builds the model without the part that { $tensor } belongs to, so it acts otherwise than it was trained to.
+finding_tensor_left_out = The config builds the model without the part that { $tensor } belongs to, so it behaves otherwise than it was trained to.
     .fix = Use the config that was saved with these weights.
 finding_tensor_refused = The loader demands exactly its own tensors, and { $count ->
         [one] { $tensor } is

@@ -66,7 +66,7 @@ verdict_last_sound = The last sound checkpoint is that of step { $step }.
 
 # Evidence
 evidence_title = Checked
-evidence_files = The files that LeRobot reads, among the { $count } here
+evidence_files = The files that loading needs, among the { $count } here
 evidence_release = Every key, value and processor step, against LeRobot { $release }
 evidence_second_config = config.json against train_config.json
 evidence_tensors = The names and shapes of { $count } tensors, against the config
@@ -97,4 +97,7 @@ finding_not_scanned = The values of the weights, or the frames of the dataset, h
     .fix = Select the checkpoint, or choose Check all.
 unchecked_frames = The dataset's frames and videos, which have not been read
 findings_check_all = Check all
-findings_check_all_hint = Reads the weights of the { $count } that have not been scanned
+findings_check_all_hint = { $count ->
+        [one] Reads the weights of the one checkpoint that has not been scanned
+       *[other] Reads the weights of the { $count } checkpoints that have not been scanned
+    }

@@ -1,23 +1,23 @@
 finding_weights_unusable = 张量无法加载：{ $cause }。
     .fix = 请重新复制或下载该文件，或改用其他检查点。
-finding_policy_config_unusable = 策略配置无法加载：{ $cause }。
-    .fix = 请从本次训练的其他检查点复制 config.json，或用 train_config.json 中的 policy 部分重建。
+finding_policy_config_unusable = 模型配置无法加载：{ $cause }。
+    .fix = 请从本次训练的其他检查点复制 config.json，或重新下载。在 LeRobot 中也可用 train_config.json 的 policy 部分重建。
 finding_processor_unusable = 处理器无法加载：{ $cause }。
     .fix = 请从本次训练的其他检查点复制该文件，处理器在训练中不会变化。
 finding_train_config_unusable = 训练配置无法加载：{ $cause }。
     .fix = 请从本次训练的其他检查点复制 train_config.json。
 finding_training_state_unusable = 训练状态无法加载：{ $cause }。
-    .fix = 请从其他检查点续训，或用 --policy.path 以这份权重开始新的训练。
+    .fix = 请从其他检查点续训，或以这份权重开始新的训练（LeRobot 中用 --policy.path）。
 finding_ema_unusable = 滑动平均（EMA）权重无法加载：{ $cause }。
     .fix = 请使用不受影响的 pretrained_model。缺少 EMA 状态时，续训会重新开始平均。
 finding_tokenizer_unusable = 分词器无法加载：{ $cause }。
     .fix = 请从本次训练的其他检查点复制，或重新下载。
-finding_byte_order_mark = 文件以 BOM 开头，LeRobot 读取 JSON 时会报错。
+finding_byte_order_mark = 文件以 BOM 开头，Python 读取 JSON 时会报错。
     .fix = 请另存为不带 BOM 的 UTF-8。
 finding_still_writing = 这个检查点在一分钟内有过写入，可能还没保存完。
     .fix = 请在保存或复制结束后再检查。
 finding_no_training_state = 这里只有权重，没有续训所需的训练状态。
-    .fix = 如需继续训练，请用 --policy.path 以它开始新的训练。
+    .fix = 如需继续训练，请以它开始新的训练（LeRobot 中用 --policy.path）。
 finding_weights_distributed = 权重只保存为分布式分片，推理时无法加载。
     .fix = 请用 lerobot-convert-dcp 转换。
 finding_weights_unread = 权重不是 safetensors 格式，因此没有检查其中的张量。
@@ -26,7 +26,7 @@ finding_config_changed = { $key } 现在是 { $value }，但训练权重时是 {
     .fix = 请改回原值。
 finding_action_steps_beyond_chunk = n_action_steps 为 { $steps }，超过了策略一次预测的 chunk_size（{ $chunk }）。
     .fix = 请把 n_action_steps 调到不大于 chunk_size。
-finding_tensor_missing = 缺少 { $count } 个张量，包括 { $tensor }。LeRobot 只会给出警告，然后用随机值继续运行。
+finding_tensor_missing = 缺少 { $count } 个张量，包括 { $tensor }。加载时只会给出警告，然后用随机值继续运行。
     .fix = 请从来源重新复制权重，或改用其他检查点。
 finding_tensor_of_shape_missing = 优化器训练过的张量中有 { $count } 个不在权重里，第一个的形状是 { $shape }。LeRobot 只会给出警告，然后用随机值继续运行。
     .fix = 请从来源重新复制权重，或改用其他检查点。
@@ -70,8 +70,8 @@ finding_camera_unfed = 策略有相机 { $camera }，而数据集没有，该输
     .fix = 如果数据集里它叫别的名字，请用 --rename_map 对应。
 finding_base_model_unusable = 适配器的基础模型无法加载：{ $cause }。
     .fix = 请把它放回原处，或把 adapter_config.json 中的 base_model_name_or_path 改为新位置。
-finding_base_model_elsewhere = 本机找不到基础模型 { $name }：训练目录被移动过，或模型在 Hub 上。
-    .fix = 请确认运行策略的机器上能取到它。
+finding_base_model_elsewhere = 本机找不到基础模型 { $name }：训练目录被移动过，或模型在 Hub 上、不是 safetensors 格式。
+    .fix = 请确认运行适配器的机器上能取到它。
 finding_step_mismatch = 第 { $step } 步的检查点里 { $key } 却是 { $value }，续训会从错误的位置继续。
     .fix = 请使用与这份权重一起保存的训练状态。
 finding_optimizer_mismatch = 优化器状态与模型不符：{ $key } 缺失或大小不对。
@@ -125,7 +125,7 @@ verdict_scanning = 扫描中…
 verdict_unscanned = 未扫描
 runs_verdicts =
     最新检查点
-    推理：{ $inference }
+    { $purpose }：{ $inference }
     续训：{ $resume }
 job_checking = 正在检查 { $name }
 job_scanning = 正在扫描 { $name } 的权重

@@ -3,7 +3,7 @@ tab_parameters = 参数
 tab_checkpoints = 检查点
 runs_filter = 筛选训练
 runs_none = 这里还没有训练
-runs_none_detail = 已向下查找 { $depth } 层，没有发现 checkpoints/<步数>/、train_config.json 或策略权重。训练在第一次保存之前还没有文件夹，Trainscope 会继续监视。
+runs_none_detail = 已向下查找 { $depth } 层，没有发现 checkpoints/<步数>/、train_config.json 或模型权重。训练在第一次保存之前还没有文件夹，Trainscope 会继续监视。
 runs_open_other = 打开其他位置…
 watch_waiting = { $path } 中还没有训练，正在等待第一次保存
 

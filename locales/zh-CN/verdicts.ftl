@@ -66,7 +66,7 @@ verdict_last_sound = 最后一个正常的检查点在第 { $step } 步。
 
 # 依据
 evidence_title = 已检查
-evidence_files = 此处 { $count } 个文件中 LeRobot 会读取的那些
+evidence_files = 此处 { $count } 个文件中加载时需要的那些
 evidence_release = 每个键、值和处理器步骤是否符合 LeRobot { $release }
 evidence_second_config = config.json 与 train_config.json 是否一致
 evidence_tensors = { $count } 个张量的名称和形状是否符合配置

@@ -198,7 +198,8 @@ impl Runs {
             Tab::Table => self.all.len() > 1,
             Tab::Disk => run.is_some_and(|run| run.layout != Layout::Unsaved),
             Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
-            Tab::Prompts => run.is_some_and(|run| run.layout != Layout::Trainer && run.policy().is_some()),
+            Tab::Prompts => run.is_some_and(|run| !run.layout.is_transformers() && run.policy().is_some()),
+            Tab::Choice | Tab::Log => run.is_none_or(|run| run.layout != Layout::Model),
             _ => true,
         };
         Tab::ALL.into_iter().filter(has_content).collect()

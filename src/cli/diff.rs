@@ -27,8 +27,9 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         print(&comparison, out)?;
     }
     // The others are compared, but a script must not take their values for those of all.
-    match comparison.unreadable.into_iter().next() {
-        Some((_, error)) => Err(error.into()),
+    let partial = comparison.readable.into_iter().flat_map(|compared| compared.faults);
+    match comparison.unreadable.into_iter().map(|(_, error)| error).chain(partial).next() {
+        Some(error) => Err(error.into()),
         None => Ok(Outcome::Done),
     }
 }

@@ -23,6 +23,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let found = out.ask(&Resolve::run(&arguments.path))?;
     let selected = found.checkpoint.as_ref().map(|checkpoint| checkpoint.path());
+    for config in found.runs.iter().filter_map(|run| run.config(selected)) {
+        config.faults.iter().for_each(|fault| out.warn(&out.lang.error(fault)));
+    }
     if !out.wants_json {
         return found.runs.iter().try_for_each(|run| print(run, selected, out)).map(|()| Outcome::Done);
     }
@@ -61,7 +64,7 @@ fn print_changed(changed: &Changed, out: &mut Output) -> Printed<()> {
 }
 
 fn cards(config: Option<&Config>) -> Vec<Card<'_>> {
-    config.map(|config| params::cards(config.json())).unwrap_or_default()
+    config.map(params::cards).unwrap_or_default()
 }
 
 fn run_value(run: &Run, selected: Option<&Path>, changed: Option<&Changed>, lang: Lang) -> Value {
@@ -124,7 +127,7 @@ fn print(run: &Run, selected: Option<&Path>, out: &mut Output) -> Printed<()> {
         format!(
             "{} {}",
             lang.say("train_params_source"),
-            config.map(|config| run.relative(&config.path)).unwrap_or_default()
+            config.map(|config| runs::config_source(lang, run, config)).unwrap_or_default()
         )
     };
     out.line("")?;

@@ -29,6 +29,7 @@ pub mod names;
 pub mod notes;
 pub mod open;
 mod parquet;
+mod pickle;
 pub mod places;
 pub mod priority;
 pub mod process;

@@ -11,6 +11,11 @@ pub fn verdict(lang: Lang, verdict: Verdict) -> String {
     lang.say(&format!("verdict_{}", verdict.code()))
 }
 
+/// The key of what the first verdict is called. A language model runs on no robot.
+pub fn inference_title(run: &Run) -> &'static str {
+    if run.layout.is_transformers() { "verdict_inference_of_model" } else { "verdict_inference" }
+}
+
 /// What to do about a finding. A file that is merely out of reach needs no replacing.
 pub fn fix(lang: Lang, issue: &Issue) -> String {
     let args = issue.args();

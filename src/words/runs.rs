@@ -48,6 +48,12 @@ pub fn group_title(lang: Lang, group: &str) -> String {
     lang.say(&format!("train_group_{group}"))
 }
 
+/// The file that the parameters are from, and the names of any others beside it.
+pub fn config_source(lang: Lang, run: &Run, config: &Config) -> String {
+    let others = config.joined_from.iter().skip(1).map(|path| crate::core::files::name(path));
+    lang.list([run.relative(&config.path)].into_iter().chain(others))
+}
+
 pub fn parameter(row: &Row<'_>) -> String {
     row.value.count().filter(|_| row.counts_steps).map_or_else(|| value(row.value), numbers::count)
 }

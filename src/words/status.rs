@@ -54,7 +54,7 @@ fn ending(lang: Lang, run: &Run, status: &Status) -> Option<Notice> {
 
 pub fn cure(lang: Lang, run: &Run, status: &Status) -> Option<String> {
     let cure = match status.fault? {
-        Fault::GpuMemory if run.layout == Layout::Trainer => lang.say("cure_gpu_memory_trainer"),
+        Fault::GpuMemory if run.layout.is_transformers() => lang.say("cure_gpu_memory_trainer"),
         Fault::GpuMemory => lang.say("cure_gpu_memory"),
         Fault::SharedMemory => say!(lang, "cure_shared_memory", workers = workers_option(run)),
         Fault::HostMemory => say!(lang, "cure_host_memory", workers = workers_option(run)),
@@ -66,7 +66,7 @@ pub fn cure(lang: Lang, run: &Run, status: &Status) -> Option<String> {
 }
 
 fn workers_option(run: &Run) -> &'static str {
-    if run.layout == Layout::Trainer { "dataloader_num_workers" } else { "--num_workers" }
+    if run.layout.is_transformers() { "dataloader_num_workers" } else { "--num_workers" }
 }
 
 /// A sentence on where to resume, and the command if the files allow one.
@@ -90,7 +90,7 @@ pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (Strin
                 Some(commands::line(command, &checked.path)),
             )
         }
-        None if run.layout == Layout::Trainer => {
+        None if run.layout.is_transformers() => {
             let path = location::on_its_host(&checked.path).display().to_string();
             (say!(lang, "status_resume_trainer", path = path), None)
         }

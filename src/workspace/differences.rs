@@ -22,6 +22,8 @@ pub struct Compared {
     pub run_name: String,
     /// Of the selected checkpoint.
     pub step: Option<u64>,
+    /// Files whose keys are absent from the config, because they could not be read.
+    pub faults: Vec<Error>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,7 +50,9 @@ impl Query for Differences {
                 Err(error) if error.cause.is_of_the_connection() => {
                     for selection in selections {
                         let run_name = files::name(selection.run.path());
-                        all.push((Compared { selection: selection.clone(), run_name, step: None }, Err(error.clone())));
+                        let compared =
+                            Compared { selection: selection.clone(), run_name, step: None, faults: Vec::new() };
+                        all.push((compared, Err(error.clone())));
                     }
                 }
                 Err(error) => return Some(Err(error)),
@@ -87,7 +91,9 @@ impl Query for Configs {
         for selection in &self.0 {
             let run = workspace.run(&selection.run)?;
             let step = selection.checkpoint_path().and_then(|path| run.checkpoint(path)?.step);
-            let compared = Compared { selection: selection.clone(), run_name: run.name.clone(), step };
+            let faults =
+                run.config(selection.checkpoint_path()).map(|config| config.faults.clone()).unwrap_or_default();
+            let compared = Compared { selection: selection.clone(), run_name: run.name.clone(), step, faults };
             configs.push((compared, config_of(&run, selection)));
         }
         Ok(configs)

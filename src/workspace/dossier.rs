@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::candidates::{Candidates, Choice};
 use super::changed::AgainstDefaults;
 use super::curves::{Curves, Progress};
+use super::replay::{self, Replayed};
 use super::verdicts::{Pointers, Verdicts, Which};
 use super::{CheckpointId, Query, RunId, Selection, Workspace};
 use crate::core::check::{Depth, Report};
@@ -31,6 +32,8 @@ pub struct Dossier {
     pub changed: Option<Changed>,
     pub verdicts: Report,
     pub choice: Choice,
+    /// Of the default episodes. Nothing for a run whose dataset is not at hand.
+    pub replays: Option<replay::Report>,
 }
 
 impl Query for DossierOf {
@@ -51,7 +54,10 @@ impl Query for DossierOf {
             verdicts(Which::One(CheckpointId::of(leader)), Depth::Values)?;
             choice = candidates.answer(workspace, job)?;
         }
+        let replayed =
+            Replayed { run: self.run.clone(), dataset: self.pointers.dataset.clone(), episodes: String::new() };
         Ok(Dossier {
+            replays: replayed.answer(workspace, job).ok(),
             progress: Curves { run: self.run.clone(), logs: self.pointers.logs.clone() }.answer(workspace, job)?,
             changed: AgainstDefaults(Selection::of(&run, None)).answer(workspace, job)?,
             verdicts: verdicts(Which::All, Depth::Headers)?,

@@ -21,6 +21,7 @@ mod layers;
 mod log_tab;
 mod logging;
 mod metrics;
+mod models;
 mod player;
 #[cfg(unix)]
 mod remote_commands;

@@ -182,6 +182,18 @@ fn a_trainers_log_tells_too() {
 }
 
 #[test]
+fn a_batch_jobs_crash_is_found_in_its_error_stream_until_another_job_goes_on() {
+    let (folder, run) = unfinished_run();
+    std::fs::remove_file(run.join("train.log")).unwrap();
+    write(&folder.path().join("slurm-1.out"), launch(0, "v071_base", 10..=320));
+    write(&folder.path().join("slurm-1.err"), fatal(OUT_OF_MEMORY));
+    let told = status(&run);
+    assert_eq!([&told["state"], &told["reason"]], ["crashed", OUT_OF_MEMORY]);
+    write(&folder.path().join("slurm-2.out"), launch(5, "v071_base", 310..=400));
+    assert_ne!(status(&run)["state"], "crashed");
+}
+
+#[test]
 fn the_window_learns_of_a_crash_while_it_is_open() {
     let (_folder, run) = unfinished_run();
     let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
@@ -226,6 +238,9 @@ fn wandbs_exit_record_is_a_witness() {
     let folder = tempfile::tempdir().unwrap();
     let told = status(&write(&folder.path().join("run.wandb"), std::fs::read(first).unwrap()));
     assert_eq!([&told["state"], &told["reason"]], ["interrupted", "KeyboardInterrupt"]);
+    let whole = samples("lerobot/public/long_runs/smolvla_20k/wandb/run-20251213_133203-pvlxihar/run-pvlxihar.wandb");
+    let told = status(&write(&folder.path().join("run.wandb"), std::fs::read(whole).unwrap()));
+    assert_eq!([&told["state"], &told["steps"]], [&json!("finished"), &json!(20_000)]);
     let uploaded = status(&samples("lerobot/public/console_logs/smolvla_10k.log"));
     assert!(uploaded["state"] == "finished" && uploaded["warning"].is_string(), "{uploaded}");
 }

@@ -1,7 +1,9 @@
 //! The tensors that LeRobot builds from a policy's config, and how it loads a file into them.
+//! `decoder` does the same for transformers.
 
 mod act;
 mod blueprint;
+mod decoder;
 mod diffusion;
 mod fit;
 mod loader;
@@ -15,6 +17,7 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use blueprint::{Blueprint, Part};
+pub use decoder::Decoder;
 pub use fit::Fit;
 pub use loader::{Loader, Strictness};
 use settings::Settings;

@@ -92,7 +92,8 @@ impl Catalog {
     fn is_log_of_run(&self, owner: &Path, changed: &Path) -> bool {
         let has_steps = |run: &Run| matches!(run.layout, Layout::Steps | Layout::Trainer);
         let is_log = may_be_log(changed) || Kind::of(changed).is_some_and(|kind| kind != Kind::TrainerState);
-        let is_of_checkpoint = |run: &Run| run.checkpoints.iter().any(|saved| changed.starts_with(&saved.path));
+        let is_of_checkpoint =
+            |run: &Run| run.checkpoints.iter().any(|saved| saved.path != run.path && changed.starts_with(&saved.path));
         let run = self.folders.get(owner).and_then(|folder| folder.run.as_deref());
         is_log && run.is_some_and(|run| has_steps(run) && !is_of_checkpoint(run))
     }
@@ -107,7 +108,7 @@ impl Catalog {
                 watcher.unwatch(&path);
                 continue;
             };
-            let owns_its_tree = folder.run.as_ref().is_some_and(|run| run.layout != Layout::Flat);
+            let owns_its_tree = folder.run.as_ref().is_some_and(|run| !run.layout.is_one_model());
             watcher.watch(&path, if owns_its_tree { Reach::Tree } else { Reach::Folder });
             if owns_its_tree && path.join(CHECKPOINTS).is_a_link() {
                 watcher.watch(&path.join(CHECKPOINTS).join(""), Reach::Tree);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::dataset::working_folder;
 use super::logs::Logs;
 use crate::core::files;
-use crate::core::files::Look;
+use crate::core::files::{Look, Stamp};
 use crate::core::metrics::trackio_launches::{self, Owner};
 use crate::core::metrics::{Kind, Located};
 use crate::core::names::TRAINER_STATE;
@@ -45,23 +45,33 @@ pub fn find(run: &Run, attached: &[PathBuf], places: &Places, logs: &mut Logs) -
         states.rev().filter(|_| run.layout == Layout::Trainer).find(|path| path.is_a_file()).map(|path| named(&path)),
     );
     sources.extend(console_logs(run, logs));
+    let streams: Vec<_> = sources.iter().filter_map(|source| error_stream(source, logs)).collect();
+    sources.extend(streams);
     let mut seen = BTreeSet::new();
     sources.retain(|source| seen.insert(files::real(&source.path)));
     sources
 }
 
+/// Slurm writes a job's tracebacks into `NAME.err`, beside `NAME.out`. They are of the job's last run.
+fn error_stream(source: &Located, logs: &mut Logs) -> Option<Located> {
+    let path = source.error_stream()?;
+    let last_run = logs.of(&source.path)?.output_dirs.last();
+    let is_last = source.run.is_none() || source.run.as_ref() == last_run;
+    (is_last && Stamp::of(&path)?.size > 0).then(|| Located::new(Kind::Console, path))
+}
+
 fn event_files(run: &Run) -> Vec<Located> {
-    if !matches!(run.layout, Layout::Trainer | Layout::Events) {
-        return Vec::new();
-    }
-    let paths: Vec<_> = files_under(&run.path, 4)
-        .into_iter()
-        .filter(|path| *path != run.path && Kind::of(path) == Some(Kind::Events))
-        .collect();
+    let candidates = match run.layout {
+        Layout::Trainer | Layout::Events => files_under(&run.path, 4),
+        Layout::Model => files_under(&run.path.join("runs"), 3),
+        _ => return Vec::new(),
+    };
+    let paths: Vec<_> =
+        candidates.into_iter().filter(|path| *path != run.path && Kind::of(path) == Some(Kind::Events)).collect();
     let folder = |path: &Path| {
         let inner = path.parent()?.strip_prefix(&run.path).ok()?;
         // A Trainer gives each launch a folder `runs/<date>_<host>`.
-        if run.layout == Layout::Trainer && inner.parent() == Some(Path::new("runs")) {
+        if run.layout.is_transformers() && inner.parent() == Some(Path::new("runs")) {
             return Some(String::new());
         }
         Some(inner.iter().map(|part| part.to_string_lossy() + "/").collect::<String>())

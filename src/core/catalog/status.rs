@@ -72,11 +72,13 @@ impl Status {
     fn judge(&mut self, run: &Run, metrics: &Metrics, now: SystemTime) {
         let is_alive = self.due.is_some_and(|due| now <= due);
         let is_at_end = self.step.zip(self.total).is_some_and(|(step, total)| step >= total);
-        let last_save = run.checkpoints.last().filter(|saved| is_at_end && saved.step >= self.total);
+        let last_save = run.checkpoints.iter().rfind(|saved| is_at_end && saved.step >= self.total);
         let has_last_save = last_save.is_some_and(|saved| saved.gaps.is_empty());
         let ending = metrics.ending.as_ref().filter(|ending| !is_outlived(ending, run));
         if let Some(ending) = ending.filter(|ending| !(ending.may_be_caught && is_alive)) {
-            if ending.outcome == Outcome::Finished || has_last_save {
+            // An exit code alone, after the last step, is mostly of the upload. Only the saves could say otherwise.
+            let failed_after_end = is_at_end && ending.reason.is_none() && run.checkpoints.is_empty();
+            if ending.outcome == Outcome::Finished || has_last_save || failed_after_end {
                 self.activity = Some(Activity::Finished);
                 self.warning = ending.reason.clone();
             } else {

@@ -175,8 +175,9 @@ impl Catalog {
             );
         let is_dataset = has("meta") && path.join("meta/info.json").is_there();
         let has_logs = layout.is_none() && entries.iter().any(|entry| may_be_log(&entry.path));
-        let descends = depth < SEARCH_DEPTH && !is_dataset && layout.is_none_or(|layout| layout == Layout::Flat);
-        entries.retain(|entry| descends && entry.is_folder && is_searched(&entry.name));
+        let descends = depth < SEARCH_DEPTH && !is_dataset && layout.is_none_or(Layout::is_one_model);
+        let is_own = |entry: &Entry| layout == Some(Layout::Model) && entry.name == "runs";
+        entries.retain(|entry| descends && entry.is_folder && is_searched(&entry.name) && !is_own(entry));
         job.advance(1);
         Some((Folder { depth, real: real.to_owned(), stamps, run, has_logs }, entries))
     }

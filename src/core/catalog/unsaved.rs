@@ -48,8 +48,7 @@ impl Unsaved {
         let mut note = |path: PathBuf, source: &Path, config: Option<Arc<Json>>| {
             let run = runs.entry(path.clone()).or_insert_with(|| Run::unsaved(&path));
             run.found_through.push(source.to_owned());
-            run.loose_config =
-                config.map(|json| Config { path: source.to_owned(), content: Ok(json) }).or(run.loose_config.take());
+            run.loose_config = config.map(|json| Config::new(source.to_owned(), Ok(json))).or(run.loose_config.take());
         };
         if root.is_a_file() && Model::is_file(root) {
             let run = Run::scan(root, Layout::Weights, self.weights.as_ref());

@@ -6,11 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::dependencies::Dependencies;
+use super::extents::Extents;
 use super::facts::{Facts, Subject};
 use super::memory::{Memory, Remembered};
 use super::report::worst_first;
 use super::{Checked, Depth, Issue, Report, Request, Verdict, commands, evidence, rules, warnings, witnesses};
-use crate::core::episodes::Audits;
+use crate::core::episodes::{Audits, Outlines};
 use crate::core::error::Result;
 use crate::core::job::Job;
 use crate::core::reads::{self, Reads};
@@ -22,7 +23,8 @@ use crate::core::weights::Scans;
 pub struct Checker {
     pub scans: Scans,
     pub audits: Audits,
-    pub(super) tokenizers: rules::tokenizer::Extents,
+    pub(super) tokenizers: Extents,
+    outlines: Outlines,
     memory: Memory,
 }
 
@@ -41,7 +43,8 @@ impl Checker {
         Self {
             scans: Scans::new(store),
             audits: Audits::new(store),
-            tokenizers: rules::tokenizer::Extents::new(store),
+            tokenizers: Extents::new(store),
+            outlines: Outlines::default(),
             memory: Memory::default(),
         }
     }
@@ -50,7 +53,7 @@ impl Checker {
     /// A damaged file is a finding; the only error is cancellation.
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
         let (run, recalled) = (request.run, self.memory.recall(&request.run.path));
-        let dependencies = Dependencies::new(request, &self.audits, job);
+        let dependencies = Dependencies::new(request, &self.outlines, &self.audits, job);
         let cases = cases(&dependencies);
         let recall = |case: &Case<'_>| {
             let known = recalled.get(&case.checkpoint.path, case.key)?;
@@ -190,7 +193,7 @@ fn common_key(dependencies: &Dependencies<'_>) -> DefaultHasher {
 
 fn judge(subject: &Subject<'_>) -> Checked {
     // Before the rules: another thread's scan may end while they run, and they have then not seen its values.
-    let was_scanned = rules::non_finite::models(subject).all(|(model, _)| subject.statistics(model).is_some());
+    let was_scanned = rules::non_finite::is_scanned(subject);
     let has_values = was_scanned || subject.scan.is_some();
     let mut findings = rules::apply(subject);
     let awaits_audit = subject.checkpoint.resumable && subject.dependencies.awaits_audit();

@@ -7,13 +7,16 @@ use std::sync::Arc;
 
 use super::{Depth, Request};
 use crate::core::catalog::dataset::{self, Place, as_in_training};
-use crate::core::episodes::{self, Audit, Audits, Dataset, Stored};
+use crate::core::episodes::{self, Audit, Audits, Dataset, Outlines, Stored};
 use crate::core::error::{Cause, Error, Result};
 use crate::core::files::Look;
 use crate::core::hub;
 use crate::core::job::Job;
 use crate::core::json::Json;
 use crate::core::weights::Model;
+
+const FOLDERS_AROUND: usize = 3;
+const PICKLED_WEIGHTS: [&str; 2] = ["pytorch_model.bin", "pytorch_model.bin.index.json"];
 
 pub enum DatasetAvailability<T> {
     Found(T),
@@ -37,8 +40,9 @@ impl<T> From<Result<T>> for DatasetAvailability<T> {
 
 pub struct Dependencies<'a> {
     pub request: &'a Request<'a>,
-    dataset: OnceCell<Option<DatasetAvailability<Dataset>>>,
-    lookalike: OnceCell<Option<Dataset>>,
+    dataset: OnceCell<Option<DatasetAvailability<Arc<Dataset>>>>,
+    lookalike: OnceCell<Option<Arc<Dataset>>>,
+    outlines: &'a Outlines,
     audits: &'a Audits,
     job: &'a Job,
     /// By the bits of the tolerance.
@@ -49,11 +53,12 @@ pub struct Dependencies<'a> {
 }
 
 impl<'a> Dependencies<'a> {
-    pub fn new(request: &'a Request<'a>, audits: &'a Audits, job: &'a Job) -> Self {
+    pub fn new(request: &'a Request<'a>, outlines: &'a Outlines, audits: &'a Audits, job: &'a Job) -> Self {
         Self {
             request,
             dataset: OnceCell::new(),
             lookalike: OnceCell::new(),
+            outlines,
             audits,
             job,
             audited: RefCell::default(),
@@ -69,16 +74,16 @@ impl<'a> Dependencies<'a> {
     }
 
     /// Nothing for a run that names none.
-    pub fn dataset(&self) -> Option<&DatasetAvailability<Dataset>> {
+    pub fn dataset(&self) -> Option<&DatasetAvailability<Arc<Dataset>>> {
         let (Request { run, dataset: pointed, places, .. }, config) = (self.request, self.config());
         let find = || {
             if let Some(root) = pointed.and_then(episodes::root_of) {
-                return Some(Dataset::outline(&root).into());
+                return Some(self.outlines.of(&root).into());
             }
             let root = config.at("dataset.root").text();
             let name = config.at("dataset.repo_id").text().or(root)?;
             Some(match dataset::as_lerobot_finds(run, config, places) {
-                Place::Here(root) => Dataset::outline(&root).into(),
+                Place::Here(root) => self.outlines.of(&root).into(),
                 Place::Gone(root) if root.is_there() => DatasetAvailability::Unusable(Cause::NotADataset.at(root)),
                 Place::Gone(root) => DatasetAvailability::Unusable(Cause::NoDataset.at(root)),
                 Place::Elsewhere => DatasetAvailability::Elsewhere(name.to_owned()),
@@ -93,9 +98,9 @@ impl<'a> Dependencies<'a> {
         let find = || {
             let root =
                 dataset::locate(run, self.config(), places, None).or_else(|| dataset::beside(run, self.config()));
-            Dataset::outline(&root?).ok()
+            self.outlines.of(&root?).ok()
         };
-        self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref())
+        self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref()).map(Arc::as_ref)
     }
 
     /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, once the job is cancelled,
@@ -139,6 +144,9 @@ impl<'a> Dependencies<'a> {
         };
         let train = if train.is_null() { self.config() } else { train };
         let cached = hub::cached(&self.request.places.hub_cache, "models", name);
+        if self.request.run.layout.is_transformers() {
+            return self.base_for_peft(name, train, cached);
+        }
         match (as_in_training(self.request.run, train, name), cached.filter(|folder| Model::file_in(folder).is_some()))
         {
             (Some(folder), _) if folder.is_there() => Model::in_folder(&folder).into(),
@@ -147,6 +155,31 @@ impl<'a> Dependencies<'a> {
                 DatasetAvailability::Unusable(Cause::NotFound.at(folder))
             }
             _ => DatasetAvailability::Elsewhere(name.to_owned()),
+        }
+    }
+
+    fn base_for_peft(&self, name: &str, train: &Json, cached: Option<PathBuf>) -> DatasetAvailability<Arc<Model>> {
+        let (run, elsewhere) = (self.request.run, || DatasetAvailability::Elsewhere(name.to_owned()));
+        let as_trained = as_in_training(run, train, name);
+        // A lone adapter does not tell where its training was started.
+        let mut around = run.path.ancestors().skip(1).take(FOLDERS_AROUND).map(|folder| folder.join(name));
+        let beside = || around.find(|folder| Model::file_in(folder).is_some());
+        if let Some(folder) = as_trained.clone().filter(|folder| folder.is_there()).or_else(beside) {
+            let is_pickled = || PICKLED_WEIGHTS.iter().any(|name| folder.join(name).is_there());
+            return if Model::file_in(&folder).is_none() && is_pickled() {
+                elsewhere()
+            } else {
+                Model::in_folder(&folder).into()
+            };
+        }
+        match (cached.map(|folder| Model::in_folder(&folder)), as_trained) {
+            // What the cache lacks is downloaded.
+            (Some(Err(error)), _) if error.cause == Cause::NotFound => elsewhere(),
+            (Some(read), _) => read.into(),
+            (None, Some(folder)) if !hub::is_repository_name(name) => {
+                DatasetAvailability::Unusable(Cause::NotFound.at(folder))
+            }
+            (None, _) => elsewhere(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What a verdict rests on, and what could not be looked at.
 
 use super::facts::Subject;
-use super::rules;
+use super::rules::{self, transformers::ends};
 use crate::core::coded::coded;
 use crate::core::metrics::LossAtSave;
 use crate::core::run::Layout;
@@ -15,6 +15,9 @@ coded! {
         Tensors { count: usize } = "tensors",
         Values { count: u64 } = "values",
         Normalization { count: usize } = "normalization",
+        Vocabulary { tokens: u64 } = "vocabulary",
+        EndToken { token: String } = "end_token",
+        Adapter = "adapter",
         Loss = "loss",
         Growth = "growth",
         Neighbours { count: usize } = "neighbours",
@@ -35,6 +38,7 @@ coded! {
         Dataset = "dataset",
         Frames = "frames",
         Download { name: String } = "download",
+        EndLearnt = "end_learnt",
         Skill = "skill",
     }
 }
@@ -42,7 +46,7 @@ coded! {
 pub fn of(subject: &Subject<'_>, has_values: bool, has_audit: bool) -> (Vec<Evidence>, Vec<Unchecked>) {
     let mut checked = vec![Evidence::Files { count: subject.checkpoint.files.len() }];
     let mut unchecked = Vec::new();
-    let is_lerobot = !matches!(subject.run.layout, Layout::Trainer | Layout::Weights);
+    let is_lerobot = !matches!(subject.run.layout, Layout::Trainer | Layout::Model | Layout::Weights);
     if is_lerobot {
         of_configs(subject, &mut checked, &mut unchecked);
     }
@@ -56,6 +60,7 @@ pub fn of(subject: &Subject<'_>, has_values: bool, has_audit: bool) -> (Vec<Evid
         Some(model) if has_values => checked.push(Evidence::Values { count: model.elements() }),
         _ => unchecked.push(Unchecked::Values),
     }
+    of_transformers(subject, &mut checked, &mut unchecked);
     if subject.loss_at_save() == LossAtSave::Unlogged {
         unchecked.push(Unchecked::Loss);
         if subject.model().is_some() && has_values && (is_lerobot || !subject.neighbours.is_empty()) {
@@ -77,6 +82,24 @@ pub fn of(subject: &Subject<'_>, has_values: bool, has_audit: bool) -> (Vec<Evid
     }
     unchecked.push(Unchecked::Skill);
     (checked, unchecked)
+}
+
+fn of_transformers(subject: &Subject<'_>, checked: &mut Vec<Evidence>, unchecked: &mut Vec<Unchecked>) {
+    let Some(pretrained) = subject.pretrained() else { return };
+    if pretrained.adapter["peft_type"].text() == Some("LORA")
+        && subject.base().is_some_and(|base| base.found().is_some())
+    {
+        checked.push(Evidence::Adapter);
+    }
+    let Some((_, Ok(extent))) = rules::tokenizer::measured(subject) else { return };
+    if rules::tokenizer::embedding(subject).is_some() {
+        checked.push(Evidence::Vocabulary { tokens: extent.rows });
+    }
+    let Some(end) = ends::compared(pretrained, &extent) else { return };
+    checked.push(Evidence::EndToken { token: end.text.clone() });
+    if extent.padding.as_ref() == Some(end) && ends::is_fine_tuned(subject) {
+        unchecked.push(Unchecked::EndLearnt);
+    }
 }
 
 fn of_configs(subject: &Subject<'_>, checked: &mut Vec<Evidence>, unchecked: &mut Vec<Unchecked>) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::dependencies::{DatasetAvailability, Dependencies};
 use super::holdings::{Holding, Holdings};
+use super::pretrained::Pretrained;
 use super::scaling::{self, Scaling};
 use super::witnesses::is_same_launch;
 use super::{Checker, Finding, Issue, Verdict};
@@ -112,6 +113,7 @@ pub struct Facts<'a> {
     /// Filled by [`Self::scalings`].
     pub(super) scalings: OnceCell<Vec<Scaling>>,
     holdings: OnceCell<Holdings>,
+    pretrained: OnceCell<Pretrained>,
 }
 
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
@@ -134,6 +136,7 @@ impl<'a> Facts<'a> {
             base: OnceCell::new(),
             scalings: OnceCell::new(),
             holdings: OnceCell::new(),
+            pretrained: OnceCell::new(),
         }
     }
 
@@ -255,6 +258,12 @@ impl<'a> Facts<'a> {
         })
     }
 
+    /// Nothing unless transformers loads it.
+    pub fn pretrained(&self) -> Option<&Pretrained> {
+        let read = || Pretrained::read(&self.checkpoint.model_folder, self.full_weights().map(Arc::as_ref));
+        self.dependencies.request.run.layout.is_transformers().then(|| self.pretrained.get_or_init(read))
+    }
+
     /// Before 0.6.1 a resume takes the statistics from the dataset again.
     pub fn resume_keeps_statistics(&self) -> bool {
         self.release().is_none_or(|release| release >= Release::V0_6_1)
@@ -308,7 +317,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn dataset(&self) -> Option<&Dataset> {
-        self.dependencies.dataset()?.found()
+        self.dependencies.dataset()?.found().map(Arc::as_ref)
     }
 
     /// The dataset's feature that the policy gets as `name`.

@@ -94,7 +94,7 @@ impl Census {
             if entry.path_is_symlink() {
                 census.links.insert(entry.path().to_owned(), files::real(entry.path()));
                 // A snapshot in the Hub's cache is nothing but links to its files.
-                if run.layout != Layout::Flat {
+                if !run.layout.is_one_model() {
                     continue;
                 }
             }

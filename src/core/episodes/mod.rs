@@ -3,6 +3,7 @@
 mod audit;
 mod joints;
 mod layout;
+mod outlines;
 mod split;
 mod statistics;
 mod tables;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 pub use audit::{ActionScale, Audit, Audits, Fault, Problem, TOLERANCE};
 pub use joints::Joint;
 pub use layout::{Clip, Episode, ranges};
+pub use outlines::Outlines;
 pub use split::{Role, Split};
 pub use statistics::{STATISTICS, Stored};
 pub use tables::{parquet_files, side_file};

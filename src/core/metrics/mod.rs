@@ -103,6 +103,12 @@ impl Located {
         Self { kind, chain: String::new(), prefix: String::new(), path, run: None, owner: Owner::default() }
     }
 
+    /// Where a batch job's errors are, if this is its output.
+    pub fn error_stream(&self) -> Option<PathBuf> {
+        let is_output = self.kind == Kind::Console && matches!(files::extension(&self.path).as_str(), "out" | "log");
+        (is_output && self.chain.is_empty()).then(|| self.path.with_extension("err"))
+    }
+
     fn open(&self) -> Box<dyn Source> {
         let (path, run) = (self.path.clone(), self.run.clone());
         match self.kind {
@@ -345,6 +351,15 @@ impl Reader {
             samples.add(&recorded.system);
         }
         metrics.system = samples.into_series(metrics.training_loss());
+        for output in 0..files.len() {
+            let stream = files[output].0.error_stream();
+            let errors = files.iter().position(|(located, ..)| Some(&located.path) == stream.as_ref());
+            if let Some(Ok([(_, output, _), (_, errors, _)])) =
+                errors.map(|errors| files.get_disjoint_mut([output, errors]))
+            {
+                witnesses::join_streams(output, errors);
+            }
+        }
         let witnesses: Vec<_> = files.iter().map(|(located, recorded, _)| (located.kind, recorded)).collect();
         metrics.ending = witnesses::ending(&witnesses);
         if !metrics.series.is_empty() {

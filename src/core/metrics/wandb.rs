@@ -23,7 +23,9 @@ const HISTORY: u64 = 2;
 const OUTPUT: u64 = 4;
 const METRIC: u64 = 12;
 const RAW_OUTPUT: u64 = 13;
+const RUN: u64 = 17;
 const EXIT: u64 = 18;
+const RUN_CONFIG: u64 = 4;
 const OUTPUT_TEXT: u64 = 3;
 const EXIT_CODE: u64 = 1;
 const CODE_OF_CTRL_C: u64 = 255;
@@ -90,11 +92,22 @@ impl Wandb {
         for field in wire::fields(record) {
             match field {
                 (HISTORY, Value::Bytes(history)) => return self.history(history),
+                (RUN, Value::Bytes(run)) => return self.run(run),
                 (METRIC, Value::Bytes(metric)) => return self.axes.declare(metric),
                 (OUTPUT | RAW_OUTPUT, Value::Bytes(output)) => return self.output(output),
                 (EXIT, Value::Bytes(exit)) => return self.exit(wire::integer(exit, EXIT_CODE).unwrap_or(0)),
                 _ => {}
             }
+        }
+    }
+
+    /// The config's items have the fields of the history's. Only LeRobot's total is known to count logged steps.
+    fn run(&mut self, run: &[u8]) {
+        let items = wire::all(run, RUN_CONFIG).flat_map(|config| wire::all(config, 1));
+        let settings: Vec<_> = items.filter_map(item).collect();
+        let setting = |name: &[u8]| settings.iter().find(|(key, _)| **key == *name).map(|(_, value)| *value as u64);
+        if setting(b"save_freq").is_some() {
+            self.recorded.total_steps = setting(b"steps");
         }
     }
 

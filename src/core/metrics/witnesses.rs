@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::ending::Ending;
+use super::ending::{Ending, Outcome};
 use super::{Kind, Recorded, Series, TRAINING_LOSS};
 
 /// LeRobot's console rounds its steps to this.
@@ -70,6 +70,23 @@ impl Recorded {
             // A Trainer's rows may only have been counted.
             true => None,
         }
+    }
+}
+
+/// Gives a job's output the ending in its error stream, which has no steps to tell which launch it is of.
+pub fn join_streams(output: &mut Recorded, errors: &mut Recorded) {
+    if !errors.series.is_empty() || output.series.is_empty() {
+        return;
+    }
+    let Some(failure) = errors.ending.take() else { return };
+    let went_on = output.alive.zip(errors.alive).and_then(|(output, errors)| output.duration_since(errors).ok());
+    if went_on.is_some_and(|time| time.as_secs() > LAST_WRITE) {
+        return;
+    }
+    match &mut output.ending {
+        None => output.ending = Some(failure),
+        Some(own) if own.outcome == Outcome::Finished && own.reason.is_none() => own.reason = failure.reason,
+        Some(_) => {}
     }
 }
 

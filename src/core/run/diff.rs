@@ -5,8 +5,21 @@ use std::collections::HashMap;
 use crate::core::json::Json;
 
 /// What names a run or a launch, and says nothing of how it trains.
-const BOOKKEEPING: [&str; 7] =
-    ["output_dir", "job_name", "resume", "checkpoint_path", "policy.repo_id", "wandb.", "trackio."];
+const BOOKKEEPING: [&str; 13] = [
+    "output_dir",
+    "job_name",
+    "resume",
+    "checkpoint_path",
+    "policy.repo_id",
+    "wandb.",
+    "trackio.",
+    "run_name",
+    "logging_dir",
+    "hub_model_id",
+    "hub_token",
+    "resume_from_checkpoint",
+    "config._name_or_path",
+];
 
 /// One key in which configs differ.
 #[derive(serde::Serialize, serde::Deserialize)]

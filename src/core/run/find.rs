@@ -27,7 +27,7 @@ pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
     } else if [TRAIN_CONFIG, POLICY_CONFIG, PREPROCESSOR].into_iter().any(has) && is_model(folder) {
         Some(Layout::Flat)
     } else {
-        super::trainer::layout_of(entries)
+        super::trainer::layout_of(folder, entries)
     }
 }
 
@@ -50,9 +50,9 @@ pub fn locate(path: &Path) -> SearchRoot {
         let enclosed = || files::name(folder) == MODEL_FOLDER;
         match layout(folder) {
             Some(Layout::Flat) if enclosed() => {}
-            Some(Layout::Trainer)
+            Some(Layout::Trainer | Layout::Model)
                 if super::trainer::step_of(&files::name(folder)).is_some()
-                    && folder.parent().and_then(layout).is_some() =>
+                    && folder.parent().and_then(layout) == Some(Layout::Trainer) =>
             {
                 return SearchRoot {
                     folder: folder.parent().unwrap_or(folder).to_owned(),
@@ -60,7 +60,7 @@ pub fn locate(path: &Path) -> SearchRoot {
                     layout: Some(Layout::Trainer),
                 };
             }
-            Some(Layout::Events | Layout::Trainer) if folder != own => {}
+            Some(Layout::Events | Layout::Trainer | Layout::Model) if folder != own => {}
             // Other things live below a folder that merely has a config in it.
             Some(Layout::Flat) if folder != own && !own.ends_with("tokenizer") => {}
             Some(layout) => return SearchRoot { folder: folder.to_owned(), checkpoint: None, layout: Some(layout) },

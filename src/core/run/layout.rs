@@ -10,12 +10,26 @@ pub enum Layout {
     Flat,
     /// A Hugging Face `Trainer`'s folder.
     Trainer,
+    /// A model or an adapter as transformers and PEFT save it.
+    Model,
     /// TensorBoard event files.
     Events,
     /// A safetensors file outside any run.
     Weights,
     /// Known only from a log or a tracker.
     Unsaved,
+}
+
+impl Layout {
+    /// Whether transformers loads its models.
+    pub fn is_transformers(self) -> bool {
+        matches!(self, Self::Trainer | Self::Model)
+    }
+
+    /// Whether its folder is one model's, below which other runs may lie.
+    pub fn is_one_model(self) -> bool {
+        matches!(self, Self::Flat | Self::Model)
+    }
 }
 
 /// Of a name that is all digits.

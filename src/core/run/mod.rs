@@ -1,5 +1,6 @@
 //! Runs on disk: finding them, their checkpoints and their parameters.
 
+mod arguments;
 mod checkpoint;
 pub mod diff;
 mod find;
@@ -9,6 +10,7 @@ pub mod params;
 mod scan;
 mod schedule;
 pub mod search;
+mod secrets;
 mod trainer;
 mod whole;
 
@@ -22,7 +24,7 @@ pub use layout::Layout;
 pub use pace::Pace;
 pub use schedule::Schedule;
 
-use super::error::Result;
+use super::error::{Error, Result};
 use super::json::Json;
 
 pub const CHECKPOINTS: &str = "checkpoints";
@@ -32,6 +34,8 @@ pub const EMA_FOLDER: &str = "pretrained_model_ema";
 pub const STATE_FOLDER: &str = "training_state";
 pub const TRAIN_CONFIG: &str = "train_config.json";
 pub const POLICY_CONFIG: &str = "config.json";
+pub const GENERATION_CONFIG: &str = "generation_config.json";
+pub const TRAINING_ARGUMENTS: &str = "training_args.bin";
 pub const PREPROCESSOR: &str = "policy_preprocessor.json";
 pub const POSTPROCESSOR: &str = "policy_postprocessor.json";
 
@@ -71,9 +75,17 @@ pub enum Last {
 pub struct Config {
     pub path: PathBuf,
     pub content: Result<Arc<Json>>,
+    /// The files of a transformers model that make up the content. Empty for LeRobot's one file.
+    pub joined_from: Vec<PathBuf>,
+    /// Those that could not be read, and are left out of it.
+    pub faults: Vec<Error>,
 }
 
 impl Config {
+    pub fn new(path: PathBuf, content: Result<Arc<Json>>) -> Self {
+        Self { path, content, joined_from: Vec::new(), faults: Vec::new() }
+    }
+
     /// The content, or null if it could not be read.
     pub fn json(&self) -> &Json {
         self.content.as_deref().unwrap_or(&Json::Null)
@@ -118,7 +130,7 @@ impl Run {
 
     /// Whether LeRobot is still at work on it. Once `last` has reached a step, a fresh file there is someone's edit.
     pub fn is_mid_save(&self, checkpoint: &Checkpoint) -> bool {
-        if checkpoint.state != State::Writing || self.layout == Layout::Flat || self.layout == Layout::LoneStep {
+        if checkpoint.state != State::Writing || self.layout.is_one_model() || self.layout == Layout::LoneStep {
             return false;
         }
         match &self.last {
@@ -146,10 +158,18 @@ impl Run {
         if let Some(checkpoint) = selected.and_then(|path| self.checkpoint(path)) {
             return checkpoint.config.as_ref();
         }
-        let newest_first = || {
-            self.checkpoints.iter().rev().filter_map(|checkpoint| checkpoint.config.as_ref()).chain(&self.loose_config)
+        // The model in a `Trainer`'s own folder may be left from an earlier training.
+        let speaks = |saved: &&Arc<Checkpoint>| {
+            saved.step.is_some() || self.layout != Layout::Trainer || self.checkpoints.len() == 1
         };
-        newest_first().find(|config| config.content.is_ok()).or_else(|| newest_first().next())
+        let newest_first = || {
+            let saves = self.checkpoints.iter().rev().filter(speaks);
+            saves.filter_map(|checkpoint| checkpoint.config.as_ref()).chain(&self.loose_config)
+        };
+        // A `Trainer` writes its arguments after the weights, so a save in progress lacks them.
+        let with_arguments = |config: &&Config| config.content.is_ok() && config.path.ends_with(TRAINING_ARGUMENTS);
+        let whole = if self.layout == Layout::Trainer { newest_first().find(with_arguments) } else { None };
+        whole.or_else(|| newest_first().find(|config| config.content.is_ok())).or_else(|| newest_first().next())
     }
 
     /// The newest config's content, or null.
@@ -167,7 +187,8 @@ impl Run {
     }
 
     pub fn total_steps(&self) -> Option<u64> {
-        self.newest_config()["steps"].count().filter(|&steps| steps > 0)
+        let key = if self.layout.is_transformers() { "max_steps" } else { "steps" };
+        self.newest_config()[key].count().filter(|&steps| steps > 0)
     }
 
     /// The highest step that a save has begun for.

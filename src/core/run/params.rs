@@ -1,5 +1,6 @@
-//! Which values of a `train_config.json` are worth a card. A missing or null value has no row.
+//! Which values of a config are worth a card. A missing or null value has no row.
 
+use super::Config;
 use crate::core::json::Json;
 
 pub struct Group {
@@ -43,6 +44,83 @@ const GROUPS: [Group; 11] = [
     },
 ];
 
+/// Each family of models has its own names for the same few things.
+const MODEL_DETAILS: &str = "model_type architectures vocab_size hidden_size n_embd d_model dim \
+    num_hidden_layers n_layer n_layers num_layers encoder_layers decoder_layers num_decoder_layers \
+    num_attention_heads n_head n_heads num_heads num_key_value_heads head_dim intermediate_size n_inner d_ff \
+    num_experts num_local_experts n_routed_experts num_experts_per_tok \
+    max_position_embeddings n_positions sliding_window rope_theta hidden_act activation_function \
+    attention_dropout attention_probs_dropout_prob hidden_dropout_prob attn_pdrop resid_pdrop embd_pdrop dropout \
+    dropout_rate tie_word_embeddings dtype torch_dtype transformers_version";
+
+/// For a `Trainer`'s arguments, with those that TRL adds, and the sections that are joined to them.
+const GROUPS_OF_TRANSFORMERS: [Group; 8] = [
+    Group {
+        id: "train",
+        rows: &[
+            (
+                "",
+                "max_steps num_train_epochs per_device_train_batch_size gradient_accumulation_steps seed data_seed \
+                label_smoothing_factor neftune_noise_alpha loss_type beta num_generations",
+            ),
+            ("distributed_state", "num_processes"),
+        ],
+    },
+    Group {
+        id: "optimizer",
+        rows: &[(
+            "",
+            "optim learning_rate lr_scheduler_type warmup_steps warmup_ratio weight_decay adam_beta1 adam_beta2 \
+            adam_epsilon max_grad_norm optim_args",
+        )],
+    },
+    Group {
+        id: "dataset",
+        rows: &[(
+            "",
+            "dataset_text_field max_length max_seq_length max_prompt_length max_completion_length packing \
+            completion_only_loss assistant_only_loss eos_token pad_token",
+        )],
+    },
+    Group {
+        id: "peft",
+        rows: &[(
+            "adapter_config",
+            "peft_type base_model_name_or_path task_type r lora_alpha lora_dropout target_modules modules_to_save \
+            bias use_rslora use_dora num_virtual_tokens peft_version",
+        )],
+    },
+    Group {
+        id: "model",
+        rows: &[
+            ("config", MODEL_DETAILS),
+            ("config.text_config", "vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size"),
+            ("config.rope_parameters", "rope_type rope_theta"),
+            ("config.quantization_config", "quant_method bits"),
+        ],
+    },
+    Group {
+        id: "memory",
+        rows: &[("", "bf16 fp16 tf32 gradient_checkpointing torch_compile use_liger_kernel dataloader_num_workers")],
+    },
+    Group {
+        id: "generation",
+        rows: &[(
+            "generation_config",
+            "bos_token_id eos_token_id pad_token_id do_sample temperature top_k top_p num_beams repetition_penalty \
+            max_length max_new_tokens",
+        )],
+    },
+    Group {
+        id: "logging",
+        rows: &[(
+            "",
+            "run_name output_dir logging_steps eval_strategy evaluation_strategy eval_steps save_strategy save_steps \
+            save_total_limit load_best_model_at_end metric_for_best_model report_to hub_model_id",
+        )],
+    },
+];
+
 pub struct Card<'a> {
     pub group: &'static str,
     pub rows: Vec<Row<'a>>,
@@ -55,12 +133,14 @@ pub struct Row<'a> {
     pub counts_steps: bool,
 }
 
-pub fn cards(config: &Json) -> Vec<Card<'_>> {
+pub fn cards(config: &Config) -> Vec<Card<'_>> {
+    let groups: &[Group] = if config.joined_from.is_empty() { &GROUPS } else { &GROUPS_OF_TRANSFORMERS };
+    let config = config.json();
     let card = |group: &Group| Card {
         group: group.id,
         rows: group.rows.iter().flat_map(|&(prefix, keys)| rows(config, prefix, keys)).collect(),
     };
-    GROUPS.iter().map(card).filter(|card| !card.rows.is_empty()).collect()
+    groups.iter().map(card).filter(|card| !card.rows.is_empty()).collect()
 }
 
 fn rows<'a>(config: &'a Json, prefix: &str, keys: &'static str) -> Vec<Row<'a>> {
@@ -73,7 +153,7 @@ fn rows<'a>(config: &'a Json, prefix: &str, keys: &'static str) -> Vec<Row<'a>> 
         .map(|(label, value)| Row {
             label,
             value,
-            counts_steps: prefix.is_empty() && matches!(label, "steps" | "save_freq"),
+            counts_steps: prefix.is_empty() && matches!(label, "steps" | "save_freq" | "max_steps" | "save_steps"),
         })
         .collect()
 }

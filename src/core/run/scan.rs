@@ -8,16 +8,16 @@ use std::time::SystemTime;
 use super::checkpoint::{File, list_files};
 use super::find::is_step_folder;
 use super::layout::step_number;
-use super::trainer;
 use super::whole::{Inspection, Seen};
 use super::{
     CHECKPOINTS, Checkpoint, Config, FileProblem, LAST, Last, Layout, MODEL_FOLDER, POLICY_CONFIG, Role, Run,
-    STATE_FOLDER, State, TRAIN_CONFIG,
+    STATE_FOLDER, State, TRAIN_CONFIG, arguments, trainer,
 };
 use crate::core::error::{At, Cause};
 use crate::core::files::{self, Stamp};
 use crate::core::hub;
 use crate::core::json::Json;
+use crate::core::names::TRAINER_STATE;
 use crate::core::weights::Model;
 
 /// Deep enough for `training_state/<optimizer>/` and `pretrained_model/tokenizer/`.
@@ -31,6 +31,9 @@ enum Kind {
     Flat,
     OtherModel,
     Trainer,
+    /// What a `Trainer` saves into its own folder at the end.
+    FinalModel,
+    PlainModel,
 }
 
 struct Scan<'a> {
@@ -62,6 +65,7 @@ impl Run {
                     .filter_map(|entry| Some((trainer::step_of(&entry.name)?, entry.path)));
                 run.checkpoints.extend(saved.map(|(step, path)| scan.checkpoint(&path, Some(step), Kind::Trainer)));
             }
+            Layout::Model => run.checkpoints.push(scan.checkpoint(path, None, Kind::PlainModel)),
             Layout::Weights => run.checkpoints.push(scan.lone_weights(path)),
             Layout::Flat | Layout::Events | Layout::Unsaved => {}
         }
@@ -71,9 +75,11 @@ impl Run {
             && (top.iter().any(|file| is_weights(&file.name)) || has_lost_its_weights(&top))
         {
             run.checkpoints.push(scan.checkpoint(path, None, Kind::Flat));
+        } else if layout == Layout::Trainer && top.iter().any(|file| trainer::is_weights(&file.name)) {
+            run.checkpoints.push(scan.checkpoint(path, None, Kind::FinalModel));
         } else if top.iter().any(|file| file.name == TRAIN_CONFIG) {
             let path = path.join(TRAIN_CONFIG);
-            run.loose_config = Some(Config { content: Json::read(&path).map(Arc::new), path });
+            run.loose_config = Some(Config::new(path.clone(), Json::read(&path).map(Arc::new)));
         }
         run.checkpoints.sort_by_key(|checkpoint| checkpoint.step.unwrap_or(u64::MAX));
         if matches!(layout, Layout::Steps | Layout::LoneStep) {
@@ -155,7 +161,11 @@ impl Scan<'_> {
         {
             return known.clone();
         }
-        let files = if kind == Kind::Flat { flat_files(path) } else { list_files(path, CHECKPOINT_DEPTH) };
+        let files = match kind {
+            Kind::Flat => flat_files(path),
+            Kind::FinalModel | Kind::PlainModel => trainer::model_files(path),
+            _ => list_files(path, CHECKPOINT_DEPTH),
+        };
         // Mending a file's permissions changes neither its size nor its time.
         let is_current = |known: &&&Arc<Checkpoint>| {
             known.files == files && known.step == step && known.gaps.iter().all(|gap| gap.cause != Cause::Denied)
@@ -197,7 +207,10 @@ impl Scan<'_> {
     }
 
     fn inspect(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
-        let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::OtherModel | Kind::Trainer) {
+        if matches!(kind, Kind::Trainer | Kind::FinalModel | Kind::PlainModel) {
+            return self.inspect_transformers(path, step, kind, files);
+        }
+        let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::OtherModel) {
             (String::new(), path.to_owned())
         } else {
             (format!("{MODEL_FOLDER}/"), path.join(MODEL_FOLDER))
@@ -205,10 +218,7 @@ impl Scan<'_> {
         let mut inspection = Inspection { folder: path, files: &files, seen: &mut self.seen, gaps: Vec::new() };
         let train_config = inspection.train_config(&prefix);
         let settings = train_config.clone().and_then(Result::ok).unwrap_or_default();
-        let policy = match kind {
-            Kind::Trainer => trainer::inspect(&mut inspection),
-            _ => inspection.model(&prefix, &settings)["type"].text().map(str::to_owned),
-        };
+        let policy = inspection.model(&prefix, &settings)["type"].text().map(str::to_owned);
         let model_gaps = inspection.gaps.len();
         if matches!(kind, Kind::Step | Kind::CopiedLast | Kind::LoneStep) {
             if let Err(cause) = train_config.clone().unwrap_or(Err(Cause::NotFound)) {
@@ -218,20 +228,19 @@ impl Scan<'_> {
         }
         let mut gaps = inspection.gaps;
         // Outside a run, a model needs no training state to be whole.
-        let resumable = matches!(kind, Kind::Step | Kind::CopiedLast | Kind::Trainer)
-            || (kind == Kind::LoneStep && gaps.len() == model_gaps);
+        let resumable =
+            matches!(kind, Kind::Step | Kind::CopiedLast) || (kind == Kind::LoneStep && gaps.len() == model_gaps);
         if !resumable {
             gaps.truncate(model_gaps);
         }
         let config_path = model_folder.join(TRAIN_CONFIG);
-        let newest = files.iter().map(|file| file.stamp.modified).max();
         Checkpoint {
             path: path.to_owned(),
             step,
             copy_name: matches!(kind, Kind::CopiedLast | Kind::OtherModel).then(|| files::name(path)),
             state: State::Incomplete,
-            modified: newest.or_else(|| Some(Stamp::of(path)?.modified)).unwrap_or(SystemTime::UNIX_EPOCH),
-            config: train_config.map(|content| Config { content: content.at(&config_path), path: config_path }),
+            modified: last_write(path, &files),
+            config: train_config.map(|content| Config::new(config_path.clone(), content.at(&config_path))),
             policy,
             model_folder,
             files,
@@ -239,6 +248,36 @@ impl Scan<'_> {
             resumable,
         }
     }
+
+    fn inspect_transformers(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
+        let mut inspection = Inspection { folder: path, files: &files, seen: &mut self.seen, gaps: Vec::new() };
+        let policy = trainer::inspect(&mut inspection, kind == Kind::PlainModel);
+        // A checkpoint that was copied out of its run and renamed still resumes.
+        let resumable = kind == Kind::Trainer || (inspection.has(TRAINER_STATE) && inspection.has_under("optimizer"));
+        if resumable {
+            inspection.json(TRAINER_STATE, Role::TrainingState);
+        }
+        let config = arguments::read(&mut inspection);
+        let gaps = inspection.gaps;
+        Checkpoint {
+            path: path.to_owned(),
+            step,
+            copy_name: None,
+            model_folder: path.to_owned(),
+            state: State::Incomplete,
+            modified: last_write(path, &files),
+            config,
+            policy,
+            files,
+            gaps,
+            resumable,
+        }
+    }
+}
+
+fn last_write(folder: &Path, files: &[File]) -> SystemTime {
+    let newest = files.iter().map(|file| file.stamp.modified).max();
+    newest.or_else(|| Some(Stamp::of(folder)?.modified)).unwrap_or(SystemTime::UNIX_EPOCH)
 }
 
 /// A model that a migration or a copy left without weights. With a training config and a whole `config.json`, the

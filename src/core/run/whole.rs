@@ -20,6 +20,7 @@ const WITHOUT_PROCESSORS: [&str; 3] = ["sac", "gaussian_actor", "reward_classifi
 pub(super) struct Seen {
     json: HashMap<String, (Vec<u8>, Arc<Json>)>,
     headers: HashMap<String, (Vec<u8>, Header)>,
+    parameters: Arc<Json>,
 }
 
 pub(super) struct Inspection<'a> {
@@ -161,7 +162,15 @@ impl Inspection<'_> {
         })
     }
 
-    fn read_json(&mut self, name: &str) -> Result<Arc<Json>, Cause> {
+    /// One copy serves all checkpoints that have the same parameters.
+    pub fn shared(&mut self, parameters: Json) -> Arc<Json> {
+        if *self.seen.parameters != parameters {
+            self.seen.parameters = Arc::new(parameters);
+        }
+        self.seen.parameters.clone()
+    }
+
+    pub fn read_json(&mut self, name: &str) -> Result<Arc<Json>, Cause> {
         let bytes = files::read(&self.folder.join(name), json::SIZE_LIMIT).map_err(|error| error.cause)?;
         if let Some((_, json)) = self.seen.json.get(name).filter(|(known, _)| *known == bytes) {
             return Ok(json.clone());

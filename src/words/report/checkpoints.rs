@@ -3,8 +3,9 @@
 use super::markup::{Cell, Markup};
 use crate::core::check::{Checked, Issue, Severity, Verdict};
 use crate::core::choice::Candidate;
-use crate::words::{Lang, choice, findings, numbers};
+use crate::words::{Lang, choice, findings, numbers, replay};
 use crate::workspace::dossier::Dossier;
+use crate::workspace::replay::Row;
 
 pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     if !dossier.choice.rows.is_empty() {
@@ -41,9 +42,14 @@ const FIGURES: [Figures; 4] = [
 fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     let candidates = &dossier.choice.rows;
     let filled: Vec<_> = FIGURES.iter().filter(|(_, of)| candidates.iter().any(|row| of(row).is_some())).collect();
-    let mut titles: Vec<_> =
-        ["column_step", "verdict_inference", "verdict_resume"].map(|key| Cell::new("", lang.say(key))).into();
+    let mut titles: Vec<_> = ["column_step", findings::inference_title(&dossier.run), "verdict_resume"]
+        .map(|key| Cell::new("", lang.say(key)))
+        .into();
     titles.extend(filled.iter().map(|(key, _)| Cell::new("number", lang.say(key))));
+    let replays = dossier.replays.as_ref().filter(|replays| !replays.rows.is_empty());
+    if replays.is_some() {
+        titles.push(Cell::new("number", lang.say("replay_column_choice")));
+    }
     let mut rows = Vec::new();
     for candidate in candidates {
         let Some(checked) = dossier.verdicts.of(&candidate.path) else { continue };
@@ -56,9 +62,26 @@ fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
         for (_, of) in &filled {
             row.push(Cell::new("number", of(candidate).unwrap_or_else(|| numbers::DASH.to_owned())));
         }
+        if let Some(replays) = replays {
+            row.push(replayed(lang, replays.row(&candidate.path)));
+        }
         rows.push(row);
     }
     section.table(&titles, &rows);
+    if let Some(replays) = replays {
+        section.text("p", "weak", &replay::episodes(lang, replays));
+    }
+}
+
+fn replayed(lang: Lang, row: Option<&Row>) -> Cell {
+    let Some(row) = row else { return Cell::new("number", numbers::DASH) };
+    match &row.score {
+        Some(score) if score.flags.is_empty() => Cell::new("number", replay::error(score.mae)),
+        Some(score) => {
+            Cell::new("number error", format!("{} · {}", replay::error(score.mae), replay::result(lang, row)))
+        }
+        None => Cell::new("number error", replay::result(lang, row)),
+    }
 }
 
 fn all_findings(section: &mut Markup, lang: Lang, dossier: &Dossier) {

@@ -136,7 +136,7 @@ fn parameters(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     let title = |key| Cell::new("", lang.say(key));
     let mut rows = Vec::new();
     let Some(changed) = &dossier.changed else {
-        for row in params::cards(dossier.run.newest_config()).iter().flat_map(|card| &card.rows) {
+        for row in dossier.run.config(None).map(params::cards).unwrap_or_default().iter().flat_map(|card| &card.rows) {
             rows.push(vec![Cell::new("code", row.label), Cell::new("code", runs::parameter(row))]);
         }
         if !rows.is_empty() {

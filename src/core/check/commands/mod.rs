@@ -65,7 +65,7 @@ impl Invocation {
 /// The commands that the verdicts allow.
 pub(super) fn offered(subject: &Subject<'_>, checked: &Checked) -> Vec<Invocation> {
     let mut all = Vec::new();
-    if matches!(subject.run.layout, Layout::Trainer | Layout::Weights) {
+    if matches!(subject.run.layout, Layout::Trainer | Layout::Model | Layout::Weights) {
         return all;
     }
     if checked.resume < Verdict::Wrong && subject.checkpoint.resumable && !subject.train.is_null() {

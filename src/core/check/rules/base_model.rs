@@ -10,6 +10,12 @@ use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let config = subject.in_model(ADAPTER_CONFIG);
     let (file, cause) = match subject.base() {
+        // A model that was built from a config has no name, and its adapter loads all the same.
+        Some(DatasetAvailability::Unusable(error))
+            if subject.run.layout.is_transformers() && error.path.as_ref() == Some(&config) =>
+        {
+            return vec![Issue::BaseModelUnnamed.judged(config, Unknown, Unknown)];
+        }
         Some(DatasetAvailability::Unusable(error)) => {
             (error.path.clone().unwrap_or(config.clone()), error.cause.clone())
         }

@@ -69,7 +69,12 @@ fn zeroed<'a>(subject: &Subject<'_>, model: &'a Arc<Model>) -> Vec<&'a String> {
             part(subject, name).is_some_and(|part| !part.may_be_zero) && !is_unused_head(name)
         };
         let is_zero = moments.norm() == 0.0 && tensor.elements() >= FEWEST;
-        if (starts_with_values && (is_zero || has_hole(name, tensor, moments))) || (is_zero && had_values(name)) {
+        let decoder = subject.pretrained().and_then(|pretrained| pretrained.decoder.as_ref());
+        let is_matrix_of_decoder =
+            decoder.is_some_and(|decoder| decoder.shapes.get(name).is_some_and(|shape| shape.len() == 2));
+        if (starts_with_values && (is_zero || has_hole(name, tensor, moments)))
+            || (is_zero && (is_matrix_of_decoder || had_values(name)))
+        {
             zeroed.push(name);
         }
     }
@@ -127,6 +132,10 @@ fn negative_in_optimizer(subject: &Subject<'_>) -> Option<Finding> {
 }
 
 fn narrowed(subject: &Subject<'_>, model: &Model) -> Option<Finding> {
+    // A final model is often saved in a narrower type on purpose.
+    if subject.run.layout.is_transformers() && subject.checkpoint.step.is_none() {
+        return None;
+    }
     let twins: Vec<_> = subject.same_launch().filter_map(|twin| twin.model()).collect();
     let is_wider_in = |twin: &Model, name: &str, own: &Tensor| {
         twin.tensors.get(name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use crate::core::architecture::{Loader, Strictness};
 use crate::core::check::Verdict::{Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
+use crate::core::check::pretrained::has_mark;
 use crate::core::check::{Finding, Issue, Severity};
-use crate::core::files;
 use crate::core::files::Look;
 use crate::core::run::{FileProblem, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
 use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
@@ -65,7 +65,7 @@ pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
     ];
     let of_state = [PROGRESS, GROUPS, "scheduler_state.json"].map(|name| (subject.in_state(name), Ok, Error));
     (of_model.into_iter().map(|(name, inference, resume)| (subject.in_model(name), inference, resume)).chain(of_state))
-        .filter(|(path, ..)| files::head(path, 3).is_ok_and(|start| encoding_rs::Encoding::for_bom(&start).is_some()))
+        .filter(|(path, ..)| has_mark(path))
         .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))
         .collect()
 }

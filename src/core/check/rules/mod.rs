@@ -25,6 +25,7 @@ mod tensor_witnesses;
 pub(super) mod tensors;
 pub(super) mod tokenizer;
 mod training_state;
+pub(super) mod transformers;
 
 use super::Finding;
 use super::facts::Subject;
@@ -62,7 +63,7 @@ const FOR_LEROBOT: &[Rule] = &[
 
 pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
     let particular: &[Rule] = match subject.run.layout {
-        Layout::Trainer => &[training_state::check_trainer],
+        Layout::Trainer | Layout::Model => &[training_state::check_trainer, transformers::check],
         Layout::Weights => &[],
         _ => FOR_LEROBOT,
     };

@@ -27,6 +27,11 @@ pub fn models<'a>(facts: &'a Facts<'_>) -> impl Iterator<Item = (&'a Arc<Model>,
     all.into_iter().filter_map(|(model, part)| Some((model?, part)))
 }
 
+/// Whether the figures of all of them are there without reading.
+pub fn is_scanned(subject: &Subject<'_>) -> bool {
+    models(subject).all(|(model, _)| subject.statistics(model).is_some())
+}
+
 /// A model's figures for other rules. Memory is bounded and the store may fail, so a scan reads them again if need be.
 pub fn statistics(subject: &Subject<'_>, model: &Arc<Model>) -> Option<Arc<Statistics>> {
     subject.statistics(model).or_else(|| subject.checker.scans.statistics(model, subject.scan?).ok())

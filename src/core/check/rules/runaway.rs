@@ -69,7 +69,7 @@ fn growth(subject: &Subject<'_>, model: &Arc<Model>) -> Option<Issue> {
     let names = sampled_matrices(model);
     let own = sizes(subject, subject.checkpoint, &names);
     let issue = grown_since_earlier(subject, &names, &own);
-    if issue.is_some() || matches!(subject.run.layout, Layout::Trainer | Layout::Weights) {
+    if issue.is_some() || matches!(subject.run.layout, Layout::Trainer | Layout::Model | Layout::Weights) {
         return issue;
     }
     let size = upper_quantile(own.values().copied().collect()).filter(|size| *size > OUTLANDISH_SIZE)?;

@@ -24,7 +24,8 @@ enum Use {
 
 /// Whether every tensor's name and shape was compared with the model that `config.json` builds.
 pub fn is_held_to_config(subject: &Subject<'_>) -> bool {
-    subject.holdings().inference.as_ref().is_some_and(|holding| !holding.fit.is_foreign)
+    subject.pretrained().is_some_and(|pretrained| pretrained.decoder.is_some())
+        || subject.holdings().inference.as_ref().is_some_and(|holding| !holding.fit.is_foreign)
 }
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
@@ -54,7 +55,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 
 /// For weights that no config describes.
 fn unheld(subject: &Subject<'_>, weights: &Model) -> Option<Finding> {
-    if matches!(subject.run.layout, Layout::Trainer | Layout::Weights) {
+    if matches!(subject.run.layout, Layout::Trainer | Layout::Model | Layout::Weights) {
         return None;
     }
     let policy = subject.policy()["type"].text()?.to_owned();

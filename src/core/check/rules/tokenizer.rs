@@ -1,127 +1,111 @@
 //! A tokenizer that cannot be read, or that gives ids beyond the model's embedding.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::core::check::Verdict::Error;
+use super::non_finite;
+use crate::core::check::Verdict::{Error, Ok, Unknown};
+use crate::core::check::extents::Extent;
 use crate::core::check::facts::Subject;
 use crate::core::check::{Finding, Issue};
-use crate::core::error::Result;
-use crate::core::files::{self, Stamp};
-use crate::core::job::Job;
+use crate::core::error::{Cause, Result};
+use crate::core::files::Look;
 use crate::core::prompts::TextUse;
-use crate::core::run::Layout;
-use crate::core::store::{Kept, Key, Scanner, Store};
-use crate::core::tokenizer::{self, Token, Tokenizer};
+use crate::core::tokenizer;
+use crate::core::weights::Model;
 
-/// How the names of text embeddings end.
-const EMBEDDINGS: [&str; 7] = [
-    "embed_tokens.weight",
-    "wte.weight",
-    "word_embeddings.weight",
-    "token_embedding.weight",
-    "tok_embeddings.weight",
-    "shared.weight",
-    "lm_head.weight",
+/// How the names of the modules end that have a row for each token.
+const EMBEDDINGS: [&str; 9] = [
+    "embed_tokens",
+    "embed_in",
+    "wte",
+    "word_embeddings",
+    "token_embedding",
+    "tok_embeddings",
+    "backbone.embeddings",
+    "shared",
+    "lm_head",
 ];
 
-const EXTENT: Scanner = Scanner { kind: "tokenizer extent", version: 1 };
-/// How the names of the files end that are read along with a vocabulary other than a `tokenizer.json`.
-const COMPANIONS: [&str; 8] = [
-    "tokenizer_config.json",
-    "added_tokens.json",
-    "special_tokens_map.json",
-    "encoding.json",
-    "vocab.json",
-    "merges.txt",
-    "encoder.json",
-    "vocab.bpe",
-];
-
-/// The rows that all tokens need, and those that ordinary text can reach.
-type Extent = [u64; 2];
-
-pub struct Extents {
-    /// So that a file is read once.
-    by_stamps: Kept<Extent>,
-    /// So that the copies in a run's checkpoints are parsed once.
-    by_content: Kept<Extent>,
+/// A tensor with a row for each token.
+#[derive(Clone, Copy)]
+pub struct Embedding<'a> {
+    pub tensor: &'a str,
+    pub rows: u64,
 }
 
-impl Extents {
-    pub fn new(store: &Store) -> Self {
-        Self { by_stamps: Kept::new(store), by_content: Kept::new(&Store::default()) }
-    }
-
-    fn of(&self, file: &Path) -> Result<Extent> {
-        let paths = with_companions(file);
-        let stamps = paths.iter().filter_map(|path| Some((path.clone(), Stamp::of(path)?))).collect();
-        let key = Key::new(EXTENT, &files::name(file), stamps);
-        Ok(*self.by_stamps.get_or_scan(&key, &Job::default(), || self.of_content(file, &paths))?)
-    }
-
-    fn of_content(&self, file: &Path, paths: &[PathBuf]) -> Result<Extent> {
-        let mut checksums = String::new();
-        for path in paths {
-            // Whether a file that cannot be read matters is for the tokenizer's loader to say.
-            if let Ok(bytes) = files::read(path, tokenizer::SIZE_LIMIT) {
-                checksums += &format!("{} {} {}\n", files::name(path), bytes.len(), crc32fast::hash(&bytes));
-            }
-        }
-        let key = Key::new(EXTENT, &checksums, Vec::new());
-        Ok(*self.by_content.get_or_scan(&key, &Job::default(), || measure(file))?)
-    }
-}
-
-fn measure(file: &Path) -> Result<Extent> {
-    let tokenizer = Tokenizer::open(file, None)?;
-    let rows = |counts: fn(&&Token) -> bool| {
-        tokenizer.tokens().iter().rfind(counts).map_or(0, |token| u64::from(token.id) + 1)
-    };
-    Ok([rows(|_| true), rows(|token| !token.is_special)])
-}
-
-fn with_companions(file: &Path) -> Vec<PathBuf> {
-    let mut paths = vec![file.to_owned()];
-    if let Some(folder) = file.parent().filter(|_| !file.ends_with("tokenizer.json")) {
-        for entry in files::list(folder).unwrap_or_default() {
-            let name = entry.name.to_lowercase();
-            if entry.path != file && COMPANIONS.iter().any(|ending| name.ends_with(ending)) {
-                paths.push(entry.path);
-            }
+pub fn embeddings(model: &Model) -> Vec<Embedding<'_>> {
+    let mut found = Vec::new();
+    for (name, tensor) in &model.tensors {
+        // PEFT saves an adapted embedding under the second name. Quantizing packs a matrix into one column.
+        let module = name.strip_suffix(".base_layer.weight").or(name.strip_suffix(".weight")).unwrap_or_default();
+        if let [rows, width] = tensor.shape[..]
+            && width > 1
+            && EMBEDDINGS.iter().any(|ending| module.ends_with(ending))
+        {
+            found.push(Embedding { tensor: name, rows });
         }
     }
-    paths
+    found
 }
 
-fn tokenizer_file(subject: &Subject<'_>) -> Option<PathBuf> {
-    if subject.run.layout == Layout::Trainer {
-        return tokenizer::file_in(&subject.checkpoint.path);
+/// The largest of the checkpoint and of its base.
+pub fn embedding<'a>(subject: &'a Subject<'_>) -> Option<Embedding<'a>> {
+    let models = subject.model().into_iter().chain(subject.base().and_then(|base| base.found()));
+    models.flat_map(|model| embeddings(model)).max_by_key(|embedding| embedding.rows)
+}
+
+pub fn file(subject: &Subject<'_>) -> Option<PathBuf> {
+    let request = subject.dependencies.request;
+    if subject.run.layout.is_transformers() {
+        if let Some(pointed) = request.tokenizer {
+            return tokenizer::file_in(pointed).or(Some(pointed.to_owned()));
+        }
+        // Listing the run's folder would make each new save renew every verdict.
+        let of_run = || Some(subject.run.path.join("tokenizer.json")).filter(|file| file.is_a_file());
+        let of_base = || tokenizer::file_in(subject.base()?.found()?.path.parent()?);
+        return tokenizer::file_in(&subject.checkpoint.path).or_else(of_run).or_else(of_base);
     }
-    match TextUse::of(subject.run, Some(&subject.checkpoint.path), subject.dependencies.request.places).ok()? {
+    match TextUse::of(subject.run, Some(&subject.checkpoint.path), request.places).ok()? {
         TextUse::Tokenized(recipe) => tokenizer::file_in(&recipe.found?),
         TextUse::Ignored(_) | TextUse::Opaque(_) => None,
     }
 }
 
+/// Nothing without a tokenizer, and for an older checkpoint whose verdict still waits for its weights to be read.
+pub fn measured(subject: &Subject<'_>) -> Option<(PathBuf, Result<Arc<Extent>>)> {
+    let file = file(subject)?;
+    let is_newest = subject.run.newest_finished().is_some_and(|newest| newest.path == subject.checkpoint.path);
+    let may_read = subject.scan.is_some() || is_newest || non_finite::is_scanned(subject);
+    let extent = subject.checker.tokenizers.of(&file, may_read)?;
+    Some((file, extent))
+}
+
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let Some(file) = tokenizer_file(subject) else { return Vec::new() };
-    let [tokens, ordinary] = match subject.checker.tokenizers.of(&file) {
-        Ok(extent) => extent,
-        Err(error) => return vec![Issue::TokenizerUnusable { cause: error.cause }.judged(file, Error, Error)],
+    let Some((file, extent)) = measured(subject) else { return Vec::new() };
+    let extent = match extent {
+        Result::Ok(extent) => extent,
+        Err(error) => return vec![unusable(subject, file, error.cause)],
     };
-    let models = subject.model().into_iter().chain(subject.base().and_then(|base| base.found()));
-    let embeddings = models
-        .flat_map(|model| &model.tensors)
-        .filter(|(name, tensor)| tensor.shape.len() == 2 && EMBEDDINGS.iter().any(|ending| name.ends_with(ending)));
-    let Some((tensor, rows)) =
-        embeddings.map(|(name, tensor)| (name.clone(), tensor.shape[0])).max_by_key(|(_, rows)| *rows)
-    else {
-        return Vec::new();
-    };
-    let issue = Issue::TokenizerTooLarge { tokens, rows, tensor };
-    match (ordinary > rows, tokens > rows) {
-        (true, _) => vec![issue.judged(file, Error, Error)],
-        (false, true) => vec![issue.warning(file)],
-        (false, false) => Vec::new(),
+    let Some(Embedding { tensor, rows }) = embedding(subject) else { return Vec::new() };
+    let issue = Issue::TokenizerTooLarge { tokens: extent.rows, rows, tensor: tensor.to_owned() };
+    // Every chat, and every text that was trained on, has its end token.
+    let needs_ends = subject.pretrained().is_some_and(|pretrained| pretrained.generates());
+    let end_is_beyond = [&extent.end, &extent.end_of_turn].into_iter().flatten().any(|end| end.id >= rows);
+    if extent.ordinary_rows > rows || (needs_ends && end_is_beyond) {
+        vec![issue.judged(file, Error, Error)]
+    } else if extent.rows > rows {
+        vec![issue.warning(file)]
+    } else {
+        Vec::new()
     }
+}
+
+/// The tokenizer classes of transformers read older files, such as `vocab.json`, in more ways than are known here.
+fn unusable(subject: &Subject<'_>, file: PathBuf, cause: Cause) -> Finding {
+    let is_damage = matches!(cause, Cause::Empty | Cause::LfsPointer | Cause::JsonCut { .. } | Cause::Denied);
+    if subject.run.layout.is_transformers() && !is_damage && !file.ends_with("tokenizer.json") {
+        return Issue::TokenizerUnread { cause }.judged(file, Unknown, Ok);
+    }
+    Issue::TokenizerUnusable { cause }.judged(file, Error, Error)
 }

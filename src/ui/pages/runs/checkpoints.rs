@@ -71,7 +71,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         Column::number(cx.say("column_step"), 72.0),
         Column::fixed(String::new(), 44.0),
         Column::text(cx.say("column_state"), 104.0),
-        Column::text(cx.say("verdict_inference"), 118.0),
+        Column::text(cx.say(words::findings::inference_title(run)), 118.0),
         Column::text(cx.say("verdict_resume"), 118.0),
         Column::number(cx.say("column_size"), 72.0),
     ];

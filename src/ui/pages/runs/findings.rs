@@ -71,7 +71,7 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         if let Some(saved) = cx.state.runs.chosen_checkpoint().or(run.newest_finished())
             && let Some(checked) = report.of(&saved.path)
         {
-            verdicts_ui(ui, cx, checked, saved);
+            verdicts_ui(ui, cx, run, checked, saved);
         }
         if let Some(sound) = findings::last_sound(cx.lang, report) {
             ui.label(toned(ui, sound, Tone::Strong));
@@ -100,10 +100,12 @@ fn evidence_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked) {
     });
 }
 
-fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: &Checkpoint) {
+fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Checkpoint) {
     ui.horizontal_wrapped(|ui| {
         ui.label(toned(ui, words::runs::step(cx.lang, saved), Tone::Strong));
-        for (key, cell) in ["verdict_inference", "verdict_resume"].into_iter().zip(verdict_cells(cx, checked)) {
+        for (key, cell) in
+            [findings::inference_title(run), "verdict_resume"].into_iter().zip(verdict_cells(cx, checked))
+        {
             // A label and its badge wrap together.
             if widgets::text_width(ui, &(cx.say(key) + &cell.text)) + PAIR_PADDING > ui.available_size_before_wrap().x {
                 ui.end_row();

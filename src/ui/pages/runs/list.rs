@@ -113,6 +113,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
         say!(
             cx,
             "runs_verdicts",
+            purpose = cx.say(findings::inference_title(run)),
             inference = findings::verdict(cx.lang, checked.inference),
             resume = findings::verdict(cx.lang, checked.resume)
         )

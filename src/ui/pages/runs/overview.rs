@@ -5,7 +5,7 @@ use egui::Ui;
 use super::curves::Curves;
 use crate::app::runs::Entry;
 use crate::core::metrics::{self, Metrics};
-use crate::core::run::Run;
+use crate::core::run::{Layout, Run};
 use crate::ui::Cx;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Tile};
@@ -26,7 +26,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
                 super::dataset::show(ui, cx, &entry.run);
             }
         };
-        if ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
+        // Nobody looks for the log of a model that was downloaded.
+        let has_curves = entry.run.layout != Layout::Model
+            || cx.state.curves.of(&entry.run.path).is_some_and(|metrics| !metrics.series.is_empty());
+        if has_curves && ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
             let has_filled_gap = ui.columns_const(|[left, right]| {
                 super::findings::of_run(left, cx, &entry.run);
                 dataset_ui(left);
@@ -43,7 +46,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
             return;
         }
         super::findings::of_run(ui, cx, &entry.run);
-        curves.loss(ui, cx, entry);
+        if has_curves {
+            curves.loss(ui, cx, entry);
+        }
         dataset_ui(ui);
     });
 }
@@ -65,8 +70,9 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
     };
     let evaluated = metrics.and_then(Metrics::eval_loss);
     let rate = |rate: f64| say!(cx, "overview_rate", rate = numbers::significant(rate, 3));
+    let kind = if run.layout.is_transformers() { "overview_model" } else { "overview_policy" };
     let tiles = [
-        run.policy().map(|policy| Tile::new(cx.say("overview_policy"), policy)),
+        run.policy().map(|policy| Tile::new(cx.say(kind), policy)),
         run.dataset().map(|dataset| Tile::new(cx.say("overview_dataset"), dataset)),
         status.step.map(|step| Tile::new(cx.say("overview_step"), numbers::count(step)).note(of_total)),
         (run.size > 0).then(|| Tile::new(cx.say("overview_size"), numbers::size(run.size)).note(saved)),

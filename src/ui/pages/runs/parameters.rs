@@ -6,7 +6,7 @@ use super::config_tree::ConfigTree;
 use crate::app::Command;
 use crate::app::runs::Entry;
 use crate::core::json::Json;
-use crate::core::run::params;
+use crate::core::run::{Config, params};
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Cell, Column, Table, toned};
 use crate::ui::{Cx, icons};
@@ -38,7 +38,10 @@ impl Parameters {
         let against = cx.state.differences.against.as_ref().and_then(|path| entry.run.checkpoint(path));
         let source = |ui: &mut Ui| {
             widgets::field_label(ui, &cx.say("train_params_source"));
-            widgets::clipped(ui, toned(ui, entry.run.relative(&config.path), Tone::Normal).monospace());
+            widgets::clipped(
+                ui,
+                toned(ui, words::runs::config_source(cx.lang, &entry.run, config), Tone::Normal).monospace(),
+            );
         };
         let views = [(View::Cards, cx.say("params_cards")), (View::Tree, cx.say("params_tree"))];
         egui::Sides::new().shrink_left().truncate().show(ui, source, |ui| {
@@ -64,10 +67,13 @@ impl Parameters {
         if against.is_some() {
             return diff_ui(ui, cx);
         }
+        for fault in &config.faults {
+            widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+        }
         match self.view {
             View::Cards => widgets::scrolled(ui, "cards", |ui| {
                 changed_ui(ui, cx);
-                cards_ui(ui, cx, config.json());
+                cards_ui(ui, cx, config);
             }),
             View::Tree => self.tree.show(ui, cx, config.json()),
         }
@@ -104,7 +110,7 @@ fn changed_ui(ui: &mut Ui, cx: Cx<'_>) {
     });
 }
 
-fn cards_ui(ui: &mut Ui, cx: Cx<'_>, config: &Json) {
+fn cards_ui(ui: &mut Ui, cx: Cx<'_>, config: &Config) {
     let count = if ui.available_width() >= 590.0 { 2 } else { 1 };
     ui.columns(count, |columns| {
         for card in params::cards(config) {
@@ -124,6 +130,9 @@ fn diff_ui(ui: &mut Ui, cx: Cx<'_>) {
     for (compared, error) in &comparison.unreadable {
         let label = words::runs::compared_name(cx.lang, compared);
         widgets::banner(ui, Tone::Warning, &words::say!(cx, "labelled", label = label, text = cx.lang.error(error)));
+    }
+    for fault in comparison.readable.iter().flat_map(|compared| &compared.faults) {
+        widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
     }
     let mut changes: Vec<_> = comparison.changes.iter().collect();
     changes.sort_by_key(|change| change.is_bookkeeping());

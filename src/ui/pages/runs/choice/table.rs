@@ -40,7 +40,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
     let has_copies = rows.iter().any(|row| row.copy_name.is_some());
     let mut columns = vec![
         Column::number(cx.say("column_step"), if has_copies { 104.0 } else { 68.0 }),
-        Column::text(cx.say("verdict_inference"), 112.0),
+        Column::text(cx.say(crate::words::findings::inference_title(run)), 112.0),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
     let has_replays = cx.state.replays.report(&run.path).is_some_and(|report| !report.rows.is_empty());
