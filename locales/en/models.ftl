@@ -3,6 +3,8 @@ overview_model = Model
 verdict_inference_of_model = Inference
 train_group_memory = Precision and speed
 train_group_generation = Generation
+error_archive_cut = it is cut short, before the end that torch.save writes
+    .fix = Copy it again from its source, or use another checkpoint.
 error_bad_arguments = it is cut or damaged, or does not hold a Trainer's arguments within 4 MB
     .fix = Copy it from another checkpoint of this run. A resume does not need it.
 

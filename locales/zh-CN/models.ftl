@@ -3,6 +3,8 @@ overview_model = 模型
 verdict_inference_of_model = 推理
 train_group_memory = 精度与速度
 train_group_generation = 生成
+error_archive_cut = 文件不完整，缺少 torch.save 写入的结尾
+    .fix = 请从原处重新复制，或改用其他检查点。
 error_bad_arguments = 文件不完整或已损坏，或其中不是 4 MB 以内的 Trainer 参数
     .fix = 请从本次训练的其他检查点复制。续训不需要这个文件。
 

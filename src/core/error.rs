@@ -40,6 +40,7 @@ coded! {
         JsonTooDeep { limit: usize } = "json_too_deep",
         NotAnObject = "not_an_object",
         MissingKey { key: String } = "missing_key",
+        ArchiveCut = "archive_cut",
         BadArguments = "bad_arguments",
         BadHeader = "bad_header",
         BadTensor { name: String } = "bad_tensor",

@@ -21,7 +21,11 @@ fn trained() -> TempDir {
     }
     copy(&fixtures, folder.path());
     for run in ["full_a", "full_b", "lora_a"] {
-        write(&folder.path().join(run).join("checkpoint-8/optimizer.pt"), "moments");
+        // Any file that `torch.save` wrote will do for these.
+        let saved = folder.path().join(run).join("checkpoint-8");
+        for name in ["optimizer.pt", "scheduler.pt"] {
+            fs::copy(saved.join("training_args.bin"), saved.join(name)).unwrap();
+        }
     }
     age(folder.path());
     folder
@@ -286,6 +290,21 @@ fn a_lone_adapter_finds_its_base_in_the_hub_cache() {
     copy(&folder.path().join("base"), &cache.path().join("models--some--model/snapshots/0a"));
     let ran = Ran::of(binary().env("HF_HUB_CACHE", cache.path()).args(["check", "--for", "inference"]).arg(&adapter));
     assert_eq!(ran.status, 0, "{}", ran.out);
+}
+
+#[test]
+fn a_resume_needs_the_optimizer_and_the_scheduler_whole() {
+    let folder = trained();
+    let saved = folder.path().join("full_a/checkpoint-8");
+    let resume = || {
+        age(&saved);
+        trainscope!("check", &saved, "--json").json()["checkpoints"][0]["resume"].clone()
+    };
+    assert_eq!(resume(), "ok");
+    fs::remove_file(saved.join("scheduler.pt")).unwrap();
+    assert_eq!(resume(), "wrong");
+    write(&saved.join("scheduler.pt"), &fs::read(saved.join("optimizer.pt")).unwrap()[..900]);
+    assert_eq!(resume(), "error");
 }
 
 #[test]

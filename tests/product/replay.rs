@@ -89,6 +89,22 @@ fn failed() -> Vec<Value> {
 }
 
 #[test]
+fn a_report_has_the_errors_of_a_replay() {
+    let setting = Setting::new(&[[vec![ready()], replayed(0.625), replayed(0.25), failed()].concat()]);
+    for step in crate::support::folders(&setting.run.join("checkpoints")) {
+        let config = step.join("pretrained_model/train_config.json");
+        crate::support::edit_json(&config, |config| config["dataset"]["episodes"] = json!([1]));
+    }
+    std::thread::sleep(Duration::from_millis(100));
+    setting.replay(&[]);
+    let file = setting.folder.path().join("report.html");
+    let cache = setting.folder.path().join("cache");
+    let ran = Ran::of(binary().arg("report").arg(&setting.run).arg("-o").arg(&file).env("XDG_CACHE_HOME", cache));
+    assert_eq!(ran.status, 0, "{}", ran.err);
+    assert!(std::fs::read_to_string(file).unwrap().contains(">0.625"));
+}
+
+#[test]
 fn python_starts_once_and_only_what_changed_is_replayed_again() {
     let setting = Setting::new(&[
         [vec![ready()], replayed(0.5), replayed(f32::NAN), replayed(1000.0)].concat(),

@@ -255,7 +255,7 @@ impl Scan<'_> {
         // A checkpoint that was copied out of its run and renamed still resumes.
         let resumable = kind == Kind::Trainer || (inspection.has(TRAINER_STATE) && inspection.has_under("optimizer"));
         if resumable {
-            inspection.json(TRAINER_STATE, Role::TrainingState);
+            trainer::inspect_state(&mut inspection);
         }
         let config = arguments::read(&mut inspection);
         let gaps = inspection.gaps;

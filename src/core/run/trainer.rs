@@ -1,6 +1,7 @@
 //! Folders of other trainers: a Hugging Face `Trainer`'s, a model of transformers or PEFT, and TensorBoard event files.
 
 use std::collections::BTreeSet;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::checkpoint::{File, Role, list_files};
@@ -84,7 +85,8 @@ pub fn model_files(folder: &Path) -> Vec<File> {
 /// Requires the weights, and gives the model's type. A `Trainer` saves any module, also one without a config.
 pub fn inspect(inspection: &mut Inspection<'_>, needs_config: bool) -> Option<String> {
     let has_any = |is_kind: fn(&str) -> bool| inspection.files.iter().any(|file| is_kind(&file.name));
-    if has_any(is_safetensors) || !has_any(is_pickled) {
+    let has_safetensors = has_any(is_safetensors);
+    if has_safetensors || !has_any(is_pickled) {
         inspection.weights("", &Json::Null);
     } else if inspection.has(PICKLED_INDEX) {
         let index = inspection.json(PICKLED_INDEX, Role::Weights);
@@ -95,10 +97,50 @@ pub fn inspect(inspection: &mut Inspection<'_>, needs_config: bool) -> Option<St
             }
         }
     }
+    if !has_safetensors {
+        archives(inspection, |name| is_pickled(name) && name.ends_with(".bin"), Role::Weights);
+    }
     let is_adapter = inspection.has(ADAPTER_CONFIG) || inspection.has(ADAPTER);
     if inspection.has(POLICY_CONFIG) || (needs_config && !is_adapter) {
         return inspection.json(POLICY_CONFIG, Role::PolicyConfig)["model_type"].text().map(str::to_owned);
     }
     let adapter = inspection.read_json(ADAPTER_CONFIG).ok()?;
     adapter["peft_type"].text().map(str::to_lowercase)
+}
+
+/// Requires the Trainer's state, and that the pickles of a resume are whole.
+pub fn inspect_state(inspection: &mut Inspection<'_>) {
+    inspection.json(TRAINER_STATE, Role::TrainingState);
+    let is_state = |name: &str| {
+        ["optimizer", "scheduler", "scaler", "rng_state"].iter().any(|start| name.starts_with(start))
+            && [".pt", ".pth"].iter().any(|ending| name.ends_with(ending))
+    };
+    archives(inspection, is_state, Role::TrainingState);
+}
+
+fn archives(inspection: &mut Inspection<'_>, is_wanted: impl Fn(&str) -> bool, role: Role) {
+    let files = inspection.files;
+    for file in files.iter().filter(|file| is_wanted(&file.name)) {
+        if let Err(cause) = require_end(&inspection.folder.join(&file.name)) {
+            inspection.lack(&file.name, role, cause);
+        }
+    }
+}
+
+/// `torch.save` writes a zip, which ends in a record of 22 bytes. Its older format has no such mark.
+fn require_end(path: &Path) -> Result<(), Cause> {
+    const END_RECORD: u64 = 22;
+    let start = files::head(path, 32).map_err(|error| error.cause)?;
+    if start.is_empty() {
+        return Err(Cause::Empty);
+    } else if files::is_lfs_pointer(&start) {
+        return Err(Cause::LfsPointer);
+    } else if !start.starts_with(b"PK\x03\x04") {
+        return Ok(());
+    }
+    let (mut file, size) = files::open(path).map_err(|error| error.cause)?;
+    let mut mark = [0; 4];
+    file.seek(SeekFrom::Start(size.saturating_sub(END_RECORD)))?;
+    file.read_exact(&mut mark)?;
+    if mark == *b"PK\x05\x06" { Ok(()) } else { Err(Cause::ArchiveCut) }
 }

@@ -111,7 +111,11 @@ fn parameters(subject: &Subject<'_>) -> Option<Fault> {
 
 /// A Hugging Face `Trainer` resumes without its optimizer, and says nothing.
 pub fn check_trainer(subject: &Subject<'_>) -> Vec<Finding> {
-    let has_optimizer = subject.checkpoint.files.iter().any(|file| file.name.contains("optim"));
+    let files = &subject.checkpoint.files;
+    let has = |name: &str| files.iter().any(|file| file.name == name);
+    // A Trainer loads neither of these two unless it finds both.
+    let has_optimizer =
+        if has("optimizer.pt") { has("scheduler.pt") } else { files.iter().any(|file| file.name.contains("optim")) };
     let finding = || {
         Issue::OptimizerRestarts.judged(&subject.checkpoint.path, Verdict::Ok, Wrong).with_severity(Severity::Warning)
     };

@@ -38,12 +38,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         } else if let Some(report) = cx.state.checks.of(&run.path) {
             findings::of_checkpoint(ui, cx, run, report, shown);
         }
-        if shown.files.iter().any(|file| file.name.ends_with("tokenizer.json"))
-            && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
-        {
-            cx.send(crate::app::vocabularies::VocabulariesCommand::Open(shown.path.clone()));
-            cx.send(Command::Show(crate::app::Page::Tokenizer));
-        }
+        tokenizer_button(ui, cx, shown);
         let title = say!(cx, "checkpoint_files", checkpoint = words::runs::step(cx.lang, shown));
         widgets::card(ui, |ui| {
             widgets::section_header(ui, &title, |ui| widgets::field_label(ui, &numbers::time(shown.modified)));
@@ -62,6 +57,16 @@ fn copy_button(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         let selection = Selection::of(run, Some(shown));
         let copy = move |parent| HostsCommand::CopyModel { selection: selection.clone(), parent }.into();
         cx.send(Command::Ask(Question::new("copy_model_title", Wanted::Folder, copy)));
+    }
+}
+
+pub fn tokenizer_button(ui: &mut Ui, cx: Cx<'_>, shown: &Checkpoint) {
+    let is_of_tokenizer = |name: &str| name.ends_with("tokenizer.json") || name == "tokenizer_config.json";
+    if shown.files.iter().any(|file| is_of_tokenizer(&file.name))
+        && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
+    {
+        cx.send(crate::app::vocabularies::VocabulariesCommand::Open(shown.path.clone()));
+        cx.send(Command::Show(crate::app::Page::Tokenizer));
     }
 }
 

@@ -21,6 +21,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
         super::ending::show(ui, cx, &entry.run);
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
         super::videos::show(ui, cx);
+        if let Some(model) = entry.run.checkpoints.first().filter(|_| entry.run.layout == Layout::Model) {
+            super::checkpoints::tokenizer_button(ui, cx, model);
+        }
         let dataset_ui = |ui: &mut Ui| {
             if entry.run.dataset().is_some() {
                 super::dataset::show(ui, cx, &entry.run);

@@ -116,7 +116,8 @@ fn parameters(cx: Cx<'_>, entries: &[&Entry]) -> Vec<(String, Vec<Value>)> {
     };
     let mut changes: Vec<_> = comparison.changes.iter().collect();
     changes.retain(|change| !change.is_bookkeeping() && variety(&change.values) > 1);
-    changes.sort_by_cached_key(|change| std::cmp::Reverse(variety(&change.values)));
+    // Among equals, the training's own settings go before those of a section, such as the model's.
+    changes.sort_by_cached_key(|change| (std::cmp::Reverse(variety(&change.values)), change.key.contains('.')));
     let column_of =
         |entry: &&Entry| comparison.readable.iter().position(|one| one.selection.run.path() == entry.run.path);
     let columns: Vec<_> = entries.iter().map(column_of).collect();
