@@ -57,6 +57,12 @@ impl Alerts {
     pub(super) fn take_checkpoint_to_scan<'a>(&mut self, run: &'a Run) -> Option<&'a Checkpoint> {
         self.lookouts.get_mut(&run.path)?.take_checkpoint_to_scan(run)
     }
+
+    pub(super) fn take_scan_back(&mut self, run: &Path) {
+        if let Some(lookout) = self.lookouts.get_mut(run) {
+            lookout.take_scan_back();
+        }
+    }
 }
 
 impl State {

@@ -63,6 +63,13 @@ impl<Q: Query> Asked<Q> {
         }
     }
 
+    /// The same for a query that asks more or less of one subject. While its host is offline, the old answer stands.
+    pub fn refine(&mut self, query: Q) {
+        let is_answered = self.is_answered;
+        self.set(query);
+        self.is_answered = is_answered;
+    }
+
     pub fn take_in(&mut self) {
         let Some(ended) = self.task.as_ref().and_then(Task::poll) else { return };
         self.task = None;

@@ -18,7 +18,7 @@ pub struct Checks {
     /// Reads one checkpoint's values, which settles its verdict in `quick`.
     scan: Asked<Verdicts>,
     /// The same for a new checkpoint of a run that is not selected.
-    background_scan: Option<Task<Report>>,
+    background_scan: Option<(PathBuf, Task<Report>)>,
     /// The run whose checkpoints are all to be scanned.
     pub checks_all_of: Option<PathBuf>,
 }
@@ -96,12 +96,15 @@ impl State {
 
     /// One at a time, because the same disk feeds the training.
     pub(super) fn scan_new_checkpoint(&mut self) {
-        if self.checks.background_scan.as_ref().is_some_and(|scan| scan.poll().is_none()) {
-            return;
+        if let Some((run, scan)) = &self.checks.background_scan {
+            let Some(outcome) = scan.poll() else { return };
+            if outcome.is_err_and(|error| error.cause.is_of_the_connection()) {
+                self.alerts.take_scan_back(run);
+            }
         }
         self.checks.background_scan = None;
         for (path, entry) in &self.runs.all {
-            if self.runs.selected_path() == Some(path) {
+            if self.runs.selected_path() == Some(path) || self.hosts.is_offline(path) {
                 continue;
             }
             let Some(saved) = self.alerts.take_checkpoint_to_scan(&entry.run) else { continue };
@@ -112,7 +115,8 @@ impl State {
                 pointers: self.settings.pointers(path),
             };
             let (workspace, label) = (self.jobs.workspace.clone(), Label("job_scanning", entry.run.name.clone()));
-            self.checks.background_scan = Some(Task::start(&self.jobs, label, move |job| workspace.ask(&query, job)));
+            let scan = Task::start(&self.jobs, label, move |job| workspace.ask(&query, job));
+            self.checks.background_scan = Some((path.clone(), scan));
             return;
         }
     }

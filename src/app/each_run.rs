@@ -26,7 +26,7 @@ impl<Q: Query> EachRun<Q> {
         self.0.retain(|path, _| runs.all.contains_key(path));
         for (path, entry) in &runs.all {
             let asked = self.0.entry(path.clone()).or_default();
-            asked.set(query(&entry.run));
+            asked.refine(query(&entry.run));
             asked.take_in();
             asked.set_shown(runs.is_shown(path));
         }

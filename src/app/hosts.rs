@@ -7,14 +7,14 @@ use std::time::Instant;
 use super::asked::Asked;
 use super::tasks::{self, Label, Task};
 use super::{Notice, Question, State};
-use crate::core::error::{Cause, Error, Result};
+use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
 use crate::core::run::SearchRoot;
 use crate::core::{files, location};
+use crate::workspace::Selection;
 use crate::workspace::browse::{Listing, SshHosts};
 use crate::workspace::copying::Destination;
 use crate::workspace::remote::{Access, Outage, Prompt};
-use crate::workspace::{Selection, Workspace};
 
 pub enum HostsCommand {
     /// Looks for the answer on a host: in this folder, or else on one that is still to be picked.
@@ -110,7 +110,11 @@ impl State {
             HostsCommand::CopyModel { selection, parent } => {
                 let label = Label("job_copying", files::name(selection.run.path()));
                 let workspace = self.jobs.workspace.clone();
-                let copy = move |job: &Job| copy_across_breaks(&workspace, &selection, parent, job);
+                let destination = Destination::Inside(parent);
+                let copy = move |job: &Job| {
+                    let attempt = || workspace.copy_model(&selection, &destination, job);
+                    Ok(workspace.across_breaks(selection.run.path(), job, attempt)?.folder)
+                };
                 self.hosts.copies.push(Task::start(&self.jobs, label, copy));
             }
         }
@@ -158,19 +162,6 @@ impl State {
                 Err(Error { cause: Cause::Cancelled, .. }) => {}
                 Err(error) => self.notice = Some(Notice::Failed(error)),
             }
-        }
-    }
-}
-
-fn copy_across_breaks(workspace: &Workspace, selection: &Selection, parent: PathBuf, job: &Job) -> Result<PathBuf> {
-    let destination = Destination::Inside(parent);
-    loop {
-        match workspace.copy_model(selection, &destination, job) {
-            Ok(copied) => return Ok(copied.folder),
-            Err(Error { cause: Cause::HostOffline | Cause::HostUnreachable { .. }, .. }) => {
-                workspace.wait_for_host(selection.run.path(), job)?;
-            }
-            Err(error) => return Err(error),
         }
     }
 }

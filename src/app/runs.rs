@@ -8,10 +8,10 @@ use std::sync::mpsc::{Receiver, channel};
 use super::tasks::{JobGuard, Jobs, Label};
 use crate::core::catalog::Change;
 use crate::core::error::{Cause, Error, Result, guard};
-use crate::core::files;
 use crate::core::job::Job;
 use crate::core::places::Places;
 use crate::core::run::{Checkpoint, Layout, Run, SearchRoot};
+use crate::core::{files, location};
 use crate::workspace::{Following, Selection, Watching};
 
 /// How many runs can have a colour of their own; more get dashes.
@@ -150,6 +150,11 @@ impl Runs {
 
     pub fn shows_home(&self) -> bool {
         self.wants_home && self.all.len() > 1
+    }
+
+    pub fn spans_machines(&self) -> bool {
+        let mut hosts = self.folders.iter().map(|folder| location::host_of(&folder.root));
+        hosts.next().is_some_and(|first| hosts.any(|other| other != first))
     }
 
     /// Whether a run is selected or ticked.

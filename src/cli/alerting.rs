@@ -48,7 +48,8 @@ fn start_scanner(workspace: Workspace) -> Sender<Verdicts> {
     let (scans, wanted) = channel::<Verdicts>();
     std::thread::spawn(move || {
         for query in wanted {
-            guard(|| workspace.ask(&query, &Job::default())).ok();
+            let job = Job::default();
+            guard(|| workspace.across_breaks(query.run.path(), &job, || workspace.ask(&query, &job))).ok();
         }
     });
     scans

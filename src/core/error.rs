@@ -206,6 +206,11 @@ impl Cause {
         is_of_the_login || is_of_the_line || self.is_of_the_hosts_program()
     }
 
+    /// Whether the connection may come back without the user's doing.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::HostOffline | Self::HostUnreachable { .. })
+    }
+
     /// Whether installing Trainscope on a host, or saying where it is, would help.
     pub fn is_of_the_hosts_program(&self) -> bool {
         matches!(self, Self::NotInstalled { .. } | Self::OtherVersion { .. } | Self::HostCannotStart { .. })

@@ -22,7 +22,8 @@ use crate::app::{Command, Environment, Launch, State, Theme};
 use crate::core::coded::Arg;
 use crate::core::error::{Cause, Result, guard};
 use crate::core::files;
-use crate::words::Lang;
+use crate::core::run::Run;
+use crate::words::{self, Lang};
 
 const ZOOM_RANGE: std::ops::RangeInclusive<f32> = 0.5..=3.0;
 
@@ -37,6 +38,11 @@ struct Cx<'a> {
 impl Cx<'_> {
     fn send(&self, command: impl Into<Command>) {
         self.commands.borrow_mut().push(command.into());
+    }
+
+    /// With its host, if the open runs are on several machines.
+    fn run_name(&self, run: &Run) -> String {
+        if self.state.runs.spans_machines() { words::runs::label(run) } else { run.name.clone() }
     }
 
     fn say(&self, key: &str) -> String {
@@ -158,9 +164,12 @@ impl Window {
         self.pages.side_panel(ui, cx);
         let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };
         CentralPanel::default().frame(Frame::new().fill(ui.visuals().panel_fill).inner_margin(margin)).show(ui, |ui| {
-            ui.scope(|ui| chrome::notice(ui, cx));
-            ui.push_id("outages", |ui| hosts::outages(ui, cx));
-            if ui.push_id("alert", |ui| alerts::banner(ui, cx)).inner {
+            let banners = ui.push_id("banners", |ui| {
+                chrome::notice(ui, cx);
+                hosts::outages(ui, cx);
+                alerts::banner(ui, cx)
+            });
+            if banners.inner {
                 self.dialogs.help = shortcuts::Help::Alerts;
             }
             ui.push_id(cx.state.page.name(), |ui| self.pages.show(ui, cx));

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use super::{Lang, numbers, say};
-use crate::core::error::Cause;
 use crate::core::location;
 use crate::workspace::remote::Outage;
 
@@ -18,9 +17,6 @@ pub fn with_host(name: &str, path: &Path) -> String {
 pub fn outage(lang: Lang, outage: &Outage) -> String {
     let error = outage.cause.clone().at(&outage.host);
     let Some(since) = outage.since else { return lang.error(&error) };
-    let next = match &outage.cause {
-        Cause::HostOffline | Cause::HostUnreachable { .. } if outage.retries => lang.say("host_keeps_trying"),
-        _ => lang.error(&error),
-    };
+    let next = if outage.retries { lang.say("host_keeps_trying") } else { lang.error(&error) };
     say!(lang, "host_offline_since", host = &outage.host, time = numbers::time(since), next = next)
 }

@@ -174,12 +174,4 @@ impl Workspace {
         }
         Ok(is_same)
     }
-
-    /// Blocks until the host of `path` is back.
-    pub fn wait_for_host(&self, path: &Path, job: &Job) -> Result<()> {
-        match remote::host_to_ask(path) {
-            Some(host) => Ok(self.0.hosts.wait_for(host, job)?),
-            None => Ok(()),
-        }
-    }
 }

@@ -65,7 +65,7 @@ fn a_host_of_the_ssh_config_is_picked_logged_into_and_browsed() {
     screen.click("outputs");
     screen.click("train");
     screen.click("Open");
-    screen.expect("v071_diverges · gpu-box");
+    screen.expect("v071_diverges");
 
     drop(screen.harness);
     server.assert_no_process_stays();
@@ -73,7 +73,7 @@ fn a_host_of_the_ssh_config_is_picked_logged_into_and_browsed() {
         assert!(!String::from_utf8_lossy(&fs::read(file).unwrap()).contains("芝麻"));
     }
     fs::remove_file(server.own("password")).unwrap();
-    server.window(&[], "", screen.home).expect("v071_diverges · gpu-box");
+    server.window(&[], "", screen.home).expect("v071_diverges");
 }
 
 #[test]
@@ -86,16 +86,17 @@ fn a_program_in_an_odd_place_is_named_once_for_its_host() {
     screen.fill("The program, such as ~/venv/bin/trainscope", "~/odd/bin/trainscope");
     screen.click("Use this program");
     screen.click("Open");
-    screen.expect("v071_base · box");
+    screen.expect("v071_base");
     drop(screen.harness);
-    server.window(&[], "", screen.home).expect("v071_base · box");
+    server.window(&[], "", screen.home).expect("v071_base");
 }
 
 #[test]
 fn a_dropped_line_keeps_the_last_state_and_then_tells_what_happened() {
     let server = Server::new();
     let (run, log) = (server.path("outputs/train/v071_base"), server.path("outputs/train/v071_base/train.log"));
-    let whole = fs::read_to_string(&log).unwrap();
+    // Of a log that states later times, the time of the file counts.
+    let whole = fs::read_to_string(&log).unwrap().replace(" 2026-", " 2099-");
     write(&log, &whole[..whole[..whole.find("step:250").unwrap()].rfind('\n').unwrap()]);
     fs::remove_dir_all(run.join("checkpoints/000300")).unwrap();
     let append = |text: &str| fs::File::options().append(true).open(&log).unwrap().write_all(text.as_bytes()).unwrap();
@@ -106,6 +107,11 @@ fn a_dropped_line_keeps_the_last_state_and_then_tells_what_happened() {
     server.cut();
     screen.expect("box has been offline since");
     assert!(screen.shows("a line that is new") && screen.shows("Training") && !screen.shows("Stalled"));
+
+    // Selecting a tab or a run changes what is asked, and must not lose what is known.
+    screen.click("Overview");
+    screen.expect("Runs on the robot");
+    screen.click("Log");
 
     append("Traceback (most recent call last):\n  File \"train.py\", line 1, in <module>\nValueError: meanwhile\n");
     server.mend();

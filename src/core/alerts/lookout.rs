@@ -163,6 +163,11 @@ impl Lookout {
         Some(saved)
     }
 
+    /// The scan was cut off, so its checkpoint is given again.
+    pub fn take_scan_back(&mut self) {
+        self.given_to_scan = None;
+    }
+
     fn checkpoint_to_judge<'a>(&self, run: &'a Run) -> Option<&'a Checkpoint> {
         if !self.has_lived {
             return None;

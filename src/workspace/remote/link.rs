@@ -76,7 +76,9 @@ pub(super) fn keep_connected(host: &Arc<Host>) {
         if ending.last_heard.is_some() && began.elapsed() > LONGEST_PAUSE {
             pause = FIRST_PAUSE;
         }
-        let retries = matches!(ending.cause, Cause::HostOffline | Cause::HostUnreachable { .. }) && !ending.has_asked;
+        // A login that hung while the network came back is no reason to give up on a host that was there.
+        let may_pass = ending.cause.may_pass() || (ending.cause == Cause::HostSilent && since.is_some());
+        let retries = may_pass && !ending.has_asked;
         host.go_offline(Outage { host: host.name.clone(), since, cause: ending.cause, retries });
         if !host.wait_for_next_attempt(retries.then_some(pause)) {
             return;

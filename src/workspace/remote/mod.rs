@@ -128,6 +128,16 @@ impl Workspace {
         self.0.hosts.all().iter().find_map(|host| host.prompt())
     }
 
+    /// Does `work` on `path` again each time that the line to its host has dropped and come back.
+    pub fn across_breaks<T>(&self, path: &Path, job: &Job, work: impl Fn() -> Result<T>) -> Result<T> {
+        loop {
+            match (work(), host_to_ask(path)) {
+                (Err(error), Some(host)) if error.cause.may_pass() => self.0.hosts.wait_for(host, job)?,
+                (outcome, _) => return outcome,
+            }
+        }
+    }
+
     /// Tries a host that is offline at once. What is asked of it meanwhile waits for the result.
     pub fn reconnect(&self, host: &str) {
         self.0.hosts.get(host).retry_now();

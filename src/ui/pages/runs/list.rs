@@ -14,7 +14,7 @@ use crate::core::{files, location};
 use crate::ui::theme::{CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, ListRow, toned};
 use crate::ui::{Cx, icons};
-use crate::words::{findings, hosts, numbers, runs, say};
+use crate::words::{findings, hosts, numbers, say};
 
 #[derive(Default)]
 pub struct RunList {
@@ -98,7 +98,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
     let folder = run.path.parent().filter(|_| is_ambiguous).map(files::name);
     let selected = cx.state.runs.selected_path() == Some(&run.path) && !cx.state.runs.shows_home();
     let row = ListRow {
-        name: &folder.map_or_else(|| runs::label(run), |folder| format!("{} · {folder}", runs::label(run))),
+        name: &folder.map_or_else(|| cx.run_name(run), |folder| format!("{} · {folder}", cx.run_name(run))),
         indent: 18.0,
         value: &value,
         value_tone: Some(tone),
@@ -131,7 +131,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
 fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui::Sense) {
     let (path, tokens) = (&entry.run.path, Tokens::of(ui));
     let (is_ticked, name) =
-        (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = runs::label(&entry.run)));
+        (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = cx.run_name(&entry.run)));
     let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), sense);
     response.widget_info(|| egui::WidgetInfo::selected(egui::accesskit::Role::CheckBox, true, is_ticked, &name));
     let (square, colour) =

@@ -99,7 +99,7 @@ fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {
         value(named.and_then(|(name, series)| metrics::best(name, series)).map(|best| best.value), numbers::real)
     };
     [
-        (runs::label(&entry.run), None),
+        (cx.run_name(&entry.run), None),
         value(status.share(), numbers::percent),
         value(status.step.map(|step| step as f64), |step| numbers::count(step as u64)),
         value(loss.and_then(|(_, loss)| loss.last()).map(|last| last.value), numbers::real),

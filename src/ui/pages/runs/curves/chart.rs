@@ -12,7 +12,7 @@ use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::scale::range_of;
-use crate::words::{curves, numbers, runs, say};
+use crate::words::{curves, numbers, say};
 
 pub struct Chart<'a> {
     pub name: &'a str,
@@ -30,7 +30,7 @@ impl Chart<'_> {
             let rows = self
                 .traces
                 .iter()
-                .filter_map(|trace| Some(curves::csv_rows(&runs::label(trace.run), trace.series(self.name)?)))
+                .filter_map(|trace| Some(curves::csv_rows(&cx.run_name(trace.run), trace.series(self.name)?)))
                 .flatten();
             [vec![cx.say("page_runs"), cx.say("column_step"), self.name.to_owned()]].into_iter().chain(rows).collect()
         };
@@ -65,7 +65,7 @@ impl Chart<'_> {
                 ui.add_space(self.height)
             }
             if is_posing {
-                widgets::legend(ui, self.traces.iter().map(|trace| (runs::label(trace.run), trace.colour)));
+                widgets::legend(ui, self.traces.iter().map(|trace| (cx.run_name(trace.run), trace.colour)));
             }
         });
         is_toggled
@@ -296,7 +296,7 @@ impl Chart<'_> {
                 ui.label(toned(ui, numbers::significant(point.value, 6), tone).monospace());
                 ui.label(toned(
                     ui,
-                    format!("{} · {}", runs::label(trace.run), say!(cx, "checkpoint_step", step = point.step)),
+                    format!("{} · {}", cx.run_name(trace.run), say!(cx, "checkpoint_step", step = point.step)),
                     tone,
                 ));
             });

@@ -20,7 +20,7 @@ use crate::core::run::Run;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Scale};
 use crate::ui::{Cx, icons};
-use crate::words::{commands, runs, say};
+use crate::words::{commands, say};
 
 /// How many banners of one kind stand above the charts.
 const MOST_NOTES: usize = 3;
@@ -197,7 +197,7 @@ impl Curves {
             }
         });
         if traces.len() > 1 {
-            widgets::legend(ui, traces.iter().map(|trace| (runs::label(trace.run), trace.colour)));
+            widgets::legend(ui, traces.iter().map(|trace| (cx.run_name(trace.run), trace.colour)));
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::ui::Cx;
 use crate::ui::pages::runs::activity_tone;
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
-use crate::words::{self, numbers, runs, say};
+use crate::words::{self, numbers, say};
 
 const HEIGHT: f32 = 58.0;
 const PROGRESS_WIDTH: f32 = 220.0;
@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
         return;
     }
     response
-        .widget_info(|| WidgetInfo::labeled(Role::Button, true, say!(cx, "home_open_run", name = runs::label(run))));
+        .widget_info(|| WidgetInfo::labeled(Role::Button, true, say!(cx, "home_open_run", name = cx.run_name(run))));
     let tokens = Tokens::of(ui);
     let fill = if response.contains_pointer() { tokens.control } else { tokens.card };
     ui.painter().rect(rect, CARD_CORNER, fill, tokens.line(), StrokeKind::Inside);
@@ -79,7 +79,7 @@ fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_
     let kept_free: f32 = badges.iter().map(|(text, _)| widgets::text_width(ui, text) + 20.0).sum();
     ui.scope(|ui| {
         ui.set_max_width((ui.available_width() - kept_free).max(60.0));
-        widgets::clipped(ui, widgets::heavy(ui, runs::label(&entry.run), BODY));
+        widgets::clipped(ui, widgets::heavy(ui, cx.run_name(&entry.run), BODY));
     });
     for (text, tone) in badges {
         widgets::badge(ui, &text, tone);
