@@ -49,7 +49,7 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
     );
 }
 
-pub fn status_bar(ui: &mut Ui, cx: Cx<'_>) {
+pub fn status_bar(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
     let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(14, 0));
     Panel::bottom("status").resizable(false).exact_size(28.0).frame(frame).show(ui, |ui| {
         let runs = &cx.state.runs;
@@ -64,9 +64,23 @@ pub fn status_bar(ui: &mut Ui, cx: Cx<'_>) {
         Sides::new().height(27.0).shrink_left().truncate().show(
             ui,
             |ui| ui.label(summary.size(CAPTION)),
-            |ui| jobs_ui(ui, cx),
+            |ui| {
+                palette_button(ui, cx, help);
+                jobs_ui(ui, cx);
+            },
         );
     });
+}
+
+fn palette_button(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
+    let action = Action::ShowPalette;
+    let keys = spelled(ui, action.shortcut(ui));
+    let text = toned(ui, format!("{}  {keys}", action.icon(ui)), Tone::Weak).size(CAPTION);
+    // Tab passes it by: whoever uses the keyboard has the keys that it shows.
+    let button = ui.add(egui::Button::new(text).small().frame(false).sense(egui::Sense::CLICK));
+    if button.accessible_name(action.label(cx)).on_hover_text(action.label(cx)).clicked() {
+        action.run(ui, cx, help);
+    }
 }
 
 fn jobs_ui(ui: &mut Ui, cx: Cx<'_>) {

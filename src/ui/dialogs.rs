@@ -2,6 +2,7 @@
 
 use egui::{Frame, Id, Modal, Sides, Ui};
 
+use super::palette::Palette;
 use super::shortcuts::{Action, Help, spelled};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
@@ -16,7 +17,8 @@ use crate::words::say;
 pub struct Dialogs {
     pub help: Help,
     /// The log as it was when it was opened.
-    log: Recent,
+    log: Option<Recent>,
+    palette: Palette,
     /// What is typed into the question on show.
     typed: Option<String>,
     alerts: Option<alerts::Form>,
@@ -28,6 +30,12 @@ impl Dialogs {
     pub fn show(&mut self, ui: &Ui, cx: Cx<'_>) {
         if self.help != Help::Alerts {
             self.alerts = None;
+        }
+        if self.help != Help::Log {
+            self.log = None;
+        }
+        if self.help != Help::Palette {
+            self.palette = Palette::default();
         }
         if cx.state.hosts.browser.is_none() {
             self.browser = hosts::BrowserForm::default();
@@ -57,16 +65,23 @@ impl Dialogs {
             if modal(ui, &cx.say("alerts_title"), 560.0, |ui| form.show(ui, cx)) {
                 self.help = Help::Closed;
             }
+        } else if self.help == Help::Palette {
+            let is_dismissed = modal(ui, &cx.say("palette_title"), 520.0, |ui| {
+                self.help = self.palette.show(ui, cx);
+                false
+            });
+            if is_dismissed {
+                self.help = Help::Closed;
+            }
         } else if self.help == Help::Shortcuts {
             let mut wants_log = false;
             if modal(ui, &cx.say("action_shortcuts"), 380.0, |ui| shortcuts_ui(ui, cx, &mut wants_log)) {
                 self.help = Help::Closed;
             } else if wants_log {
-                self.log = logging::recent();
                 self.help = Help::Log;
             }
         } else if self.help == Help::Log
-            && modal(ui, &cx.say("program_log_title"), 820.0, |ui| log_ui(ui, cx, &self.log))
+            && modal(ui, &cx.say("program_log_title"), 820.0, |ui| log_ui(ui, cx, self.log.get_or_insert_with(logging::recent)))
         {
             self.help = Help::Closed;
         }

@@ -24,6 +24,7 @@ pub const HARD_DRIVES: &str = "\u{E2A0}";
 pub const IMAGE: &str = "\u{E2CA}";
 pub const INFO: &str = "\u{E2CE}";
 pub const KEYBOARD: &str = "\u{E2D8}";
+pub const MAGNIFYING_GLASS: &str = "\u{E30C}";
 pub const MOON: &str = "\u{E330}";
 pub const PAUSE: &str = "\u{E39E}";
 pub const SKIP_BACK: &str = "\u{E5A4}";

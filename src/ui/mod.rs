@@ -7,6 +7,7 @@ mod hosts;
 mod icons;
 mod logo;
 mod pages;
+mod palette;
 mod shortcuts;
 mod theme;
 mod widgets;
@@ -159,7 +160,7 @@ impl Window {
         let commands = RefCell::default();
         let cx = Cx { state: &self.state, lang: self.state.lang, commands: &commands };
         shortcuts::handle(ui, cx, &mut self.dialogs.help);
-        chrome::status_bar(ui, cx);
+        chrome::status_bar(ui, cx, &mut self.dialogs.help);
         chrome::navigation(ui, cx, &mut self.dialogs.help);
         self.pages.side_panel(ui, cx);
         let margin = Margin { left: 16, right: 16, top: 12, bottom: 8 };

@@ -15,12 +15,14 @@ pub enum Help {
     Shortcuts,
     Log,
     Alerts,
+    Palette,
 }
 
 #[derive(Clone, Copy)]
 pub enum Action {
     Show(Page),
     Open,
+    ShowPalette,
     Home,
     NextRun,
     PreviousRun,
@@ -45,13 +47,14 @@ impl Action {
             Self::ShowAlerts,
             Self::ListShortcuts,
         ];
-        [Self::Open].into_iter().chain(Page::ALL.map(Self::Show)).chain(rest)
+        [Self::Open, Self::ShowPalette].into_iter().chain(Page::ALL.map(Self::Show)).chain(rest)
     }
 
     pub fn label(self, cx: Cx<'_>) -> String {
         match self {
             Self::Show(page) => cx.say(&format!("page_{}", page.name())),
             Self::Open => cx.say("action_open"),
+            Self::ShowPalette => cx.say("palette_title"),
             Self::Home => cx.say("action_home"),
             Self::NextRun => cx.say("action_next_run"),
             Self::PreviousRun => cx.say("action_previous_run"),
@@ -72,6 +75,7 @@ impl Action {
             Self::Show(Page::Datasets) => icons::DATABASE,
             Self::Show(Page::Determinism) => icons::GIT_DIFF,
             Self::Open => icons::FOLDER_OPEN,
+            Self::ShowPalette => icons::MAGNIFYING_GLASS,
             Self::Home => icons::HOUSE,
             Self::NextRun => icons::CARET_DOWN,
             Self::PreviousRun => icons::CARET_UP,
@@ -96,6 +100,7 @@ impl Action {
             Self::PreviousTab if is_mac => command_with(Modifiers::ALT, Key::ArrowLeft),
             Self::Show(page) => command([Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5][page as usize]),
             Self::Open => command(Key::O),
+            Self::ShowPalette => command(Key::K),
             Self::Home => KeyboardShortcut::new(Modifiers::ALT, Key::Home),
             Self::NextRun => KeyboardShortcut::new(Modifiers::ALT, Key::ArrowDown),
             Self::PreviousRun => KeyboardShortcut::new(Modifiers::ALT, Key::ArrowUp),
@@ -132,6 +137,7 @@ impl Action {
             Self::SwitchTheme => {
                 cx.send(Command::SetTheme(if ui.visuals().dark_mode { Theme::Light } else { Theme::Dark }))
             }
+            Self::ShowPalette => *help = if *help == Help::Palette { Help::Closed } else { Help::Palette },
             Self::ShowAlerts => *help = Help::Alerts,
             Self::ListShortcuts => *help = if *help == Help::Closed { Help::Shortcuts } else { Help::Closed },
         }

@@ -109,3 +109,24 @@ fn the_settings_of_the_first_release_keep_every_field() {
         assert_eq!(&kept[key], value, "{key}");
     }
 }
+
+#[test]
+fn the_palette_reaches_a_run_a_tab_a_page_and_an_action_in_either_language() {
+    let mut screen = Screen::demo("tokenizer");
+    let go = |screen: &mut Screen, typed: &str, down: usize| {
+        screen.press(egui::Modifiers::COMMAND, egui::Key::K);
+        screen.harness.event(egui::Event::Text(typed.to_owned()));
+        screen.settle();
+        for _ in 0..down {
+            screen.press(egui::Modifiers::NONE, egui::Key::ArrowDown);
+        }
+        screen.press(egui::Modifiers::NONE, egui::Key::Enter);
+    };
+    go(&mut screen, "V071", 1);
+    assert_eq!(screen.harness.state().title(), "v071_diverges — Trainscope");
+    go(&mut screen, "checkp", 0);
+    screen.expect("model.safetensors");
+    go(&mut screen, "中文", 0);
+    go(&mut screen, "datasets", 0);
+    assert!(screen.harness.state().title().starts_with("notes.txt") && !screen.shows("输入训练"));
+}

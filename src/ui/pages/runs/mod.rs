@@ -31,7 +31,7 @@ use crate::core::run::State;
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
-use crate::words::{self, say};
+use crate::words::{self, Lang, say};
 use crate::workspace::RunId;
 use crate::workspace::dossier::Dossier;
 
@@ -94,7 +94,7 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
         widgets::page_header(ui, &run.name, |ui| {
-            report_button(ui, cx, || cx.state.runs.compared().iter().map(|entry| RunId::of(&entry.run)).collect());
+            report_button(ui, cx, || compared_runs(cx));
             if run.checkpoints.len() + run.copies.len() > 1 {
                 checkpoint_picker(ui, cx, entry);
             }
@@ -132,12 +132,23 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
 fn report_button(ui: &mut Ui, cx: Cx<'_>, runs: impl FnOnce() -> Vec<RunId>) {
     let button = widgets::button(ui, icons::FILE_TEXT, &cx.say("report_button"));
     if button.on_hover_text(cx.say("report_button_hint")).clicked() {
-        let lang = cx.lang;
-        let ask_where = move |dossiers: &[Dossier]| {
-            Command::Ask(Question::save("report.html", words::report::html(lang, dossiers).into_bytes()))
-        };
-        cx.send(Command::Report(runs(), Box::new(ask_where)));
+        cx.send(report_of(cx.lang, runs()));
     }
+}
+
+fn report_of(lang: Lang, runs: Vec<RunId>) -> Command {
+    let ask_where = move |dossiers: &[Dossier]| {
+        Command::Ask(Question::save("report.html", words::report::html(lang, dossiers).into_bytes()))
+    };
+    Command::Report(runs, Box::new(ask_where))
+}
+
+fn compared_runs(cx: Cx<'_>) -> Vec<RunId> {
+    cx.state.runs.compared().iter().map(|entry| RunId::of(&entry.run)).collect()
+}
+
+pub fn report_of_compared(cx: Cx<'_>) -> Command {
+    report_of(cx.lang, compared_runs(cx))
 }
 
 fn checkpoint_picker(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
