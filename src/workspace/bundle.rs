@@ -10,7 +10,7 @@ use crate::core::error::{At, Result};
 use crate::core::files::{self, Look};
 use crate::core::reads::Reads;
 use crate::core::save::{self, Existing};
-use crate::core::tokenizer::SIZE_LIMIT;
+use crate::core::tokenizer::{SIZE_LIMIT, gguf};
 use crate::core::transfer;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,11 @@ impl Bundle {
         let mut packed = Vec::new();
         for path in read.contents().filter(|path| path.is_a_file()) {
             let Ok(inner) = path.strip_prefix(folder) else { continue };
-            let bytes = files::read(path, SIZE_LIMIT);
+            let bytes = if gguf::is_gguf(path) {
+                files::head(path, gguf::metadata_length(path)?)
+            } else {
+                files::read(path, SIZE_LIMIT)
+            };
             let name: Vec<_> = inner.iter().map(|part| part.to_string_lossy()).collect();
             packed.push((name.join("/"), ByteBuf::from(bytes?)));
         }
