@@ -13,6 +13,8 @@ pub struct Asked<Q: Query> {
     is_new: bool,
     /// The outcome is of the present query, and not of the one before.
     is_answered: bool,
+    /// Its host could not be asked, so the outcome is an earlier one.
+    is_last_known: bool,
     /// The user's count of retries when it was last asked.
     attempt: u64,
     /// Rises with each answer.
@@ -28,6 +30,7 @@ impl<Q: Query> Default for Asked<Q> {
             freshness: None,
             is_new: false,
             is_answered: false,
+            is_last_known: false,
             attempt: 0,
             revision: 0,
         }
@@ -78,7 +81,8 @@ impl<Q: Query> Asked<Q> {
             Ok(answered) => {
                 // What was last known of a host that is offline stays on show, under the banner that says so.
                 let is_offline = answered.outcome.as_ref().is_err_and(|error| error.cause.is_of_the_connection());
-                if !(is_offline && self.is_answered && self.value().is_some()) {
+                self.is_last_known = is_offline && self.is_answered && self.value().is_some();
+                if !self.is_last_known {
                     self.outcome = Some(answered.outcome);
                     self.is_answered = true;
                 }
@@ -113,6 +117,10 @@ impl<Q: Query> Asked<Q> {
 
     pub fn query(&self) -> Option<&Q> {
         self.query.as_ref()
+    }
+
+    pub fn is_last_known(&self) -> bool {
+        self.is_last_known
     }
 
     pub fn is_running(&self) -> bool {

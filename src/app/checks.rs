@@ -35,7 +35,7 @@ impl Checks {
     /// Nothing while the report is being renewed.
     pub(super) fn current(&self, run: &Path, jobs: &Jobs) -> Option<&Report> {
         let asked = self.quick.get(run)?;
-        if asked.is_running() || asked.is_due(jobs) { None } else { asked.value() }
+        if asked.is_running() || asked.is_due(jobs) || asked.is_last_known() { None } else { asked.value() }
     }
 
     pub fn is_scanning(&self, checkpoint: &Path) -> bool {
@@ -65,7 +65,7 @@ impl State {
         }
         scan.take_in();
         // After Cancel, nothing more is read until the user asks again.
-        if scan.error().is_some() {
+        if scan.error().is_some_and(|error| !error.cause.is_of_the_connection()) {
             self.checks.checks_all_of = None;
         }
         // While saves follow each other fast, a scan that gave way to each would never end.

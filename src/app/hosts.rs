@@ -142,7 +142,18 @@ impl State {
     }
 
     pub(super) fn follow_hosts(&mut self) {
-        self.hosts.outages = self.jobs.workspace.outages();
+        let before = std::mem::replace(&mut self.hosts.outages, self.jobs.workspace.outages());
+        for Outage { host, .. } in before {
+            if self.hosts.outages.iter().all(|outage| outage.host != host) && self.runs.follows_host(&host) {
+                self.restore_from(&host);
+            }
+        }
+        // The banner says it already.
+        let has_banner = |error: &Error| {
+            let is_named = |outage: &Outage| error.path.as_deref() == Some(Path::new(&outage.host));
+            error.cause.is_of_the_connection() && self.hosts.outages.iter().any(is_named)
+        };
+        self.notice.take_if(|notice| matches!(notice, Notice::Failed(error) if has_banner(error)));
         self.hosts.prompt = self.jobs.workspace.login_prompt();
         if let Some(browser) = &mut self.hosts.browser {
             let config = SshHosts(self.hosts.access.ssh_folder.clone());

@@ -451,6 +451,14 @@ impl State {
 
     /// Remembers a path for a run, in full.
     fn point(&mut self, run: &Path, path: PathBuf, store: fn(&mut Settings, String, String)) {
+        // Remembered, it would fail every question about the run.
+        if location::host_of(run) != location::host_of(&path) {
+            let error = match location::host_of(run) {
+                Some(host) => Cause::OtherMachine { host: host.to_owned() }.at(path),
+                None => Cause::NotHere.at(path),
+            };
+            return self.apply(Command::failed(error));
+        }
         let run = settings::settings_key(run);
         self.ask(Label("job_opening", files::name(&path)), Absolute(path), move |path| {
             Command::ChangeSettings(Box::new(move |settings| store(settings, run, settings::settings_key(&path))))

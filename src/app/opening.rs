@@ -11,10 +11,10 @@ use super::tasks::Label;
 use super::{Command, Launch, Notice, Page, State, demo};
 use crate::core::determinism::Input;
 use crate::core::error::{Cause, Error};
-use crate::core::files;
 use crate::core::job::Job;
 use crate::core::open::Opened;
 use crate::core::run::SearchRoot;
+use crate::core::{files, location};
 use crate::workspace::Workspace;
 use crate::workspace::datasets::{Data, DataAt};
 use crate::workspace::resolve::{FolderToFollow, Identified, Identify};
@@ -60,6 +60,18 @@ impl State {
         selection.into_iter().chain(page_commands(stored.page.as_deref())).for_each(|command| self.apply(command));
     }
 
+    /// Opens what was remembered on a host that could not be reached at the start.
+    pub(super) fn restore_from(&mut self, host: &str) {
+        let is_there = |path: &Path| location::host_of(path) == Some(host);
+        self.open_vocabularies(self.unopened_vocabularies.iter().filter(|path| is_there(path)).cloned().collect());
+        if let Some(dataset) = self.settings.dataset.clone().map(PathBuf::from)
+            && is_there(&dataset)
+            && self.datasets.open_path().is_none()
+        {
+            self.open_dataset(dataset);
+        }
+    }
+
     pub(super) fn remember(&mut self) {
         // The demo is a visit: it leaves what was open before for the next start.
         let demo = demo::folder(&self.environment.home);
@@ -76,7 +88,8 @@ impl State {
                 self.unopened_vocabularies.clear();
             }
             self.settings.vocabularies = [open, self.unopened_vocabularies.clone()].concat();
-            self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| settings_key(path));
+            let awaited = self.settings.dataset.take().filter(|path| self.hosts.is_offline(Path::new(path)));
+            self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| settings_key(path)).or(awaited);
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);
             let page = match self.page {

@@ -7,7 +7,7 @@ use super::settings::settings_key;
 use super::tasks::Label;
 use super::{Command, State};
 use crate::workspace::prompts::{self, Policy};
-use crate::workspace::vocabularies::Download;
+use crate::workspace::vocabularies::DownloadForRun;
 use crate::workspace::{CheckpointId, Selection};
 
 pub enum PromptsCommand {
@@ -42,7 +42,8 @@ impl State {
             }
             PromptsCommand::Download { run, name } => {
                 self.notice = None;
-                self.ask(Label("job_downloading", name.clone()), Download(name), |path| {
+                let download = DownloadForRun { run: run.clone(), repository: name.clone() };
+                self.ask(Label("job_downloading", name), download, |path| {
                     Command::Prompts(PromptsCommand::UseTokenizer { run, path })
                 });
             }

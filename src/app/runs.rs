@@ -152,6 +152,10 @@ impl Runs {
         self.wants_home && self.all.len() > 1
     }
 
+    pub fn follows_host(&self, host: &str) -> bool {
+        self.folders.iter().any(|folder| location::host_of(&folder.root) == Some(host))
+    }
+
     pub fn spans_machines(&self) -> bool {
         let mut hosts = self.folders.iter().map(|folder| location::host_of(&folder.root));
         hosts.next().is_some_and(|first| hosts.any(|other| other != first))

@@ -106,7 +106,7 @@ coded! {
         CopyExists = "copy_exists",
         CopyUnfinished = "copy_unfinished",
         CopyDiffers = "copy_differs",
-        CopyToHost = "copy_to_host",
+        NotHere = "not_here",
         NoNotifications = "no_notifications",
         NoDocuments = "no_documents",
         PickField { fields: String } = "pick_field",

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Frame, Margin, Panel, Sides, Ui};
 
-use super::shortcuts::{Action, Help};
+use super::shortcuts::{Action, Help, spelled};
 use super::theme::{CAPTION, HEADLINE, TITLE, Tokens, Tone};
 use super::widgets::{self, ListRow, toned};
 use super::{Cx, hosts, icons, logo};

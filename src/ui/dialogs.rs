@@ -81,7 +81,9 @@ impl Dialogs {
                 self.help = Help::Log;
             }
         } else if self.help == Help::Log
-            && modal(ui, &cx.say("program_log_title"), 820.0, |ui| log_ui(ui, cx, self.log.get_or_insert_with(logging::recent)))
+            && modal(ui, &cx.say("program_log_title"), 820.0, |ui| {
+                log_ui(ui, cx, self.log.get_or_insert_with(logging::recent))
+            })
         {
             self.help = Help::Closed;
         }

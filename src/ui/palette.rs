@@ -90,7 +90,8 @@ impl Palette {
             }
             for (row, entry) in found.iter().enumerate().take(visible.end).skip(visible.start) {
                 let (name, value, selected) = (&entry.name, &entry.remark, row == self.marked);
-                if (ListRow { name, value, selected, icon: Some(entry.icon), ..ListRow::default() }).show(ui).clicked() {
+                if (ListRow { name, value, selected, icon: Some(entry.icon), ..ListRow::default() }).show(ui).clicked()
+                {
                     clicked = Some(row);
                 }
             }
@@ -125,7 +126,12 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
         }
         entries.push(worded(Target::Report, icons::FILE_TEXT, "report_button", &run.name));
         if !run.checkpoints.is_empty() {
-            entries.push(worded(Target::CheckAll(run.path.clone()), icons::CHECK_CIRCLE, "findings_check_all", &run.name));
+            entries.push(worded(
+                Target::CheckAll(run.path.clone()),
+                icons::CHECK_CIRCLE,
+                "findings_check_all",
+                &run.name,
+            ));
         }
     }
     for action in Action::all().filter(|action| !matches!(action, Action::ShowPalette)) {

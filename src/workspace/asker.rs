@@ -1,6 +1,6 @@
 //! Taking a query to the machine that has its files.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde_bytes::ByteBuf;
 
@@ -8,6 +8,7 @@ use super::remote::{self, Call};
 use super::wire::{self, Reply, WHOLE, Work};
 use super::{Query, Wake, Workspace};
 use crate::core::error::{Cause, Error, Result};
+use crate::core::files::Look;
 use crate::core::job::Job;
 use crate::core::{location, priority};
 
@@ -105,12 +106,17 @@ fn paths_in<Q: Query>(query: &Q) -> Vec<PathBuf> {
     paths
 }
 
-/// A relative path without a host goes along with the others: it may be the name of a repository, or a part of an answer.
+/// A bare name that is no file here goes along with the others: it may be that of a repository, or of a Python.
 fn whereabouts(paths: &[PathBuf]) -> Whereabouts {
     let Some(host) = paths.iter().find_map(|path| remote::host_to_ask(path)) else { return Whereabouts::Here };
     let is_apart = |path: &Path| match remote::host_to_ask(path) {
         Some(other) => other != host,
-        None => path.has_root() || location::host_of(path).is_some(),
+        None if path.as_os_str().is_empty() => false,
+        None => {
+            !matches!(path.components().next(), Some(Component::Normal(_)))
+                || path.is_there()
+                || location::host_of(path).is_some()
+        }
     };
     match paths.iter().find(|path| is_apart(path)) {
         Some(path) => Whereabouts::Spread(Cause::OtherMachine { host: host.to_owned() }.at(path)),

@@ -1,7 +1,7 @@
 //! Fetching a checkpoint's model to this machine, as for the robot that is plugged in here.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -109,7 +109,7 @@ impl Workspace {
     pub fn copy_model(&self, selection: &Selection, destination: &Destination, job: &Job) -> Result<Copied> {
         let (Destination::Named(place) | Destination::Inside(place)) = destination;
         if remote::host_to_ask(place).is_some() {
-            return Err(Cause::CopyToHost.at(place));
+            return Err(Cause::NotHere.at(place));
         }
         let manifest = self.ask(&ModelFiles(selection.clone()), job)?;
         let folder = match destination {

@@ -1,13 +1,14 @@
 //! Where two runs that msprobe recorded part.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
 use super::kept::Kept;
-use super::{Query, Workspace};
+use super::{Query, Workspace, locked};
 use crate::core::determinism::{self, Analysis, Input, Study};
 use crate::core::error::Result;
 use crate::core::job::Job;
@@ -35,7 +36,8 @@ pub struct Divergence {
 #[derive(Default)]
 pub(super) struct Studies {
     newest: Kept<Input, (Weak<Study>, u64)>,
-    next_revision: AtomicU64,
+    /// Set on a server, where no answer outlives its sending to hold the study.
+    held: OnceLock<Mutex<Option<Arc<Study>>>>,
 }
 
 impl Query for CompareDumps {
@@ -48,6 +50,10 @@ impl Query for CompareDumps {
 }
 
 impl Studies {
+    pub fn hold_the_newest(&self) {
+        self.held.get_or_init(Mutex::default);
+    }
+
     fn of(&self, query: &CompareDumps, job: &Job) -> Result<(Arc<Study>, u64)> {
         let input = &query.input;
         let is_named =
@@ -63,7 +69,11 @@ impl Studies {
         });
         reads::depend_on(&read);
         let study = Arc::new(outcome?);
-        let revision = self.next_revision.fetch_add(1, Ordering::Relaxed);
+        if let Some(held) = self.held.get() {
+            *locked(held) = Some(study.clone());
+        }
+        // Not a count, which would repeat on another machine or after a dropped line.
+        let revision = RandomState::new().hash_one(SystemTime::now());
         self.newest.set(input.clone(), (Arc::downgrade(&study), revision), read);
         Ok((study, revision))
     }

@@ -215,3 +215,18 @@ impl Query for Download {
         hub::download_vocabulary(&self.0, &workspace.places().hub_cache, job)
     }
 }
+
+/// The same, into the cache of the machine that has a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DownloadForRun {
+    pub run: PathBuf,
+    pub repository: String,
+}
+
+impl Query for DownloadForRun {
+    type Answer = PathBuf;
+
+    fn answer(&self, workspace: &Workspace, job: &Job) -> Result<PathBuf> {
+        Download(self.repository.clone()).answer(workspace, job)
+    }
+}

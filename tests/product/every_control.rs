@@ -50,8 +50,18 @@ fn press_next(screen: &mut Screen, pressed: &mut BTreeSet<String>) -> Option<(St
 #[test]
 fn every_control_can_be_pressed_and_each_copy_button_copies() {
     // Text read in a wrong encoding needs glyphs that only the system's fonts have.
-    let left_alone =
-        ["Encoding", "中文", "Runs", "Tokenizer", "Vocabularies", "Datasets", "Determinism", "Alerts", "Shortcuts", "Go to"];
+    let left_alone = [
+        "Encoding",
+        "中文",
+        "Runs",
+        "Tokenizer",
+        "Vocabularies",
+        "Datasets",
+        "Determinism",
+        "Alerts",
+        "Shortcuts",
+        "Go to",
+    ];
     let mut copies = Vec::new();
     let mut pressed: BTreeSet<_> = left_alone.map(String::from).into();
     for page in PAGES {

@@ -95,6 +95,16 @@ fn machines_mix_where_they_can_and_say_so_where_they_cannot() {
 }
 
 #[test]
+fn a_relative_path_of_this_machine_is_never_read_on_the_host() {
+    let server = Server::new();
+    for golden in ["dumps/golden", "./dumps/golden"] {
+        let mut command = server.binary();
+        command.current_dir(demo("")).args(["diverge", "box:dumps/target", golden]);
+        Ran::of(&mut command).assert_refused(&[golden, "is not on box"]);
+    }
+}
+
+#[test]
 fn odd_hosts_and_paths_stay_text_and_a_local_file_wins() {
     let server = Server::new();
     let odd = "-我的 'run' \"$(touch made)\"";

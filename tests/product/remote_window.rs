@@ -171,3 +171,32 @@ fn the_player_shows_the_frame_at_its_cursor() {
         screen.press(Modifiers::NONE, Key::ArrowRight);
     }
 }
+
+#[test]
+fn a_bad_save_over_a_sound_one_during_an_outage_is_told() {
+    let server = Server::new();
+    let mut screen = server.window(&[Path::new("box:outputs/train/v071_base")], "overview", home());
+    screen.expect("Runs on the robot");
+    server.cut();
+    screen.expect("box has been offline since");
+    let saved = server.path("outputs/train/v071_base/checkpoints/000300");
+    edit_tensors(&saved.join("pretrained_model/model.safetensors"), |tensors| tensors[0].3.fill(0xff));
+    server.mend();
+    step_until(&mut screen, |screen| screen.harness.state().title().starts_with("(1)"));
+    screen.expect("NaN");
+}
+
+#[test]
+fn what_was_open_comes_back_when_a_host_that_was_down_at_the_start_does() {
+    let server = Server::new();
+    let paths = ["box:outputs/train", "box:text/notes-bpe.json", "box:text/notes.txt"].map(Path::new);
+    let screen = server.window(&paths, "datasets", home());
+    drop(screen.harness);
+    write(&server.own("down"), "");
+    let mut screen = server.window(&[], "", screen.home);
+    screen.expect("No route to host");
+    server.mend();
+    step_until(&mut screen, |screen| screen.harness.state().title().starts_with("notes.txt"));
+    screen.click("Tokenizer");
+    step_until(&mut screen, |screen| screen.harness.state().title().starts_with("notes-bpe"));
+}

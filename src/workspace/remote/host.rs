@@ -137,23 +137,27 @@ impl Host {
         }
     }
 
+    /// What was answered before the line dropped may have changed meanwhile. It is stale before any run is found
+    /// anew, so that no new save is taken to have an old verdict.
     pub fn go_online(&self, requests: Sender<Request>) {
         let mut state = self.state();
-        state.phase = Phase::Online(requests);
-        self.renew_if_caught_up(state);
-    }
-
-    /// What was answered before the line dropped may have changed meanwhile, so all of it is asked again.
-    fn renew_if_caught_up(&self, mut state: MutexGuard<'_, State>) {
-        let mut watches = HashMap::new();
-        if matches!(state.phase, Phase::Online(_)) && state.catching_up == 0 && state.outage.take().is_some() {
-            watches = std::mem::take(&mut state.watches);
+        let watches = std::mem::take(&mut state.watches);
+        for watch in watches.values() {
+            watch.is_stale.store(true, Ordering::Release);
         }
-        drop(state);
-        self.changed.notify_all();
+        state.phase = Phase::Online(requests);
+        self.end_outage_if_caught_up(state);
         for watch in watches.into_values() {
             watch.end();
         }
+    }
+
+    fn end_outage_if_caught_up(&self, mut state: MutexGuard<'_, State>) {
+        if matches!(state.phase, Phase::Online(_)) && state.catching_up == 0 {
+            state.outage = None;
+        }
+        drop(state);
+        self.changed.notify_all();
         self.setup.wake();
     }
 
@@ -250,7 +254,7 @@ impl Drop for CatchingUp {
     fn drop(&mut self) {
         let mut state = self.0.state();
         state.catching_up -= 1;
-        self.0.renew_if_caught_up(state);
+        self.0.end_outage_if_caught_up(state);
     }
 }
 

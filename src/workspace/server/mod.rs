@@ -58,6 +58,7 @@ pub fn serve(
     // A shell profile may have left its last line open.
     write!(output, "\n{GREETING}{PROTOCOL}\n")?;
     output.flush()?;
+    workspace.0.studies.hold_the_newest();
     let (sender, requests) = channel();
     std::thread::spawn(move || {
         let mut frames = FrameReader::new(BufReader::new(input));

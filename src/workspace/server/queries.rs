@@ -51,6 +51,6 @@ queries! {
     texts: FileBytes, FilePart, IsThere, Save;
     usage: Measure;
     verdicts: Verdicts;
-    vocabularies: CachedVocabularies, Download, FetchVocabulary, ReadTemplate, VocabularyFile;
+    vocabularies: CachedVocabularies, Download, DownloadForRun, FetchVocabulary, ReadTemplate, VocabularyFile;
     weights: HistogramOf, HistoryOf, ModelAt, Weigh;
 }

@@ -27,7 +27,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording, mos
         }
     }
     if let Some(error) = lack {
-        ask_for_ffmpeg(ui, cx, error);
+        ask_for_ffmpeg(ui, cx, player, error);
     }
     if shown.is_empty() {
         return;
@@ -125,14 +125,15 @@ fn texture(ui: &Ui, place: usize, picture: &Arc<Picture>) -> TextureHandle {
     texture
 }
 
-fn ask_for_ffmpeg(ui: &mut Ui, cx: Cx<'_>, error: &Error) {
+fn ask_for_ffmpeg(ui: &mut Ui, cx: Cx<'_>, player: &Player, error: &Error) {
     widgets::banner_with(ui, Tone::Info, &cx.lang.error(error), |ui| {
         if ui.button(cx.say("try_again")).clicked() {
             cx.send(Command::Retry);
         }
         if ui.button(cx.say("player_choose_ffmpeg")).clicked() {
             let then = |program| Command::Player(PlayerCommand::ChooseFfmpeg(program));
-            cx.send(Command::Ask(Question::new("player_choose_ffmpeg_title", Wanted::File, then)));
+            let near = player.open.as_ref().and_then(|playable| playable.path().parent()).map(Into::into);
+            cx.send(Command::Ask(Question { near, ..Question::new("player_choose_ffmpeg_title", Wanted::File, then) }));
         }
     });
 }
