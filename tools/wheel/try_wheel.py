@@ -34,6 +34,7 @@ def run(*command: str | Path) -> str:
 
 
 def check_contents(wheel: Path) -> None:
+    require("-py3-none-" in wheel.name, "it is tied to one version of Python, as when a dependency names PyO3")
     with zipfile.ZipFile(wheel) as archive:
         installed = [name for name in archive.namelist() if ".dist-info/" not in name]
     require(len(installed) == 1 and installed[0].endswith(f"/scripts/{PROGRAM}"), f"the wheel holds {installed}")
