@@ -210,6 +210,11 @@ error_chats_refused = { $count ->
        *[other] { $count } chats were left out, first at row { $line }
     }, because { $reason }
     .fix = Mend or drop these rows, because training would stop at them.
+error_chats_lose_messages = in { $count ->
+        [one] { $count } chat
+       *[other] { $count } chats
+    } the template leaves out a message whose role it does not know, first “{ $role }” at row { $line }
+    .fix = Rename the role to one that it knows, such as user or assistant.
 error_chats_without_template = there is no chat template, so only the words of the messages are counted
     .fix = Choose a vocabulary that has one, or a template file; on the command line, with --chat-template.
 error_files_passed_over = { $count ->

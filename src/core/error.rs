@@ -124,6 +124,7 @@ coded! {
         TemplateRefused { reason: String } = "template_refused",
         TemplateRunaway { limit: Size } = "template_runaway",
         ChatsRefused { count: u64, line: u64, reason: Box<Cause> } = "chats_refused",
+        ChatsLoseMessages { count: u64, line: u64, role: String } = "chats_lose_messages",
         ChatsWithoutTemplate = "chats_without_template",
         FilesPassedOver { count: usize } = "files_passed_over",
         SeveralRunsInLog { first: String, second: String } = "several_runs_in_log",

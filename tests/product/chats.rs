@@ -106,6 +106,10 @@ fn chat_rows_count_the_same_in_every_format() {
     }
     let warning = trainscope!("stats", folder.path().join("refused.jsonl"), "--vocab", model).err;
     assert!(warning.contains("row 5") && warning.contains("No tools here"), "{warning}");
+    let strict = file("strict.jinja", "{% for m in messages if m.role == 'user' %}{{ m.content }}{% endfor %}".into());
+    let warnings = |rows: String| trainscope!("stats", file("roles.jsonl", rows), "--chat-template", strict).err;
+    assert_eq!(warnings(rows()), "");
+    assert!(warnings(rows().replace("assistant", "Bot")).contains("“Bot” at row 1"));
     let untemplated = trainscope!("stats", folder.path().join("rows.jsonl"), "--json").json();
     assert_eq!(untemplated["total_chars"], 28);
     assert_eq!(untemplated["problems"][0]["code"], "chats_without_template");

@@ -51,6 +51,23 @@ impl Rendered {
         ranges.get(next).is_some_and(|range| range.start < bytes.end)
     }
 
+    /// The role of a message whose words the template passes over in silence, as many do with `User` or `human`.
+    /// It may have its reasons to drop or rewrite a message of a usual role, so those are never named.
+    pub fn ignored_role<'a>(&self, chat: &'a Chat) -> Option<&'a str> {
+        const USUAL: [&str; 5] = ["system", "developer", "user", "assistant", "tool"];
+        // Looking for each of very many would take quadratic time.
+        const MOST_SOUGHT: usize = 8;
+        let unusual = (0..chat.messages.len()).filter(|&index| !USUAL.contains(&chat.role(index)));
+        let is_missing = |index: &usize| {
+            let words = chat.messages[*index]["content"].text().unwrap_or_default().trim();
+            // Only letters and digits, because a template may escape the rest.
+            let longest_word = words.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
+            let has_text = self.messages.iter().any(|(own, _)| own == index);
+            !has_text && longest_word.is_some_and(|word| !self.text.contains(word))
+        };
+        unusual.take(MOST_SOUGHT).find(is_missing).map(|index| chat.role(index))
+    }
+
     /// The part that holds the byte `at`.
     fn part_at(&self, at: usize) -> Part {
         let begun = self.messages.partition_point(|(_, range)| range.start <= at);

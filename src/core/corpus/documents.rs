@@ -28,6 +28,9 @@ pub struct Mishaps {
     refused: Tally,
     /// Why the first chat was refused.
     reason: Option<Cause>,
+    /// Chats with a role that the template passes over, and the first such role.
+    ignored: Tally,
+    ignored_role: Option<String>,
 }
 
 impl Mishaps {
@@ -36,6 +39,16 @@ impl Mishaps {
         self.bad_rows.add(other.bad_rows.count, other.bad_rows.first);
         if let Some(reason) = other.reason {
             self.refuse(other.refused.count, other.refused.first, reason);
+        }
+        if let Some(role) = other.ignored_role {
+            self.ignore(other.ignored.count, other.ignored.first, &role);
+        }
+    }
+
+    fn ignore(&mut self, count: u64, line: u64, role: &str) {
+        self.ignored.add(count, line);
+        if self.ignored.first == line {
+            self.ignored_role = Some(role[..role.floor_char_boundary(60)].to_owned());
         }
     }
 
@@ -57,6 +70,9 @@ impl Mishaps {
         if let Some(reason) = self.reason {
             let Tally { count, first } = self.refused;
             causes.push(Cause::ChatsRefused { count, line: first, reason: Box::new(reason) });
+        }
+        if let Some(role) = self.ignored_role {
+            causes.push(Cause::ChatsLoseMessages { count: self.ignored.count, line: self.ignored.first, role });
         }
         causes
     }
@@ -114,6 +130,9 @@ impl Documents<'_> {
                 }
                 (Ok(chat), Some(templates)) => match templates.render(&chat, false) {
                     Ok(rendered) => {
+                        if let Some(role) = rendered.ignored_role(&chat) {
+                            mishaps.ignore(1, line, role);
+                        }
                         visit(&Entry { text: &rendered.text, line, chat: Some(&chat), rendered: Some(&rendered) })?;
                     }
                     Err(error) => {

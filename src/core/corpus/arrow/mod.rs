@@ -42,6 +42,8 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, Cause>) -> Result<T, Cause> {
 struct Messages {
     reader: Bytes,
     position: u64,
+    /// In the file format a footer follows, which is no message.
+    has_ended: bool,
 }
 
 impl Messages {
@@ -62,6 +64,9 @@ impl Messages {
 
     /// The next message's metadata. A stream ends with a length of zero, or simply between two messages.
     fn metadata(&mut self) -> Result<Option<Vec<u8>>, Cause> {
+        if self.has_ended {
+            return Ok(None);
+        }
         let start = self.position;
         let mut word = match self.word() {
             Err(Cause::Cut { size, .. }) if size == start => return Ok(None),
@@ -79,7 +84,10 @@ impl Messages {
             word = self.word()?;
         }
         match u64::from(u32::from_le_bytes(word)) {
-            0 => Ok(None),
+            0 => {
+                self.has_ended = true;
+                Ok(None)
+            }
             length if length > METADATA_LIMIT => Err(damaged("a message has no valid length")),
             length => self.take(length, METADATA_LIMIT).map(Some),
         }
@@ -99,7 +107,7 @@ pub struct Arrow {
 
 impl Arrow {
     pub fn open(reader: Bytes) -> Result<Self, Cause> {
-        let mut messages = Messages { reader, position: 0 };
+        let mut messages = Messages { reader, position: 0, has_ended: false };
         let metadata = messages.metadata()?.ok_or(Cause::Empty)?;
         let schema = guarded(|| {
             let message = arrow_ipc::root_as_message(&metadata).map_err(|_| damaged("its schema cannot be read"))?;

@@ -51,6 +51,7 @@ fn read(bytes: &[u8]) -> Result<Vec<String>, Cause> {
     while let Some(row) = arrow.next_row()? {
         rows.push(row.to_string());
     }
+    assert_eq!(arrow.next_row(), Ok(None));
     Ok(rows)
 }
 
