@@ -53,6 +53,7 @@ stats_without_answer = Chats that lose their answer
 stats_without_answer_note = Nothing of the assistant is left
 stats_without_end = Chats that lose their end token
 stats_without_end_note = They do not teach the model to stop
+stats_chats_judged = An answer was found in { $judged } of { $total } chats, and only those are judged
 stats_token_percentiles = Tokens per document, P50 / P90 / P99
 stats_fit = The length that fits
 stats_fit_share = { $percent }%: { $length }

@@ -95,6 +95,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         let packing = stats.packing(length);
         json!({
             "documents": packing.cut, "tokens": packing.lost,
+            "chats_judged": packing.chats.map(|chats| chats.judged),
             "chats_without_answer": packing.chats.map(|chats| chats.without_answer),
             "chats_without_end": packing.chats.map(|chats| chats.without_end),
         })

@@ -93,7 +93,7 @@ fn chat_rows_count_the_same_in_every_format() {
         4,
         56,
         { "p50": 14, "p90": 17, "p99": 17 },
-        { "documents": 3, "tokens": 7, "chats_without_answer": 1, "chats_without_end": 2 },
+        { "documents": 3, "tokens": 7, "chats_judged": 4, "chats_without_answer": 1, "chats_without_end": 2 },
     ]);
     for path in [
         file("rows.jsonl", rows()),

@@ -88,6 +88,12 @@ impl Chat {
         matches!(self.role(index), "assistant" | "model")
     }
 
+    /// Something of a message that a template keeps, however it escapes the text or drops the thoughts at its start.
+    pub(super) fn last_word(&self, index: usize) -> &str {
+        let text = self.messages[index]["content"].text().unwrap_or_default();
+        text.rsplit(|letter: char| !letter.is_alphanumeric()).find(|word| !word.is_empty()).unwrap_or_default()
+    }
+
     /// What the messages say, a line end between two, without any template.
     pub fn plain_text(&self) -> String {
         let mut texts = Vec::new();

@@ -15,7 +15,7 @@ use crate::core::json::DEPTH_LIMIT;
 /// For the rendered text, and for any one value on the way to it.
 pub const OUTPUT_LIMIT: usize = 64 * MB as usize;
 /// Fuel ends a runaway template long before, and at the same point on every machine.
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+pub const TIME_LIMIT: Duration = Duration::from_secs(20);
 const BYTES_PER_FUEL: usize = 64;
 /// What one item of a list takes.
 const ITEM_BYTES: usize = 32;

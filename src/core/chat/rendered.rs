@@ -8,7 +8,7 @@ use crate::core::tokenizer::{Encoding, Tokenizer};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Rendered {
     pub text: String,
-    /// Which message was being written, in the order of the text. Empty if the template does not loop over them.
+    /// Which message was being written, in the order of the text. Empty where that cannot be told.
     pub(super) messages: Vec<(usize, Range<usize>)>,
     /// What `{% generation %}` encloses. Unset if the template does not say what is trained on.
     pub trained: Option<Vec<Range<usize>>>,
@@ -59,13 +59,35 @@ impl Rendered {
         const MOST_SOUGHT: usize = 8;
         let unusual = (0..chat.messages.len()).filter(|&index| !USUAL.contains(&chat.role(index)));
         let is_missing = |index: &usize| {
-            let words = chat.messages[*index]["content"].text().unwrap_or_default().trim();
-            // Only letters and digits, because a template may escape the rest.
-            let longest_word = words.split(|letter: char| !letter.is_alphanumeric()).max_by_key(|word| word.len());
             let has_text = self.messages.iter().any(|(own, _)| own == index);
-            !has_text && longest_word.is_some_and(|word| !self.text.contains(word))
+            !has_text && !self.text.contains(chat.last_word(*index))
         };
         unusual.take(MOST_SOUGHT).find(is_missing).map(|index| chat.role(index))
+    }
+
+    /// Whether the template's loops have shown where the answers are. They do not if it copies the messages first.
+    pub(super) fn shows_turns(&self, chat: &Chat) -> bool {
+        let has_answer = (0..chat.messages.len()).any(|index| chat.is_answer(index));
+        self.messages.iter().any(|(index, _)| !has_answer || chat.is_answer(*index))
+    }
+
+    /// Takes each message to end where the text of the chat up to it parts from this text, if that gives every message
+    /// its own words. `text_up_to` renders so many messages.
+    pub(super) fn find_turns(&mut self, chat: &Chat, text_up_to: impl Fn(usize) -> Option<String>) {
+        self.messages.clear();
+        let mut found = Vec::new();
+        let mut start = 0;
+        for index in 0..chat.messages.len() {
+            let Some(shorter) = text_up_to(index + 1) else { return };
+            let shared = shorter.bytes().zip(self.text.bytes()).take_while(|(theirs, ours)| theirs == ours).count();
+            let end = self.text.floor_char_boundary(shared);
+            if end <= start || !self.text[start..end].contains(chat.last_word(index)) {
+                return;
+            }
+            found.push((index, start..end));
+            start = end;
+        }
+        self.messages = found;
     }
 
     /// The part that holds the byte `at`.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
+use std::time::Instant;
 
 use minijinja::Value;
 
@@ -23,6 +24,8 @@ const DEFAULT: &str = "default";
 const FOR_TOOLS: &str = "tool_use";
 /// The answer of a made-up chat, which shows what the template writes around it.
 const PROBE: &str = "Qzx7";
+/// Finding the turns by rendering the chat up to each message takes quadratic time.
+const MOST_RENDERED_IN_TURN: usize = 100;
 
 /// A template that the user names in place of a vocabulary's own.
 #[derive(Clone, Debug, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
@@ -225,7 +228,21 @@ impl Templates {
     /// The text of `apply_chat_template`. It is to be tokenized with special tokens found and nothing added.
     pub fn render(&self, chat: &Chat, generation_prompt: bool) -> Result<Rendered> {
         let template = self.template_for(chat)?;
-        self.run(template, chat, generation_prompt).map_err(|cause| template.fault(cause))
+        let mut rendered = self.run(template, chat, generation_prompt).map_err(|cause| template.fault(cause))?;
+        let count = chat.messages.len();
+        if !rendered.shows_turns(chat) {
+            rendered.messages.clear();
+            if count <= MOST_RENDERED_IN_TURN && count * rendered.text.len() <= limits::OUTPUT_LIMIT {
+                let started = Instant::now();
+                rendered.find_turns(chat, |count| {
+                    let mut shorter = chat.clone();
+                    shorter.messages.truncate(count);
+                    let text = self.run(template, &shorter, false).ok()?.text;
+                    (started.elapsed() < limits::TIME_LIMIT).then_some(text)
+                });
+            }
+        }
+        Ok(rendered)
     }
 
     fn run(&self, template: &Template, chat: &Chat, generation_prompt: bool) -> Result<Rendered, Cause> {

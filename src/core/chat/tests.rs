@@ -133,6 +133,10 @@ fn the_text_is_told_apart_by_message_and_by_what_is_trained_on() {
     assert_eq!(rendered.text, "S<so><yes>E");
     assert_eq!(rendered.messages, [(1, 1..5), (2, 5..6), (2, 6..10)]);
     assert_eq!((0..11).filter(|&at| rendered.is_trained(&(at..at + 1))).collect::<Vec<_>>(), [6, 7, 8, 9]);
+    let by_index = "{% for i in range(messages | length) %}<{{ messages[i].content }}>{% endfor %}";
+    assert_eq!(templates(by_index).render(&chat("so"), false).unwrap().messages, [(0, 0..3), (1, 3..7), (2, 7..12)]);
+    let backwards = by_index.replace("[i]", "[-1 - i]");
+    assert_eq!(templates(&backwards).render(&chat("so"), false).unwrap().messages, []);
     // A chat that holds the mark keeps its text, and nothing is claimed about its parts.
     let rendered = templates(source).render(&chat("\u{fdd0}"), false).unwrap();
     assert_eq!(rendered, Rendered { text: "S<\u{fdd0}><yes>E".into(), ..Rendered::default() });

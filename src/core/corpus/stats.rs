@@ -47,6 +47,8 @@ pub struct Longest {
 /// The chats that a sequence length spoils.
 #[derive(Clone, Copy)]
 pub struct Spoiled {
+    /// The chats that have an answer whose place is known.
+    pub judged: u64,
     /// Nothing that the assistant says is left.
     pub without_answer: u64,
     /// The token that ends the last answer is cut off. These include the others.
@@ -89,6 +91,7 @@ impl Stats {
         let room = self.documents() as f64 * length as f64;
         let padding = if room > 0.0 { 1.0 - (self.tokens.total - lost) as f64 / room } else { 0.0 };
         let chats = (self.answer_ends.count > 0).then(|| Spoiled {
+            judged: self.answer_ends.count,
             without_answer: self.answer_starts.count_above(length),
             without_end: self.answer_ends.count_above(length),
         });

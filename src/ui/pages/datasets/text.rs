@@ -124,6 +124,9 @@ impl TextReport {
         } else {
             widgets::stat_tiles(ui, &tiles);
         }
+        if let Some(chats) = packing.chats.filter(|chats| chats.judged < stats.chats) {
+            widgets::caption(ui, say!(cx, "stats_chats_judged", judged = chats.judged, total = stats.chats));
+        }
         self.percentiles_ui(ui, cx, stats);
     }
 

@@ -146,7 +146,7 @@ fn json_ui(ui: &mut Ui, cx: Cx<'_>, typed: &Typed, hint: &str, command: fn(Strin
             }
         },
     );
-    let height = ui.available_height() - 16.0;
+    let height = ui.available_height() - 10.0;
     widgets::scrolled(ui, hint, |ui| {
         if let Some(text) = field(ui, cx, &typed.text, &cx.say(hint), TextStyle::Monospace, height) {
             cx.send(command(text));
