@@ -50,6 +50,7 @@ pub fn environment() -> Environment<'static> {
     jinja.add_filter("e", escape);
     jinja.add_filter("trim", trim);
     jinja.add_filter("join", join);
+    jinja.add_filter("sum", sum);
     jinja.add_filter("list", |state: &State, value: Value| filters::list(state, iterable(value)?));
     jinja.add_test("iterable", |value: &Value| !value.is_none() && value.try_iter().is_ok());
     jinja.add_test("sequence", is_sequence);
@@ -156,6 +157,24 @@ fn join(state: &State, items: Value, separator: Option<Value>, named: Kwargs) ->
         joined.push_str(&text);
     }
     Ok(joined)
+}
+
+/// A sum of lists copies what it has for each item, which MiniJinja does not charge.
+fn sum(
+    state: &State,
+    items: Value,
+    attribute: Option<&str>,
+    start: Option<Value>,
+    named: Kwargs,
+) -> Result<Value, Error> {
+    let start: Option<Value> = start.or(named.get("start")?);
+    if let Some(start) = start.as_ref().filter(|start| !start.is_number()) {
+        let bytes = limits::bytes_of(start)? + limits::bytes_of(&items)?;
+        for _ in 0..items.len().unwrap_or(0) {
+            charge(state, bytes)?;
+        }
+    }
+    filters::sum(state, items, attribute, start, named)
 }
 
 /// Whatever has a length and can be indexed.

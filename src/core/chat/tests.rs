@@ -96,6 +96,7 @@ fn no_template_runs_away() {
         "{% macro f(n) %}{{ f(n) }}{% endmacro %}{{ f(1) }}".into(),
         "{% for a in [1] recursive %}{{ loop([1]) }}{% endfor %}".into(),
         "{{ 'a' * 99999999999 }}".into(),
+        "{{ ([[1]] * 99999) | sum(start=[]) }}".into(),
         "{{ [[[x] * 9999] * 9999] * 9999 }}".into(),
         "{{ '{:99999999999}'.format(1) }}".into(),
         "{{ '%99999999999d' % 1 }}".into(),
