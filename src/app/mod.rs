@@ -401,7 +401,7 @@ impl State {
             self.apply(command);
         }
         self.follow_hosts();
-        self.runs.update();
+        self.runs.update(|path| self.hosts.is_offline(path));
         self.follow_curves();
         self.check_runs();
         self.keep_notes();

@@ -257,7 +257,8 @@ impl Runs {
         }
     }
 
-    pub(super) fn update(&mut self) {
+    /// `is_offline` tells of a path whether its host is.
+    pub(super) fn update(&mut self, is_offline: impl Fn(&Path) -> bool) {
         let mut found = BTreeMap::new();
         let mut shrank = false;
         for folder in &mut self.folders {
@@ -286,7 +287,12 @@ impl Runs {
         if shrank {
             self.drop_unheld();
         }
-        self.settle_selection();
+        // The runs of a host that is coming back arrive one by one, and the selected one may be the last.
+        let is_awaited =
+            self.selected.as_deref().is_some_and(&is_offline) && self.all.keys().all(|run| is_offline(run));
+        if !is_awaited || self.awaited.is_some() {
+            self.settle_selection();
+        }
     }
 
     fn drop_unheld(&mut self) {

@@ -16,7 +16,9 @@ pub fn with_host(name: &str, path: &Path) -> String {
 
 pub fn outage(lang: Lang, outage: &Outage) -> String {
     let error = outage.cause.clone().at(&outage.host);
-    let Some(since) = outage.since else { return lang.error(&error) };
-    let next = if outage.retries { lang.say("host_keeps_trying") } else { lang.error(&error) };
+    // The window has a button for what a command's user is told to type.
+    let failure = if error.cause.is_of_the_hosts_program() { lang.fault(&error) } else { lang.error(&error) };
+    let Some(since) = outage.since else { return failure };
+    let next = if outage.retries { lang.say("host_keeps_trying") } else { failure };
     say!(lang, "host_offline_since", host = &outage.host, time = numbers::time(since), next = next)
 }

@@ -39,7 +39,10 @@ impl ChoiceTab {
             for fault in &choice.faults {
                 widgets::banner(ui, Tone::Error, &cx.lang.error(fault));
             }
-            if !choice.rows.is_empty() {
+            // A language model goes on no robot, so only its losses are of use here.
+            if !choice.rows.is_empty() && run.layout.is_transformers() {
+                widgets::titled_card(ui, &cx.say("choice_title"), |ui| table::show(ui, cx, run, choice, chosen));
+            } else if !choice.rows.is_empty() {
                 widgets::card(ui, |ui| {
                     widgets::section_header(ui, &cx.say("choice_title"), |ui| findings::check_all_button(ui, cx, run));
                     conclusion_ui(ui, cx, choice);
