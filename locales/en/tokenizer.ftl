@@ -76,6 +76,7 @@ playground_size = { $characters ->
        *[other] { $bytes } bytes
     }
 playground_ratios = { $bytes } B · { $characters } chars per token
+playground_library = { $name } is run by the tokenizers library, which is slower
 playground_click = Click a token to see its merges
 playground_differences = Underlined where they cut differently
 playground_unknown = Not in the vocabulary: the model sees the unknown token

@@ -52,6 +52,7 @@ playground_next_part = 下一段
 playground_part = 正在编辑第 { $from } 至 { $to } 字节，共 { $total } 字节；点击 Token 可跳转
 playground_size = { $characters } 个字符 · { $bytes } 字节
 playground_ratios = 每 Token { $bytes } 字节 · { $characters } 字符
+playground_library = { $name } 由 tokenizers 库运行，速度较慢
 playground_click = 点击 Token 可查看合并过程
 playground_differences = 下划线处切分不同
 playground_unknown = 不在词表中，模型只会看到未知 Token

@@ -32,6 +32,19 @@ fn tokens_follow_the_text_and_the_switches() {
 }
 
 #[test]
+fn the_page_says_when_the_library_runs_a_vocabulary() {
+    let folder = tempfile::tempdir().unwrap();
+    let vocabulary = |name: &str, suffix: &str| {
+        let model = serde_json::json!({ "type": "BPE", "vocab": { "a": 0 }, "merges": [], "end_of_word_suffix": suffix });
+        write(&folder.path().join(name).join("tokenizer.json"), serde_json::json!({ "model": model }).to_string())
+    };
+    let (usual, rare) = (vocabulary("usual", ""), vocabulary("rare", "</w>"));
+    Screen::open(&[&usual]).expect("BPE over characters");
+    Screen::open(&[&rare]).expect("run by the tokenizers library");
+    Screen::open(&[&usual, &rare]).expect("rare is run by the tokenizers library");
+}
+
+#[test]
 fn a_vocabulary_is_built_compared_and_saved() {
     let mut screen = Screen::demo("vocabularies");
     screen.click("Build");

@@ -131,6 +131,29 @@ fn rows(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+/// Where the program differs from the reference's results in the file `goldens`.
+fn disagreements(vocab: &Path, goldens: &Path) -> Vec<String> {
+    let (cases, mut wrong) = (rows(&std::fs::read_to_string(goldens).unwrap()), Vec::new());
+    let modes = [
+        (None, &[("ids", "ids"), ("decoded", "decoded"), ("offsets", "offsets")][..]),
+        (Some("--add-special"), &[("ids", "ids_with_bos_eos")]),
+        (Some("--specials-as-text"), &[("ids", "ids_ordinary")]),
+    ];
+    for (flag, fields) in modes {
+        let answers = rows(&Ran::of(binary().arg("tokenize").arg(vocab).arg("--jsonl").arg(goldens).arg("--json").args(flag)).out);
+        assert_eq!(answers.len(), cases.len(), "{}", vocab.display());
+        for (answer, case) in answers.iter().zip(&cases) {
+            for (ours, theirs) in fields {
+                if !case[theirs].is_null() && case[theirs] != answer[ours] {
+                    let (found, expected) = (answer[ours].to_string(), case[theirs].to_string());
+                    wrong.push(format!("{} {} {theirs}: {found:.80} for {expected:.80}", vocab.display(), case["n"]));
+                }
+            }
+        }
+    }
+    wrong
+}
+
 #[test]
 #[ignore = "needs TRAINSCOPE_SAMPLES"]
 fn every_golden_set_agrees() {
@@ -138,45 +161,23 @@ fn every_golden_set_agrees() {
     let index = read_json(&root.join("goldens/index.json"));
     let listed = index.as_object().unwrap().iter().map(|(set, entry)| (set.as_str(), entry["vocab"].as_str().unwrap()));
     let mut wrong = Vec::new();
-    for (set, vocab) in
-        listed.chain([("gpt2", "vocabs/gpt2/vocab.json"), ("bert-base-uncased", "vocabs/bert-base-uncased/vocab.txt")])
-    {
-        let file = |set: &str| root.join("goldens").join(set).join("cases.jsonl");
-        let [cases, twins] =
-            [set, set.trim_end_matches(".spm")].map(|set| rows(&std::fs::read_to_string(file(set)).unwrap()));
-        let modes = [
-            (None, &[("ids", "ids"), ("decoded", "decoded"), ("offsets", "offsets")][..]),
-            (Some("--add-special"), &[("ids", "ids_with_bos_eos")]),
-            (Some("--specials-as-text"), &[("ids", "ids_ordinary")]),
-        ];
-        for (flag, fields) in modes {
-            let answers = rows(
-                &Ran::of(
-                    binary()
-                        .arg("tokenize")
-                        .arg(root.join(vocab))
-                        .arg("--jsonl")
-                        .arg(file(set))
-                        .arg("--json")
-                        .args(flag),
-                )
-                .out,
-            );
-            assert_eq!(answers.len(), cases.len(), "{vocab}");
-            for ((answer, case), twin) in answers.iter().zip(&cases).zip(&twins) {
-                let differs = |(ours, theirs): &&(&str, &str)| {
-                    !case[theirs].is_null() && ![&case[theirs], &twin[theirs]].contains(&&answer[ours])
-                };
-                wrong.extend(fields.iter().filter(differs).map(|(ours, theirs)| {
-                    format!(
-                        "{vocab} {} {theirs}: {:.80} for {:.80}",
-                        case["n"],
-                        answer[ours].to_string(),
-                        case[theirs].to_string()
-                    )
-                }));
-            }
-        }
+    for (set, vocab) in listed.chain([("gpt2", "vocabs/gpt2/vocab.json"), ("bert-base-uncased", "vocabs/bert-base-uncased/vocab.txt")]) {
+        wrong.extend(disagreements(&root.join(vocab), &root.join("goldens").join(set).join("cases.jsonl")));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+#[ignore = "needs TRAINSCOPE_SAMPLES and xz"]
+fn deepseek_and_gemma_agree_with_their_goldens() {
+    let (root, folder) = (samples("tokenizers/more"), tempfile::tempdir().unwrap());
+    for set in ["deepseek-v3", "gemma3"] {
+        let packed = root.join("vocabs").join(set).join("tokenizer.json.xz");
+        let unpacked = std::process::Command::new("xz").arg("-dc").arg(packed).output().unwrap();
+        let goldens = std::fs::File::open(root.join(format!("goldens/{set}.jsonl.gz"))).unwrap();
+        let goldens = std::io::read_to_string(flate2::read::GzDecoder::new(goldens)).unwrap();
+        let vocab = write(&folder.path().join("tokenizer.json"), unpacked.stdout);
+        let wrong = disagreements(&vocab, &write(&folder.path().join("cases.jsonl"), goldens));
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    }
 }

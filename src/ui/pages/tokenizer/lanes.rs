@@ -7,6 +7,7 @@ use egui::{Sides, Ui};
 use super::spans::{Links, Spans, Subject};
 use crate::app::playground::{Analysis, Lane, PlaygroundCommand};
 use crate::app::vocabularies::MOST_SIDE_BY_SIDE;
+use crate::core::tokenizer::Model;
 use crate::core::tokenizer::view::View;
 use crate::ui::Cx;
 use crate::ui::pages::shelf;
@@ -39,8 +40,11 @@ impl Lanes {
             (analysis.lanes.len() > 1, "playground_differences"),
             (analysis.lanes.iter().any(|lane| lane.vocabulary.has_merges()), "playground_click"),
         ];
+        // A vocabulary that is alone says so beside its ids.
+        let by_library = analysis.lanes.iter().filter(|lane| analysis.lanes.len() > 1 && matches!(lane.vocabulary.model, Model::Library(_)));
         let line: Vec<_> = [size]
             .into_iter()
+            .chain(by_library.map(|lane| say!(cx, "playground_library", name = &lane.vocabulary.name)))
             .chain(hints.into_iter().filter(|(applies, _)| *applies).map(|(_, key)| cx.say(key)))
             .collect();
         // A short text is done by the next frame, and would only flicker.
