@@ -35,7 +35,8 @@ fn tokens_follow_the_text_and_the_switches() {
 fn the_page_says_when_the_library_runs_a_vocabulary() {
     let folder = tempfile::tempdir().unwrap();
     let vocabulary = |name: &str, suffix: &str| {
-        let model = serde_json::json!({ "type": "BPE", "vocab": { "a": 0 }, "merges": [], "end_of_word_suffix": suffix });
+        let model =
+            serde_json::json!({ "type": "BPE", "vocab": { "a": 0 }, "merges": [], "end_of_word_suffix": suffix });
         write(&folder.path().join(name).join("tokenizer.json"), serde_json::json!({ "model": model }).to_string())
     };
     let (usual, rare) = (vocabulary("usual", ""), vocabulary("rare", "</w>"));

@@ -140,7 +140,9 @@ fn disagreements(vocab: &Path, goldens: &Path) -> Vec<String> {
         (Some("--specials-as-text"), &[("ids", "ids_ordinary")]),
     ];
     for (flag, fields) in modes {
-        let answers = rows(&Ran::of(binary().arg("tokenize").arg(vocab).arg("--jsonl").arg(goldens).arg("--json").args(flag)).out);
+        let answers = rows(
+            &Ran::of(binary().arg("tokenize").arg(vocab).arg("--jsonl").arg(goldens).arg("--json").args(flag)).out,
+        );
         assert_eq!(answers.len(), cases.len(), "{}", vocab.display());
         for (answer, case) in answers.iter().zip(&cases) {
             for (ours, theirs) in fields {
@@ -161,7 +163,9 @@ fn every_golden_set_agrees() {
     let index = read_json(&root.join("goldens/index.json"));
     let listed = index.as_object().unwrap().iter().map(|(set, entry)| (set.as_str(), entry["vocab"].as_str().unwrap()));
     let mut wrong = Vec::new();
-    for (set, vocab) in listed.chain([("gpt2", "vocabs/gpt2/vocab.json"), ("bert-base-uncased", "vocabs/bert-base-uncased/vocab.txt")]) {
+    for (set, vocab) in
+        listed.chain([("gpt2", "vocabs/gpt2/vocab.json"), ("bert-base-uncased", "vocabs/bert-base-uncased/vocab.txt")])
+    {
         wrong.extend(disagreements(&root.join(vocab), &root.join("goldens").join(set).join("cases.jsonl")));
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

@@ -1,5 +1,6 @@
 //! A corpus's figures, from one pass.
 
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -14,6 +15,8 @@ use crate::core::tokenizer::{Options, Session, Tokenizer};
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
 /// Above every real vocabulary, and above every code point.
 const COUNTED_IDS: usize = 1 << 21;
+/// Shorter documents are gathered up to about this many bytes, and then encoded together.
+const GATHERED: usize = 16 << 10;
 
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Stats {
@@ -168,6 +171,9 @@ struct Counter<'a> {
     tokenizer: Option<(&'a Tokenizer, Session<'a>)>,
     ids: Vec<u32>,
     templates: Option<&'a Templates>,
+    /// The documents that are queued in the session, one after the other, and for each its line and its end.
+    queued_text: String,
+    queued: Vec<(u64, usize)>,
 }
 
 impl Counter<'_> {
@@ -180,17 +186,52 @@ impl Counter<'_> {
                 return Ok(());
             }
             let characters = if text.is_ascii() { text.len() } else { text.chars().count() };
+            self.stats.bytes += text.len() as u64;
+            self.stats.characters.add(characters as u64, 1);
+            if let Some((_, session)) = &mut self.tokenizer
+                && entry.chat.is_none()
+                && text.len() < GATHERED
+            {
+                session.queue(text)?;
+                self.queued_text.push_str(text);
+                self.queued.push((entry.line, self.queued_text.len()));
+                return if self.queued_text.len() < GATHERED { Ok(()) } else { self.count_queued(file, batch) };
+            }
+            // Of equally long documents the first is kept, so they are counted in order.
+            self.count_queued(file, batch)?;
             let tokens = self.count_tokens(entry, characters)? as u64;
             let stats = &mut self.stats;
-            stats.bytes += text.len() as u64;
-            stats.characters.add(characters as u64, 1);
             stats.tokens.add(tokens, 1);
             stats.chats += u64::from(entry.chat.is_some());
             if stats.is_new_longest(tokens, batch) {
                 stats.longest = Some(Longest { sample: Sample::new(file, entry), tokens, batch });
             }
             Ok(())
-        })
+        })?;
+        self.count_queued(file, batch)
+    }
+
+    fn count_queued(&mut self, file: &Path, batch: u64) -> Result<()> {
+        let Self { stats, tokenizer: Some((_, session)), queued_text, queued, .. } = self else { return Ok(()) };
+        if queued.is_empty() {
+            return Ok(());
+        }
+        session.drain(|encoded| {
+            encoded.ids.iter().for_each(|&id| stats.tally(id));
+            let (mut start, mut first_token) = (0, 0);
+            for (&(line, end), &end_token) in queued.iter().zip(&encoded.ends) {
+                let tokens = (end_token - first_token) as u64;
+                stats.tokens.add(tokens, 1);
+                if stats.is_new_longest(tokens, batch) {
+                    let entry = Entry { text: &queued_text[start..end], line, chat: None, rendered: None };
+                    stats.longest = Some(Longest { sample: Sample::new(file, &entry), tokens, batch });
+                }
+                (start, first_token) = (end, end_token);
+            }
+        })?;
+        queued_text.clear();
+        queued.clear();
+        Ok(())
     }
 
     fn count_tokens(&mut self, entry: &Entry<'_>, characters: usize) -> Result<usize> {
@@ -234,6 +275,8 @@ pub fn measure(
         published: Instant::now(),
         tokenizer: tokenizer.map(|tokenizer| (tokenizer, tokenizer.session())),
         ids: Vec::new(),
+        queued_text: String::new(),
+        queued: Vec::new(),
         templates: corpus.templates.as_deref(),
     };
     let (counters, faults) = corpus.fold(threads, job, start, |counter, documents| {

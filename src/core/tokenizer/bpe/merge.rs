@@ -5,9 +5,9 @@ use std::collections::{BinaryHeap, HashSet};
 use std::hint::select_unpredictable;
 
 use super::cache::PACKED;
-use super::pairs::{NONE, Pairs};
+use super::pairs::{NONE, Pairs, Probe};
 use super::split::bits;
-use super::table::Table;
+use super::table::{ID_LIMIT, Table};
 use crate::core::cpu;
 
 /// Pieces shorter than this are merged without allocating.
@@ -150,7 +150,8 @@ impl Merger {
             #[inline(always)]
             || {
                 while lane.choose() {
-                    self.step(&mut lane);
+                    let joined = self.join(&mut lane);
+                    self.rank_pairs(&mut lane, joined);
                 }
             },
         );
@@ -159,6 +160,7 @@ impl Merger {
 
     /// Takes one merge of each lane in turn. One merge waits for the one before; those of different lanes overlap.
     pub fn merge_lanes(&self, lanes: &mut [Lane]) {
+        let mut joined = [Joined::default(); 64];
         for lanes in lanes.chunks_mut(64) {
             let mut active = u64::MAX >> (64 - lanes.len());
             cpu::widest(
@@ -169,14 +171,27 @@ impl Merger {
                         let mut still = 0;
                         for lane in bits(active) {
                             still |= u64::from(lanes[lane].choose()) << lane;
+                            self.prefetch_result(lanes[lane].chosen >> 6);
                         }
                         active = still;
                         for lane in bits(active) {
-                            self.step(&mut lanes[lane]);
+                            joined[lane] = self.join(&mut lanes[lane]);
+                        }
+                        for lane in bits(active) {
+                            self.rank_pairs(&mut lanes[lane], joined[lane]);
                         }
                     }
                 },
             );
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_result(&self, rank: u32) {
+        if self.offset.is_none()
+            && let Some(result) = self.results.get((rank as usize).min(self.results.len().wrapping_sub(1)))
+        {
+            cpu::prefetch(result);
         }
     }
 
@@ -205,21 +220,27 @@ impl Merger {
         lane
     }
 
-    /// Makes the chosen merge. A neighbour that is not there is read and written at the last place, which is spare.
+    /// Makes the chosen merge, and begins to look up its two new pairs.
     #[inline(always)]
-    fn step<const N: usize>(&self, lane: &mut Lane<N>) {
+    fn join<const N: usize>(&self, lane: &mut Lane<N>) -> Joined {
         let at = lane.chosen as usize % N;
         let (before, after) = (lane.alive & ((1 << at) - 1), lane.alive & !1 << at);
         let (gone, beyond) = (after.trailing_zeros() as usize % N, after & after.wrapping_sub(1));
-        let (left, right) = (
-            63usize.wrapping_sub(before.leading_zeros() as usize) % N,
-            (beyond | 1 << 63).trailing_zeros() as usize % N,
-        );
+        // A neighbour that is not there is read and written at the last place, which is spare.
+        let left = 63usize.wrapping_sub(before.leading_zeros() as usize) % N;
+        let right = (beyond | 1 << 63).trailing_zeros() as usize % N;
         let id = self.result(lane.chosen >> 6, lane.ids[at], lane.ids[gone]);
-        let (to_left, to_right) = (self.pairs.rank(lane.ids[left], id), self.pairs.rank(id, lane.ids[right]));
         (lane.ids[at], lane.next[gone], lane.alive) = (id, NONE, lane.alive & !(1 << gone));
-        lane.next[left] = select_unpredictable(before == 0, NONE, placed(to_left, left));
-        lane.next[at] = select_unpredictable(beyond == 0, NONE, placed(to_right, at));
+        // For such a neighbour, always the same pair is asked for: no merge has it, and its slot stays in the cache.
+        let to_left = self.pairs.probe(lane.ids[left], select_unpredictable(before == 0, ID_LIMIT, id));
+        let to_right = self.pairs.probe(select_unpredictable(beyond == 0, ID_LIMIT, id), lane.ids[right]);
+        Joined { left, at, to_left, to_right }
+    }
+
+    #[inline(always)]
+    fn rank_pairs<const N: usize>(&self, lane: &mut Lane<N>, Joined { left, at, to_left, to_right }: Joined) {
+        lane.next[left % N] = placed(self.pairs.rank_at(to_left), left);
+        lane.next[at % N] = placed(self.pairs.rank_at(to_right), at);
     }
 
     /// `merged` hears each merge's rank and the offset of the join that it closes.
@@ -280,6 +301,15 @@ impl Merger {
             at = node.next as usize;
         }
     }
+}
+
+/// A merge whose new pairs are not ranked yet, with the places where they start.
+#[derive(Clone, Copy, Default)]
+struct Joined {
+    left: usize,
+    at: usize,
+    to_left: Probe,
+    to_right: Probe,
 }
 
 /// A short piece that is being merged. Tokens stay where their first byte is, so nothing is ever moved.

@@ -3,11 +3,19 @@
 use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 
+use crate::core::cpu;
+
 /// A pair that does not merge.
 pub const NONE: u32 = u32::MAX;
 const RANK_BITS: u32 = 22;
 pub const RANK_LIMIT: usize = (1 << RANK_BITS) - 1;
 const EMPTY: u64 = u64::MAX;
+
+#[derive(Clone, Copy, Default)]
+pub struct Probe {
+    key: u64,
+    place: usize,
+}
 
 pub struct Pairs {
     /// For each bucket of pairs, the number that sends all of them to free slots.
@@ -35,7 +43,7 @@ impl Pairs {
             ranked.rev().map(|(left, right, rank)| key(left, right) << RANK_BITS | u64::from(rank)).collect();
         let (mut size, mut multiplier) = (entries.len() * 5 / 4 + 16, 0x9e37_79b9_7f4a_7c15u64);
         loop {
-            let mut pairs = Self { pilots: vec![0; size / 4], slots: crate::core::cpu::table(EMPTY, size), multiplier };
+            let mut pairs = Self { pilots: vec![0; size / 4], slots: cpu::table(EMPTY, size), multiplier };
             if pairs.fill(&mut entries).is_some() {
                 return pairs;
             }
@@ -79,9 +87,22 @@ impl Pairs {
 
     #[inline(always)]
     pub fn rank(&self, left: u32, right: u32) -> u32 {
+        self.rank_at(self.probe(left, right))
+    }
+
+    /// The first half of a lookup, which asks for the slot to be fetched.
+    #[inline(always)]
+    pub fn probe(&self, left: u32, right: u32) -> Probe {
         let hash = key(left, right).wrapping_mul(self.multiplier);
-        let slot = self.slots[self.place(hash, self.pilots[scaled(hash, self.pilots.len())])];
-        select_unpredictable(slot >> RANK_BITS == key(left, right), slot as u32 & RANK_LIMIT as u32, NONE)
+        let place = self.place(hash, self.pilots[scaled(hash, self.pilots.len())]);
+        cpu::prefetch(&self.slots[place]);
+        Probe { key: key(left, right), place }
+    }
+
+    #[inline(always)]
+    pub fn rank_at(&self, Probe { key, place }: Probe) -> u32 {
+        let slot = self.slots[place];
+        select_unpredictable(slot >> RANK_BITS == key, slot as u32 & RANK_LIMIT as u32, NONE)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::core::tokenizer::bpe::{Added, Engine, Merge, RANK_LIMIT, Rule, Table,
 use crate::core::tokenizer::library::Library;
 use crate::core::tokenizer::lookup::{Cutting, Lookup, Unit};
 use crate::core::tokenizer::normalizer::{Form, Normalizer, Step};
-use crate::core::tokenizer::subword::{self, Subword};
+use crate::core::tokenizer::subword::{self, Family, Subword};
 use crate::core::tokenizer::{Model, Oddity, Pattern, Tokenizer};
 
 #[derive(Default, Deserialize)]
@@ -122,7 +122,7 @@ fn engine(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeniz
 fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokenizer> {
     let normalizer = pipeline::normalizer(&file.normalizer)?;
     let words = character_level::words(&file.pre_tokenizer, &normalizer)?;
-    let finish = pipeline::finish(&file.post_processor).filter(|finish| finish.trims_offsets.is_none())?;
+    let finish = pipeline::finish(&file.post_processor)?;
     let decoder = file.decoder.to_string();
     // Such tokens stand for bytes, whatever the other stages say.
     if decoder.contains("\"ByteLevel\"") {
@@ -149,7 +149,13 @@ fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeni
         words,
         decoder: guard(|| serde_json::from_str(&decoder)).ok()?.ok()?,
     };
-    let model = Model::Subword(Box::new(Subword::new(vocabulary).ok()?));
+    let mut subword = Subword::new(vocabulary).ok()?;
+    // MPNet asks for it. In the other families, an unknown token's text would count too.
+    if finish.trims_offsets.is_some() && subword.family() != Family::WordPiece {
+        return None;
+    }
+    subword.trims_offsets = finish.trims_offsets;
+    let model = Model::Subword(Box::new(subword));
     Some(Tokenizer { frame: (finish.before, finish.after), ..Tokenizer::new(Format::TokenizerJson, model) })
 }
 

@@ -8,6 +8,9 @@ use crate::core::error::Cause;
 use crate::core::tokenizer::bpe::{ID_LIMIT, Merge, Merger, Merges, RANK_LIMIT, Table};
 use crate::core::tokenizer::{Options, spelling};
 
+/// Stands for a character without a token, and is in no merge.
+const NO_TOKEN: u32 = ID_LIMIT - 1;
+
 impl Library {
     pub fn has_merges(&self) -> bool {
         matches!(self.pipeline.get_model(), ModelWrapper::BPE(_))
@@ -25,7 +28,7 @@ impl Library {
             if id.is_none() && model.unk_token.is_none() && !model.byte_fallback {
                 continue;
             }
-            symbols.push(id.unwrap_or(ID_LIMIT));
+            symbols.push(id.map_or(NO_TOKEN, |id| id.min(NO_TOKEN)));
             merges.starts.push(merges.bytes.len());
             if !(is_byte_level && spelling::read(spelled, &mut merges.bytes)) {
                 merges.bytes.extend_from_slice(spelled.as_bytes());
@@ -55,7 +58,7 @@ impl Library {
 /// The crate gives its merges only by writing them out.
 fn ranked(model: &BPE) -> Vec<(Merge, u32)> {
     let written = serde_json::to_value(model).unwrap_or_default();
-    let id = |token: &str| model.token_to_id(token).filter(|&id| id < ID_LIMIT);
+    let id = |token: &str| model.token_to_id(token).filter(|&id| id < NO_TOKEN);
     let prefix = model.continuing_subword_prefix.as_ref().map_or(0, String::len);
     let merge = |(pair, rank): (&serde_json::Value, u32)| {
         let (left, right) = (pair[0].as_str()?, pair[1].as_str()?);

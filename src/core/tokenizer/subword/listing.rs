@@ -59,6 +59,11 @@ impl Listing {
         tokens
     }
 
+    pub(super) fn spelling_unless_added(&self, id: u32) -> Option<&str> {
+        let spelled = self.table.get(id).filter(|_| !self.literal.contains_key(&id))?;
+        str::from_utf8(spelled).ok()
+    }
+
     pub fn tokens(&self) -> Vec<Token> {
         let token = |(id, spelled): (u32, &[u8])| {
             let (spelling, literal) = (String::from_utf8_lossy(spelled).into_owned(), self.literal.get(&id));

@@ -53,6 +53,8 @@ struct Work {
 
 pub struct Subword {
     pub listing: Listing,
+    /// Set if offsets leave out spaces; true if a prefix space stays in them.
+    pub trims_offsets: Option<bool>,
     before_normalizer: Finder,
     normalizer: Normalizer,
     after_normalizer: Finder,
@@ -137,6 +139,7 @@ impl Subword {
         listing.inner_prefix = inner_prefix;
         Ok(Self {
             listing,
+            trims_offsets: None,
             before_normalizer: Finder::new(early),
             normalizer,
             after_normalizer: Finder::new(late),

@@ -35,7 +35,25 @@ impl Subword {
                 }
             }
         })?;
+        if let Some(keeps_prefix) = self.trims_offsets.filter(|_| !options.exact_offsets) {
+            self.trim(text, &mut out, keeps_prefix);
+        }
         Ok(out)
+    }
+
+    /// Leaves a token's spaces out of its offsets, as RoBERTa's post-processor does, which counts characters as bytes.
+    fn trim(&self, text: &str, encoding: &mut Encoding, keeps_prefix: bool) {
+        let is_space = |character: &char| character.is_whitespace() || *character == 'Ġ';
+        for (index, (&id, range)) in encoding.ids.iter().zip(&mut encoding.offsets).enumerate() {
+            let token = self.listing.spelling_unless_added(id).unwrap_or(&text[range.clone()]);
+            let (leading, trailing) =
+                (token.chars().take_while(is_space).count(), token.chars().rev().take_while(is_space).count());
+            if !(keeps_prefix && leading == 1 && (index == 0 || range.start == 0)) {
+                range.start = (range.start + leading).min(range.end);
+            }
+            range.end = range.end.saturating_sub(trailing).max(range.start);
+            *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        }
     }
 
     /// The merges of the piece that holds byte `at` of `text`; nothing if an added token is there, or this is no BPE.

@@ -144,10 +144,11 @@ fn every_family_gives_the_ids_offsets_and_text_of_the_reference() {
     let stages = (select(normalizers()), select(pre_tokenizers()), 0..3usize, any::<[bool; 3]>(), any::<bool>());
     let texts = (tricky_text(), prop::collection::vec(any::<Index>(), 0..60), prop::collection::vec(tricky_text(), 3));
     proptest!(seeded(300), |((normalizer, pre_tokenizer, kind, flags, late) in stages, (sample, picks, others) in texts, specials_as_text: bool, add_special: bool)| {
+        let trims = kind == 1 && flags[2] && pre_tokenizer.to_string().contains("Bert");
         let drops = picks.len() % 3 == 0 && !pre_tokenizer.to_string().contains("Metaspace");
         let file = json!({
             "added_tokens": added_tokens(late), "normalizer": normalizer, "pre_tokenizer": pre_tokenizer, "model": model(kind, flags, drops, &sample, &picks),
-            "post_processor": { "type": "BertProcessing", "cls": ["<L>", 1], "sep": ["<R>", 2] },
+            "post_processor": { "type": "RobertaProcessing", "cls": ["<L>", 1], "sep": ["<R>", 2], "trim_offsets": trims, "add_prefix_space": flags[0] },
             "decoder": { "type": "Metaspace", "replacement": "▁" },
         }).to_string();
         let (ours, reference) = (Tokenizer::from_json(&file).unwrap(), Library::parse(&file).unwrap());

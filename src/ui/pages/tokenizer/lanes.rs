@@ -41,7 +41,10 @@ impl Lanes {
             (analysis.lanes.iter().any(|lane| lane.vocabulary.has_merges()), "playground_click"),
         ];
         // A vocabulary that is alone says so beside its ids.
-        let by_library = analysis.lanes.iter().filter(|lane| analysis.lanes.len() > 1 && matches!(lane.vocabulary.model, Model::Library(_)));
+        let by_library = analysis
+            .lanes
+            .iter()
+            .filter(|lane| analysis.lanes.len() > 1 && matches!(lane.vocabulary.model, Model::Library(_)));
         let line: Vec<_> = [size]
             .into_iter()
             .chain(by_library.map(|lane| say!(cx, "playground_library", name = &lane.vocabulary.name)))
