@@ -33,8 +33,10 @@ action_zoom_reset = Actual size
 shortcuts_focus = Tab moves between controls, Space or Enter presses one, and the arrow keys move within a table. Pasting a path anywhere opens it.
 
 welcome_title = See what your run left on disk
-welcome_text = Open a LeRobot run or a folder of them, a tokenizer, a dataset or a log. Trainscope only reads, and follows the files as they grow.
+welcome_text = Open a LeRobot or Trainer run, a folder of them, a model, a tokenizer, a dataset or a log. Trainscope only reads, and follows the files as they grow.
 welcome_demo = Try the demo
+welcome_tokenize = See how a text or a chat is cut into tokens
+welcome_compare = Compare vocabularies and their sizes
 welcome_path = Or type a path and press Enter
 welcome_drop = You can also drop a file or folder on this window
 welcome_recent = Recent

@@ -74,7 +74,7 @@ help_any_log = A further log; may be repeated
 help_metrics_csv = Print every point as CSV
 help_diff = Print the parameters in which runs or checkpoints differ
 help_diff_examples = trainscope diff outputs/train/a outputs/train/b
-help_check = Judge whether checkpoints will run on the robot and resume; exits with 1 on an error
+help_check = Judge whether checkpoints and models will load, run rightly and resume; exits with 1 on an error
 help_check_examples =
     trainscope check outputs/train/act
     trainscope check outputs/train/act/checkpoints/last --for inference

@@ -33,8 +33,10 @@ action_zoom_reset = 恢复默认大小
 shortcuts_focus = 按 Tab 在控件间移动，按空格或回车确认，在表格中用方向键选择。随时粘贴路径即可打开。
 
 welcome_title = 看清训练留下的每一个文件
-welcome_text = 可以打开 LeRobot 训练目录、分词器、数据集或日志。Trainscope 只读不写，文件一有变化就会自动更新。
+welcome_text = 可以打开 LeRobot 或 Trainer 的训练目录、模型、分词器、数据集或日志。Trainscope 只读不写，文件一有变化就会自动更新。
 welcome_demo = 查看演示
+welcome_tokenize = 查看文本或对话如何切分成 Token
+welcome_compare = 比较词表及其大小
 welcome_path = 也可以输入路径后按回车
 welcome_drop = 还可以把文件或文件夹直接拖进窗口
 welcome_recent = 最近打开

@@ -10,6 +10,7 @@ use crate::core::catalog::Change;
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::job::Job;
 use crate::core::places::Places;
+use crate::core::prompts::ignores_text;
 use crate::core::run::{Checkpoint, Layout, Run, SearchRoot};
 use crate::core::{files, location};
 use crate::workspace::{Following, Selection, Watching};
@@ -207,7 +208,9 @@ impl Runs {
             Tab::Table => self.all.len() > 1,
             Tab::Disk => run.is_some_and(|run| run.layout != Layout::Unsaved),
             Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
-            Tab::Prompts => run.is_some_and(|run| !run.layout.is_transformers() && run.policy().is_some()),
+            Tab::Prompts => run.is_some_and(|run| {
+                !run.layout.is_transformers() && run.policy().is_some_and(|policy| !ignores_text(policy))
+            }),
             Tab::Choice | Tab::Log => run.is_none_or(|run| run.layout != Layout::Model),
             _ => true,
         };

@@ -128,7 +128,7 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
     let rows = run.with_copies().into_iter().filter_map(|saved| {
         let checked = report.of(&saved.path)?;
         let step = checked.step.map_or(numbers::DASH.to_owned(), numbers::count);
-        let [inference, resume] = [checked.inference, checked.resume].map(|verdict| findings::verdict(lang, verdict));
+        let (inference, resume) = (findings::verdict(lang, checked.inference), findings::resume_verdict(lang, checked));
         Some([step, inference, resume].into_iter().chain(saved.copy_name.clone()).collect())
     });
     out.line(&runs::label(run))?;

@@ -186,7 +186,7 @@ fn a_cut_task_is_found_and_rewritten_until_it_fits() {
     screen.fill("Try a task of your own", "push");
     assert_eq!(count(&screen, "Cut"), cut - 1);
     screen.click("v071_base");
-    screen.expect("The act policy ignores the task's text");
+    assert_eq!(count(&screen, "Prompts"), 0, "ACT takes no text");
 }
 
 #[test]

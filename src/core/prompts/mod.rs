@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
-pub use recipe::{Recipe, TextUse};
+pub use recipe::{Recipe, TextUse, ignores_text};
 
 use super::error::Result;
 use super::json::Json;

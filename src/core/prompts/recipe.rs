@@ -83,6 +83,10 @@ pub struct Recipe {
     padded_width: u64,
 }
 
+pub fn ignores_text(policy: &str) -> bool {
+    IGNORING_TEXT.contains(&policy)
+}
+
 impl TextUse {
     /// Of the selected checkpoint, or else the newest that has a preprocessor.
     pub fn of(run: &Run, selected: Option<&Path>, places: &Places) -> Result<Self> {
@@ -99,7 +103,7 @@ impl TextUse {
         let recipe = Recipe::new(pipeline.as_ref(), policy, Release::of(train));
         match (recipe, policy["type"].text()) {
             (Some(recipe), _) => Ok(Self::Tokenized(recipe.located(folder, places))),
-            (None, Some(kind)) if IGNORING_TEXT.contains(&kind) => Ok(Self::Ignored(kind.to_owned())),
+            (None, Some(kind)) if ignores_text(kind) => Ok(Self::Ignored(kind.to_owned())),
             (None, Some(kind)) => Ok(Self::Opaque(kind.to_owned())),
             (None, None) => Err(Cause::NoPolicyConfig.at(folder)),
         }

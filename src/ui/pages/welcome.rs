@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Align, Layout, Ui, vec2};
 
 use crate::app::hosts::HostsCommand;
-use crate::app::{Command, Question, Wanted};
+use crate::app::{Command, Page, Question, Wanted};
 use crate::core::files;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, ListRow, toned};
@@ -53,6 +53,15 @@ impl Welcome {
             cx.send(Command::Open(files::typed_path(&self.typed)));
         }
         widgets::caption(ui, cx.say("welcome_drop"));
+        ui.add_space(12.0);
+        for (page, icon, key) in [
+            (Page::Tokenizer, icons::TEXT_AA, "welcome_tokenize"),
+            (Page::Vocabularies, icons::BOOKS, "welcome_compare"),
+        ] {
+            if ui.link(format!("{icon}  {}", cx.say(key))).clicked() {
+                cx.send(Command::Show(page));
+            }
+        }
         ui.add_space(12.0);
         if let Some(path) = recent_paths(ui, cx) {
             cx.send(Command::Open(path));

@@ -115,7 +115,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
             "runs_verdicts",
             purpose = cx.say(findings::inference_title(run)),
             inference = findings::verdict(cx.lang, checked.inference),
-            resume = findings::verdict(cx.lang, checked.resume)
+            resume = findings::resume_verdict(cx.lang, checked)
         )
     };
     let response = match cx.state.standing(run).newest {
@@ -181,9 +181,10 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
         _ if status.diverged_at.is_some() => (icons::WARNING.to_owned(), Tone::Error),
         (_, Some(Activity::Crashed), _) => (icons::X.to_owned(), Tone::Error),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
-        (_, activity, Some(share)) => {
-            (numbers::percent((share * 100.0).floor() / 100.0), activity.map_or(Tone::Weak, super::activity_tone))
-        }
+        (_, activity, Some(share)) => (
+            numbers::percent((share * 100.0).floor() / 100.0),
+            activity.map_or(Tone::Weak, |activity| super::activity_tone(activity, Some(status))),
+        ),
         _ => (String::new(), Tone::Weak),
     }
 }

@@ -26,7 +26,7 @@ use egui::Ui;
 use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
 use crate::app::{Command, Question};
 use crate::core::catalog::SEARCH_DEPTH;
-use crate::core::catalog::status::Activity;
+use crate::core::catalog::status::{Activity, Status};
 use crate::core::run::State;
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
@@ -111,7 +111,8 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         let status = cx.state.curves.status(&run.path);
         ui.horizontal(|ui| {
             if let Some(activity) = status.and_then(|status| status.activity) {
-                let badge = widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity));
+                let badge =
+                    widgets::badge(ui, &words::curves::activity(cx.lang, activity), activity_tone(activity, status));
                 if let Some(reason) = status.and_then(|status| status.reason.as_ref()) {
                     badge.on_hover_text(reason);
                 }
@@ -175,8 +176,10 @@ fn state_tone(state: State) -> Tone {
     }
 }
 
-fn activity_tone(activity: Activity) -> Tone {
+fn activity_tone(activity: Activity, status: Option<&Status>) -> Tone {
     match activity {
+        // Reaching the last step is no good news then.
+        Activity::Finished if status.is_some_and(|status| status.diverged_at.is_some()) => Tone::Weak,
         Activity::Training => Tone::Info,
         Activity::Finished => Tone::Good,
         Activity::Crashed => Tone::Error,

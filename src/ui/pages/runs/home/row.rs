@@ -67,7 +67,7 @@ fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_
     widgets::dot(ui, Tokens::of(ui).series(entry.colour));
     let mut badges = Vec::new();
     if let Some(activity) = standing.activity() {
-        badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity)));
+        badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity, standing.status)));
     } else if standing.status.is_some() {
         badges.push((cx.say("status_unknown"), Tone::Weak));
     }
@@ -134,8 +134,11 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
         below.label(toned(ui, text, Tone::Strong).size(CAPTION));
     }
     if let Some(share) = status.share() {
-        let tone =
-            if status.diverged_at.is_some() { Tone::Error } else { status.activity.map_or(Tone::Weak, activity_tone) };
+        let tone = if status.diverged_at.is_some() {
+            Tone::Error
+        } else {
+            status.activity.map_or(Tone::Weak, |activity| activity_tone(activity, None))
+        };
         let colour = Tokens::of(ui).tone(tone);
         let width = below.available_width();
         widgets::progress_bar(below, share as f32, width, colour);
