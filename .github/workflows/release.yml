@@ -51,8 +51,8 @@ jobs:
         run: |
           unzip -j dist/*.whl '*/scripts/trainscope' -d dist/unpacked
           chmod +x dist/unpacked/trainscope
-          docker run --rm --volume "$PWD:/work:ro" almalinux:8-minimal \
-            /work/dist/unpacked/trainscope inspect /work/assets/demo/outputs/train/v071_base
+          docker run --rm --volume "$PWD:/source:ro" almalinux:8-minimal \
+            /source/dist/unpacked/trainscope inspect /source/assets/demo/outputs/train/v071_base
       - uses: actions/upload-artifact@v4
         with:
           name: wheel-${{ matrix.target }}
