@@ -4,6 +4,7 @@ pub mod alerts;
 pub mod asked;
 pub mod chats;
 pub mod checks;
+mod command;
 pub mod comparison;
 mod curves;
 pub mod datasets;
@@ -37,33 +38,33 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Instant;
 
-use alerts::{Alerts, AlertsCommand};
+use alerts::Alerts;
 use asked::Asked;
 use checks::Checks;
-use comparison::{Comparison, ComparisonCommand};
-use datasets::{Datasets, DatasetsCommand};
-use determinism::{Determinism, DeterminismCommand};
-use playground::{Playground, PlaygroundCommand};
-use prompts::{Prompts, PromptsCommand};
+pub use command::Command;
+use command::WithDossiers;
+use comparison::Comparison;
+use datasets::Datasets;
+use determinism::Determinism;
+use playground::Playground;
+use prompts::Prompts;
 pub use question::{Content, Question, Wanted};
-use runs::{Runs, RunsCommand, Tab};
+use runs::{Runs, Tab};
 use settings::SettingsFile;
 pub use settings::{Settings, Theme};
 use tasks::{Jobs, Label, Task, Wake};
-use vocabularies::{Vocabularies, VocabulariesCommand};
-use weights::{Weights, WeightsCommand};
+use vocabularies::Vocabularies;
+use weights::Weights;
 
 use crate::core::error::{Cause, Error};
 use crate::core::files;
 use crate::core::job::Job;
 use crate::core::location;
-use crate::core::open::Opened;
 use crate::core::places::Places;
 use crate::core::save::Existing;
 use crate::words::Lang;
 use crate::workspace::datasets::DatasetOfRun;
-use crate::workspace::dossier::{Dossier, DossierOf};
-use crate::workspace::notes::EditNotes;
+use crate::workspace::dossier::DossierOf;
 use crate::workspace::remote::Access;
 use crate::workspace::resolve::Absolute;
 use crate::workspace::{Query, RunId, Watching, Workspace};
@@ -123,107 +124,6 @@ impl Page {
         Self::ALL.map(Self::name).into_iter().chain([runs::HOME]).chain(Tab::ALL.map(Tab::name))
     }
 }
-
-/// What a view does with the facts for a report, once they are there.
-pub type WithDossiers = Box<dyn FnOnce(&[Dossier]) -> Command + Send>;
-
-pub enum Command {
-    Open(PathBuf),
-    OpenDemo,
-    /// Without a log, detaches all.
-    AttachLog {
-        run: PathBuf,
-        log: Option<PathBuf>,
-    },
-    /// Takes a path as data, whatever else it could be, and stays on the page.
-    OpenDataset(PathBuf),
-    /// Without a dataset, forgets the one that was pointed to.
-    PointToDataset {
-        run: PathBuf,
-        dataset: Option<PathBuf>,
-    },
-    /// Reads the weights of all checkpoints of a run.
-    CheckAll(PathBuf),
-    /// Gathers what a report says of these runs, and goes on with the command that is made of it.
-    Report(Vec<RunId>, WithDossiers),
-    /// Another checkpoint of the selected run to compare its config with.
-    CompareConfigWith(Option<PathBuf>),
-    /// Follows `AttachLog` and `PointToDataset` once the path is known in full.
-    ChangeSettings(Box<dyn FnOnce(&mut Settings) + Send>),
-    EditNotes(EditNotes),
-    Comparison(ComparisonCommand),
-    /// Follows `Open` once the path has been looked at.
-    Present(PathBuf, Opened),
-    /// Follows `OpenDemo` once its samples are on disk.
-    PresentDemo(PathBuf),
-    /// Watches a folder that does not exist yet.
-    Await(PathBuf),
-    Show(Page),
-    SetLanguage(Lang),
-    SetTheme(Theme),
-    SetZoom(f32),
-    Ask(Question),
-    AskTyped(Question),
-    Browse(Question, Wanted),
-    CloseQuestion,
-    Save {
-        path: PathBuf,
-        content: Content,
-        replace: bool,
-    },
-    /// Follows `Save` once the file is written.
-    Saved(PathBuf, Content),
-    Notify(Option<Notice>),
-    Cancel(Job),
-    Retry,
-    Several(Vec<Command>),
-    Alerts(AlertsCommand),
-    Hosts(hosts::HostsCommand),
-    Runs(RunsCommand),
-    Log(log::LogCommand),
-    Vocabularies(VocabulariesCommand),
-    Player(player::PlayerCommand),
-    Playground(PlaygroundCommand),
-    Chats(chats::ChatsCommand),
-    Datasets(DatasetsCommand),
-    Episodes(episodes::EpisodesCommand),
-    Weights(WeightsCommand),
-    Prompts(PromptsCommand),
-    Replay(replay::ReplayCommand),
-    Determinism(DeterminismCommand),
-}
-
-impl Command {
-    fn failed(error: Error) -> Self {
-        Self::Notify(Some(Notice::Failed(error)))
-    }
-}
-
-macro_rules! part_of_command {
-    ($($variant:ident($part:ty)),*) => {
-        $(impl From<$part> for Command {
-            fn from(command: $part) -> Self {
-                Self::$variant(command)
-            }
-        })*
-    };
-}
-part_of_command!(
-    Hosts(hosts::HostsCommand),
-    Player(player::PlayerCommand),
-    Comparison(ComparisonCommand),
-    Log(log::LogCommand),
-    Alerts(AlertsCommand),
-    Runs(RunsCommand),
-    Vocabularies(VocabulariesCommand),
-    Playground(PlaygroundCommand),
-    Chats(chats::ChatsCommand),
-    Datasets(DatasetsCommand),
-    Weights(WeightsCommand),
-    Replay(replay::ReplayCommand),
-    Prompts(PromptsCommand),
-    Determinism(DeterminismCommand)
-);
 
 pub enum Notice {
     Failed(Error),
