@@ -1,7 +1,10 @@
 //! The store as runs move, processes compete and its file is damaged.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use super::schema::MIGRATIONS;
 use super::*;
@@ -84,4 +87,37 @@ fn an_older_store_is_migrated_and_a_newer_or_damaged_one_is_set_aside_whole() {
     let Cause::NotesDamaged { backup } = store.set_aside().unwrap().cause else { panic!("not told as damaged") };
     assert_eq!(fs::read(backup).unwrap(), b"not a database, but somebody's only copy");
     assert_eq!(trials(&store, &run), 1);
+}
+
+#[test]
+fn no_saved_trial_is_lost_when_the_writer_is_killed() {
+    const FOLDER: &str = "NOTES_TO_WRITE_UNTIL_KILLED";
+    const SAVED: &str = "a trial is saved";
+    // This test starts itself again as the writer.
+    if let Some(folder) = std::env::var_os(FOLDER) {
+        let folder = Path::new(&folder);
+        let (store, run) = (NotesStore::in_folder(folder), Run::scan(&folder.join("run"), Layout::Steps, None));
+        loop {
+            store.edit(&run, &success(&run)).unwrap();
+            println!("{SAVED}");
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let run = make_run(&folder.path().join("run"), "v071_base");
+    let mut kept = 0;
+    for round in 0..50 {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        command.args(["no_saved_trial_is_lost_when_the_writer_is_killed", "--nocapture"]).env(FOLDER, folder.path());
+        let mut writer = command.stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(writer.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let mut saves = lines.filter(|line| line.ends_with(SAVED));
+        assert!(saves.next().is_some());
+        std::thread::sleep(Duration::from_micros(round * 137));
+        writer.kill().unwrap();
+        writer.wait().unwrap();
+        let told = kept + 1 + saves.count();
+        let store = NotesStore::in_folder(folder.path());
+        kept = trials(&store, &run);
+        assert!((told..=told + 1).contains(&kept) && store.set_aside().is_none(), "{kept} of {told}");
+    }
 }
