@@ -21,7 +21,7 @@ fn a_typed_path_opens_and_is_there_again_after_a_restart() {
 fn an_empty_folder_says_what_was_looked_for_and_is_watched() {
     let folder = tempfile::tempdir().unwrap();
     let mut screen = Screen::open(&[folder.path()]);
-    screen.expect("train_config.json and policy weights");
+    screen.expect("train_config.json and model weights");
     copy(&demo("outputs/train/v071_base"), &folder.path().join("second"));
     screen.expect("3 checkpoints");
     copy(&demo("outputs/train/v071_killed_while_saving"), &folder.path().join("first"));
