@@ -24,6 +24,13 @@ fn each_command_answers_the_same_both_ways() {
     let server = Server::new();
     copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/counting_images"), &server.path("cameras"));
     write(&server.path("rows.jsonl"), "{\"text\": \"one\"}\n{\"text\": \"二\"}\n");
+    let chat = r#"{"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}"#;
+    write(&server.path("chat.json"), chat);
+    write(&server.path("chat.jsonl"), chat);
+    write(
+        &server.path("text/chat_template.jinja"),
+        "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}",
+    );
     let lines = [
         "inspect @outputs/train",
         "status @outputs/train",
@@ -37,6 +44,8 @@ fn each_command_answers_the_same_both_ways() {
         "tokenize @text/notes-bpe.json --file @text/notes.txt",
         "tokenize @text/notes-characters.txt --jsonl @rows.jsonl",
         "stats @text/notes.txt --vocab @text/notes-bpe.json",
+        "tokenize @text/notes-bpe.json --chat @chat.json",
+        "stats @chat.jsonl --vocab @text/notes-bpe.json --seq-len 8",
         "stats @data/cube_v30",
         "episodes @cameras",
         "episodes @RUN",

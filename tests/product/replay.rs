@@ -195,3 +195,14 @@ fn cancel_ends_the_interpreter() {
     }
     screen.expect("Replay all");
 }
+
+#[test]
+fn a_replay_on_a_host_runs_its_python_and_answers_the_same() {
+    let start = [vec![ready()], replayed(0.5), replayed(f32::NAN), failed()].concat();
+    let setting = Setting::new(&[start.clone(), start]);
+    let here = setting.replay(&["--episodes", "1", "--json"]);
+    let (run, python) = (format!("box:{}", setting.run.display()), setting.python.to_str().unwrap());
+    let there = crate::server::Server::new().run(&["replay", &run, "--python", python, "--episodes", "1", "--json"]);
+    assert_eq!((here.status, there.out.replace("box:/", "/")), (0, here.out), "{}", there.err);
+    assert_eq!(setting.asked(), [3, 3]);
+}
