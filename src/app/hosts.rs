@@ -148,9 +148,11 @@ impl State {
                 self.restore_from(&host);
             }
         }
-        // The banner says it already.
+        // The banner says it already. It lasts only while something waits for the host, as a followed folder does.
         let has_banner = |error: &Error| {
-            let is_named = |outage: &Outage| error.path.as_deref() == Some(Path::new(&outage.host));
+            let is_named = |outage: &Outage| {
+                error.path.as_deref() == Some(Path::new(&outage.host)) && self.runs.follows_host(&outage.host)
+            };
             error.cause.is_of_the_connection() && self.hosts.outages.iter().any(is_named)
         };
         self.notice.take_if(|notice| matches!(notice, Notice::Failed(error) if has_banner(error)));

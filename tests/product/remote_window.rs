@@ -81,6 +81,9 @@ fn a_program_in_an_odd_place_is_named_once_for_its_host() {
     let server = Server::new();
     fs::rename(server.path(".local"), server.path("odd")).unwrap();
     let mut screen = server.window(&[Path::new("box:outputs/train")], "", home());
+    // The message outlasts the attempt to connect.
+    std::thread::sleep(Duration::from_millis(500));
+    screen.settle();
     screen.click("Set up…");
     screen.expect("pip install");
     screen.fill("The program, such as ~/venv/bin/trainscope", "~/odd/bin/trainscope");
