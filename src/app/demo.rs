@@ -14,7 +14,7 @@ const AGE: Duration = Duration::from_secs(3600);
 
 pub const RUNS: &str = "outputs/train";
 pub const FIRST_RUN: &str = "outputs/train/v071_base";
-pub const EPISODES: &str = "data/cube_v30";
+pub const EPISODES: &str = "data/so101_cams";
 pub const CORPUS: &str = "text/notes.txt";
 pub const DUMPS: [&str; 2] = ["dumps/target", "dumps/golden"];
 pub const VOCABULARIES: [&str; 2] = ["text/notes-bpe.json", "text/notes-characters.txt"];

@@ -158,9 +158,18 @@ fn using_every_page_changes_no_byte_and_creates_no_file() {
     };
     let before = snapshot();
     let mut screen = Screen::open(&[&run]);
-    for name in
-        ["Parameters", "Curves", "Checkpoints", "Weights", "Change across the run", "Overview", "Show the dataset"]
-    {
+    for name in [
+        "Parameters",
+        "Curves",
+        "Checkpoints",
+        "Weights",
+        "Change across the run",
+        "Log",
+        "Trials",
+        "Disk",
+        "Overview",
+        "Show the dataset",
+    ] {
         screen.click(name);
     }
     [Key::Num2, Key::Num3, Key::Num4, Key::Num5].into_iter().for_each(|page| screen.press(Modifiers::COMMAND, page));

@@ -130,3 +130,14 @@ fn the_palette_reaches_a_run_a_tab_a_page_and_an_action_in_either_language() {
     go(&mut screen, "datasets", 0);
     assert!(screen.harness.state().title().starts_with("notes.txt") && !screen.shows("输入训练"));
 }
+
+#[test]
+fn the_demo_has_a_run_that_crashed_and_a_dataset_with_cameras() {
+    let mut screen = Screen::demo("overview");
+    screen.click("crash");
+    screen.expect("CUDA out of memory");
+    screen.expect("--resume=true");
+    screen.click("Datasets");
+    screen.click("LeRobot");
+    assert_eq!(screen.harness.state().title(), "so101_cams — Trainscope");
+}
