@@ -68,7 +68,11 @@ impl Masks {
                 let hits = _mm256_cmpeq_epi8(_mm256_min_epu8(offset, _mm256_set1_epi8((last - first) as i8)), offset);
                 u64::from(_mm256_movemask_epi8(hits) as u32)
             };
-            half(low) | half(high) << 32
+            let mut mask = half(low) | half(high) << 32;
+            // The compiler would take later arithmetic on the masks back to the vectors, and do it a byte at a time.
+            // SAFETY: it holds no instruction.
+            unsafe { std::arch::asm!("/* {0} */", inout(reg) mask, options(pure, nomem, nostack, preserves_flags)) };
+            mask
         })
     }
 
