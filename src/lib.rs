@@ -37,8 +37,7 @@ pub mod internals {
     pub use crate::workspace::differences::Differences;
     pub use crate::workspace::episodes::{EpisodeFlags, Scope};
     pub use crate::workspace::frames::FramePng;
-    pub use crate::workspace::log::LogRows;
-    pub use crate::workspace::remote::{Access, PromptKind};
+    pub use crate::workspace::remote::Access;
     pub use crate::workspace::resolve::{FolderToFollow, Resolve};
     pub use crate::workspace::verdicts::{Pointers, Verdicts, Which};
     pub use crate::workspace::{Following, Freshness, Query, RunId, Watching, Workspace};

@@ -24,6 +24,12 @@ pub fn inside(folder: &Path, name: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
+/// The reverse of [`inside`]. Nothing for a path that is not below `folder`.
+pub fn name_within(folder: &Path, path: &Path) -> Option<String> {
+    let parts: Vec<_> = path.strip_prefix(folder).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    Some(parts.join("/"))
+}
+
 pub fn sha256(path: &Path, job: &Job) -> Result<Vec<u8>> {
     let (mut file, _) = files::open(path)?;
     let mut sum = digest::Context::new(&digest::SHA256);

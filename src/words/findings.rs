@@ -9,8 +9,7 @@ use crate::core::run::Run;
 
 /// A model that was never meant for a resume does not fail one.
 pub fn resume_verdict(lang: Lang, checked: &Checked) -> String {
-    let is_weights_only = checked.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState);
-    if is_weights_only { lang.say("state_weights_only") } else { verdict(lang, checked.resume) }
+    if checked.is_weights_only() { lang.say("state_weights_only") } else { verdict(lang, checked.resume) }
 }
 
 pub fn verdict(lang: Lang, verdict: Verdict) -> String {

@@ -27,14 +27,13 @@ impl Bundle {
         let folder = main.parent().unwrap_or(main);
         let mut packed = Vec::new();
         for path in read.contents().filter(|path| path.is_a_file()) {
-            let Ok(inner) = path.strip_prefix(folder) else { continue };
+            let Some(name) = transfer::name_within(folder, path) else { continue };
             let bytes = if gguf::is_gguf(path) {
                 files::head(path, gguf::metadata_length(path)?)
             } else {
                 files::read(path, SIZE_LIMIT)
             };
-            let name: Vec<_> = inner.iter().map(|part| part.to_string_lossy()).collect();
-            packed.push((name.join("/"), ByteBuf::from(bytes?)));
+            packed.push((name, ByteBuf::from(bytes?)));
         }
         Ok(Self { main: files::name(main), files: packed })
     }

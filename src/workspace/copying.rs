@@ -59,8 +59,7 @@ impl Query for ModelFiles {
         let mut model_files = Vec::new();
         for file in &checkpoint.files {
             let path = checkpoint.path.join(&file.name);
-            let Ok(inner) = path.strip_prefix(&checkpoint.model_folder) else { continue };
-            let name = inner.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+            let Some(name) = transfer::name_within(&checkpoint.model_folder, &path) else { continue };
             if !TRAINING_STATE.iter().any(|start| name.starts_with(start))
                 && let Some(stamp) = Stamp::of(&path)
             {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::commands::Invocation;
-use super::{Evidence, Finding, Unchecked, Verdict};
+use super::{Evidence, Finding, Issue, Unchecked, Verdict};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Report {
@@ -35,6 +35,13 @@ pub struct Checked {
     pub unchecked: Vec<Unchecked>,
     /// What its verdicts allow one to do with it.
     pub commands: Vec<Invocation>,
+}
+
+impl Checked {
+    /// It was never meant for a resume, as a download is not.
+    pub fn is_weights_only(&self) -> bool {
+        self.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState)
+    }
 }
 
 impl Report {

@@ -54,7 +54,7 @@ fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     for candidate in candidates {
         let Some(checked) = dossier.verdicts.of(&candidate.path) else { continue };
         let mut row = vec![Cell::new("", choice::name(candidate)), verdict(lang, checked, checked.inference)];
-        if checked.findings.iter().any(|finding| finding.issue == Issue::NoTrainingState) {
+        if checked.is_weights_only() {
             row.push(Cell::new("weak", lang.say("state_weights_only")));
         } else {
             row.push(verdict(lang, checked, checked.resume));

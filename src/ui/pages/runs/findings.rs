@@ -40,7 +40,7 @@ pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
             .tone(verdict_tone(verdict)),
     };
     let weights_only = || Cell::from(cx.say("state_weights_only")).tone(Tone::Weak);
-    [cell(checked.inference), if has(Issue::NoTrainingState) { weights_only() } else { cell(checked.resume) }]
+    [cell(checked.inference), if checked.is_weights_only() { weights_only() } else { cell(checked.resume) }]
 }
 
 pub fn has_card(cx: Cx<'_>, run: &Run) -> bool {
