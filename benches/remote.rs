@@ -43,18 +43,6 @@ mod over_ssh {
         window
     }
 
-    /// Draws frames only when the window asks for one, as a real one does. Gives the seconds.
-    fn run_until(window: &mut Screen, is_done: impl Fn(&Screen) -> bool) -> f64 {
-        let started = Instant::now();
-        while !is_done(window) {
-            if window.ctx.has_requested_repaint() {
-                window.step();
-            }
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        started.elapsed().as_secs_f64()
-    }
-
     pub fn check(sshd: &Sshd, runs: &Path) {
         let run = fs::read_dir(runs).unwrap().next().unwrap().unwrap().path();
         let access = sshd.access();
@@ -91,10 +79,12 @@ mod over_ssh {
         let (before, mut times) = (sshd.bytes(), Vec::new());
         for line in 0..20 {
             let pause = Instant::now();
-            run_until(&mut window, |_| pause.elapsed() > Duration::from_millis(600 + 37 * line));
+            measure::run_until(&mut window, |_| pause.elapsed() > Duration::from_millis(600 + 37 * line));
             let text = format!("line {line} of the benchmark");
             writeln!(log, "{text}").unwrap();
-            times.push(run_until(&mut window, |window| window.query_all_by_label_contains(&text).next().is_some()));
+            times.push(measure::run_until(&mut window, |window| {
+                window.query_all_by_label_contains(&text).next().is_some()
+            }));
         }
         times.sort_by(f64::total_cmp);
         let kilobytes = (sshd.bytes() - before) / 20e3;
@@ -110,13 +100,13 @@ mod over_ssh {
         let before = sshd.bytes();
         window.event(egui::Event::Paste(remote(runs).display().to_string()));
         window.step();
-        let seconds = run_until(&mut window, |window| window.state().run_count() == 20);
+        let seconds = measure::run_until(&mut window, |window| window.state().run_count() == 20);
         print!("the list of 20 runs: {seconds:.2} s and {:.0} KB; ", (sshd.bytes() - before) / 1e3);
         measure::settle(&mut window);
         println!("with every status and verdict: {:.0} KB", (sshd.bytes() - before) / 1e3);
 
         let (before, started) = (sshd.bytes(), Instant::now());
-        run_until(&mut window, |_| started.elapsed() > Duration::from_secs(60));
+        measure::run_until(&mut window, |_| started.elapsed() > Duration::from_secs(60));
         println!("idle: {:.1} KB a minute", (sshd.bytes() - before) / 1e3);
     }
 }

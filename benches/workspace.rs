@@ -35,21 +35,11 @@ fn open(folder: &Path, home: &Path, watching: Watching) -> Harness<'static, Wind
     measure::unsettled_window(Launch { paths: vec![folder.to_owned()], watching, page, ..Launch::default() }, home)
 }
 
-/// Draws frames only when the window asks for one, as a real one does.
-fn run_until(window: &mut Harness<'static, Window>, is_done: impl Fn(&Window) -> bool) {
-    while !is_done(window.state()) {
-        if window.ctx.has_requested_repaint() {
-            window.step();
-        }
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
-
 /// The share of a core that all threads but this one, which draws, take for a while.
 fn background_load(window: &mut Harness<'static, Window>) -> f64 {
     let drawing = cpu_time::ThreadTime::now();
     let started = Instant::now();
-    let all = measure::timed(|| run_until(window, |_| started.elapsed() > WATCHED)).1;
+    let all = measure::timed(|| measure::run_until(window, |_| started.elapsed() > WATCHED)).1;
     (all.cpu - drawing.elapsed().as_secs_f64()) / all.wall * 100.0
 }
 
@@ -115,7 +105,7 @@ fn large_runs(runs: &Path, home: &Path) {
         let ((), read) = megabytes_read(|| {
             let started = Instant::now();
             let mut window = open(runs, home, Watching::EventsAndPolling);
-            run_until(&mut window, |window| window.run_count() == 20);
+            measure::run_until(&mut window, |window| window.state().run_count() == 20);
             print!("{start}: the list after {:.2} s, ", started.elapsed().as_secs_f64());
             measure::settle(&mut window);
         });
@@ -143,8 +133,8 @@ fn long_run(home: &Path) {
     let mut slowest: f64 = 0.0;
     for step in 601..=605 {
         let saved = save(&run, step * 100);
-        slowest =
-            slowest.max(measure::timed(|| run_until(&mut window, |window| window.has_judged(&run, &saved))).1.wall);
+        let seconds = measure::run_until(&mut window, |window| window.state().has_judged(&run, &saved));
+        slowest = slowest.max(seconds);
         std::thread::sleep(Duration::from_secs(1));
     }
     println!("600 checkpoints: a verdict at most {slowest:.2} s after its save");

@@ -35,7 +35,8 @@ fn start_in(file: Option<PathBuf>, verbose: bool) {
         // Other crates' records stay out: an HTTP client's hold addresses and headers.
         .filter_module(env!("CARGO_CRATE_NAME"), level)
         .format(|line, record| {
-            let (time, process) = (jiff::Timestamp::now(), std::process::id());
+            let time = jiff::Timestamp::now();
+            let process = std::process::id();
             writeln!(line, "{time:.3} {process} {:<5} {}", record.level(), cleaned(&record.args().to_string()))
         })
         .target(env_logger::Target::Pipe(Box::new(Outputs { verbose })))
@@ -144,7 +145,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         start_in(Some(folder.path().join("state/trainscope.log")), false);
         log::error!(target: "ureq::run", "from another crate");
-        let (line, outcome) = (line!(), guard(|| panic!("in a job")));
+        let line = line!();
+        let outcome = guard(|| panic!("in a job"));
         log::set_max_level(LevelFilter::Off);
         assert!(outcome.is_err());
         let logged = recent().lines.join("\n");
@@ -167,7 +169,8 @@ mod tests {
         let path = folder.path().join("trainscope.log");
         std::thread::scope(|scope| {
             for letter in ["a", "b"] {
-                let (path, record) = (&path, letter.repeat(999) + "\n");
+                let path = &path;
+                let record = letter.repeat(999) + "\n";
                 scope.spawn(move || (0..1000).for_each(|_| append(path, record.as_bytes()).unwrap()));
             }
         });

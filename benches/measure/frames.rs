@@ -34,6 +34,18 @@ pub fn settle(harness: &mut Harness<'static, Window>) {
     }
 }
 
+/// Draws frames only when the window asks for one, as a real one does. Gives the seconds.
+pub fn run_until(harness: &mut Harness<'static, Window>, is_done: impl Fn(&Harness<'static, Window>) -> bool) -> f64 {
+    let started = std::time::Instant::now();
+    while !is_done(harness) {
+        if harness.ctx.has_requested_repaint() {
+            harness.step();
+        }
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    started.elapsed().as_secs_f64()
+}
+
 /// Prints the median and the longest of 200 frames, before each of which `act` gives the input.
 pub fn frames(
     name: &str,

@@ -82,7 +82,8 @@ impl State {
             }
             AlertsCommand::UseDesktop(is_on) => self.settings.mute_desktop = !is_on,
             AlertsCommand::TestDesktop => {
-                let (message, has_desktop) = (test_message(self.lang), self.environment.has_dialogs);
+                let message = test_message(self.lang);
+                let has_desktop = self.environment.has_dialogs;
                 self.start_test(
                     move || if has_desktop { desktop::notify(&message) } else { Err(Cause::NoNotifications) },
                 );

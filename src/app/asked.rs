@@ -4,6 +4,7 @@ use super::tasks::{Jobs, Label, Task};
 use crate::core::error::{Error, Result};
 use crate::workspace::{Answered, Freshness, Query};
 
+/// A query with its latest answer, and the task that fetches the next one.
 pub struct Asked<Q: Query> {
     query: Option<Q>,
     task: Option<Task<Answered<Q::Answer>>>,
@@ -102,7 +103,8 @@ impl<Q: Query> Asked<Q> {
 
     pub fn start(&mut self, jobs: &Jobs, label: Label) {
         let Some(query) = self.query.clone() else { return };
-        let (workspace, wake) = (jobs.workspace.clone(), jobs.wake.clone());
+        let workspace = jobs.workspace.clone();
+        let wake = jobs.wake.clone();
         self.task = Some(Task::start(jobs, label, move |job| Ok(workspace.ask_and_watch(&query, job, wake))));
         self.freshness = None;
         self.is_new = false;

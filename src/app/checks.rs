@@ -114,7 +114,8 @@ impl State {
                 depth: Depth::Values,
                 pointers: self.settings.pointers(path),
             };
-            let (workspace, label) = (self.jobs.workspace.clone(), Label("job_scanning", entry.run.name.clone()));
+            let workspace = self.jobs.workspace.clone();
+            let label = Label("job_scanning", entry.run.name.clone());
             let scan = Task::start(&self.jobs, label, move |job| workspace.ask(&query, job));
             self.checks.background_scan = Some((path.clone(), scan));
             return;

@@ -120,7 +120,8 @@ impl State {
     }
 
     fn follow_open_corpus(&mut self) {
-        let (comparison, datasets) = (&mut self.comparison, &self.datasets);
+        let comparison = &mut self.comparison;
+        let datasets = &self.datasets;
         let Some(path) = &datasets.corpus else { return };
         match comparison.place_of(path) {
             Some(place) => comparison.open = place,

@@ -14,6 +14,7 @@ use crate::workspace::corpora::{ChatsAs, CorpusPreview, CorpusSource, Count, Fig
 use crate::workspace::datasets::{DatasetFigures, DatasetProblems};
 use crate::workspace::vocabularies::VocabularyId;
 
+/// Which of the two kinds of dataset the page shows.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
     #[default]

@@ -38,7 +38,8 @@ impl State {
     }
 
     fn compared_configs(&self) -> Option<Vec<Selection>> {
-        let (own, run) = (self.runs.selection()?, &self.runs.selected()?.run);
+        let own = self.runs.selection()?;
+        let run = &self.runs.selected()?.run;
         let compared = self.runs.compared();
         if compared.len() > 1 {
             let others = compared.iter().map(|entry| Selection::of(&entry.run, None));

@@ -123,7 +123,8 @@ impl State {
     pub(super) fn browse_host(&mut self, question: Question, folder: Option<PathBuf>) {
         self.question = None;
         self.notice = None;
-        let (known_hosts, listing) = (Asked::default(), Asked::default());
+        let known_hosts = Asked::default();
+        let listing = Asked::default();
         self.hosts.browser = Some(Browser { question, folder: None, known_hosts, listing });
         self.apply_to_hosts(HostsCommand::GoTo(folder));
     }

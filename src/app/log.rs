@@ -76,7 +76,11 @@ impl RunLog {
         let sought = self.sought.take();
         self.seek(None);
         match outcome {
-            Ok(Some((path, offset))) => (self.chosen, self.top, self.found) = (Some(path), Some(offset), Some(offset)),
+            Ok(Some((path, offset))) => {
+                self.chosen = Some(path);
+                self.top = Some(offset);
+                self.found = Some(offset);
+            }
             Ok(None) => self.missed = sought,
             Err(Error { cause: Cause::Cancelled, .. }) => {}
             Err(error) => self.failure = Some(error),
@@ -89,7 +93,9 @@ impl State {
         let log = &mut self.log;
         match command {
             LogCommand::Choose(path) => {
-                (log.chosen, log.top, log.found) = (Some(path), None, None);
+                log.chosen = Some(path);
+                log.top = None;
+                log.found = None;
                 log.seek(None);
             }
             LogCommand::Scroll(top) => log.scroll(top),
@@ -132,7 +138,8 @@ impl State {
             attached: self.settings.pointers(&run.path).logs,
             known: self.curves.of(&run.path).map(|metrics| metrics.sources.clone()).unwrap_or_default(),
         };
-        let (log, jobs) = (&mut self.log, &self.jobs);
+        let log = &mut self.log;
+        let jobs = &self.jobs;
         log.files.keep_showing(jobs, files, || Label("job_reading", run.name.clone()));
 
         if let (Some(sought), Some(shown)) = (log.sought.clone(), log.shown().cloned()) {

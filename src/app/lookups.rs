@@ -23,7 +23,8 @@ impl Lookups {
             && let Some((vocabulary, _)) = vocabularies.get(*id)
         {
             self.decoded.keep(jobs, id, typed, || {
-                let (vocabulary, typed) = (vocabulary.clone(), typed.clone());
+                let vocabulary = vocabulary.clone();
+                let typed = typed.clone();
                 (Label("job_tokenizing", String::new()), move |_: &Job| {
                     Ok(tokens::decoded(&vocabulary.decode(&ids_in(&typed)?)?))
                 })
@@ -33,7 +34,8 @@ impl Lookups {
             && let Some((vocabulary, _)) = vocabularies.get(*id)
         {
             self.found.keep(jobs, id, typed, || {
-                let (vocabulary, typed) = (vocabulary.clone(), typed.clone());
+                let vocabulary = vocabulary.clone();
+                let typed = typed.clone();
                 (Label("job_searching", vocabulary.name.clone()), move |_: &Job| {
                     Ok((vocabulary.id, search(vocabulary.tokens(), &typed)))
                 })
@@ -55,8 +57,11 @@ fn ids_in(typed: &str) -> Result<Vec<u32>, Cause> {
 
 /// The token with that id first, then those that are the text, then those that hold it.
 fn search(tokens: &[Token], wanted: &str) -> Vec<usize> {
-    let (id, finder) = (wanted.trim().parse().ok(), memchr::memmem::Finder::new(wanted));
-    let (mut by_id, mut equal, mut holding) = (Vec::new(), Vec::new(), Vec::new());
+    let id = wanted.trim().parse().ok();
+    let finder = memchr::memmem::Finder::new(wanted);
+    let mut by_id = Vec::new();
+    let mut equal = Vec::new();
+    let mut holding = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
         if Some(token.id) == id {
             by_id.push(index);

@@ -125,6 +125,7 @@ impl Page {
     }
 }
 
+/// What the window tells of the last action.
 pub enum Notice {
     Failed(Error),
     /// A path to open that is not there, which a run's folder is not before its first save.
@@ -132,6 +133,7 @@ pub enum Notice {
     Saved(PathBuf, Instant),
 }
 
+/// All that the window knows. Each field is the state of one page, tab or background job.
 pub struct State {
     pub environment: Environment,
     pub settings: Settings,
@@ -228,7 +230,10 @@ impl State {
             Command::PresentDemo(folder) => self.present_demo(&folder),
             Command::Await(path) => self.await_folder(path),
             Command::Show(page) => self.page = page,
-            Command::SetLanguage(lang) => (self.lang, self.settings.language) = (lang, Some(lang.code().to_owned())),
+            Command::SetLanguage(lang) => {
+                self.lang = lang;
+                self.settings.language = Some(lang.code().to_owned());
+            }
             Command::SetTheme(theme) => self.settings.theme = Some(theme),
             Command::SetZoom(zoom) => self.settings.zoom = Some(zoom),
             Command::Ask(question) => self.ask_for_path(question),
@@ -248,7 +253,11 @@ impl State {
                 self.reconnect_all();
                 self.jobs.retry_failed();
             }
-            Command::Several(commands) => commands.into_iter().for_each(|command| self.apply(command)),
+            Command::Several(commands) => {
+                for command in commands {
+                    self.apply(command);
+                }
+            }
             Command::Runs(command) => self.runs.apply(command, &self.jobs),
             Command::Vocabularies(command) => self.apply_to_vocabularies(command),
             Command::Player(command) => self.apply_to_player(command),
@@ -335,8 +344,13 @@ impl State {
 
     /// A way to send a command later, from any thread.
     pub fn post(&self) -> impl Fn(Command) + Send + Sync + use<> {
-        let (command_queue, wake) = (self.command_queue.0.clone(), self.jobs.wake.clone());
-        move |command| command_queue.send(command).map_or((), |()| wake())
+        let command_queue = self.command_queue.0.clone();
+        let wake = self.jobs.wake.clone();
+        move |command| {
+            if command_queue.send(command).is_ok() {
+                wake();
+            }
+        }
     }
 
     fn spawn_task(&mut self, label: Label, work: impl FnOnce(&Job) -> Result<Command, Error> + Send + 'static) {

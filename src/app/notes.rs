@@ -79,7 +79,8 @@ impl State {
             }
         }
         if let Some(edit) = self.notes.waiting.pop_front() {
-            let (workspace, label) = (self.jobs.workspace.clone(), Label("job_notes", files::name(edit.run.path())));
+            let workspace = self.jobs.workspace.clone();
+            let label = Label("job_notes", files::name(edit.run.path()));
             self.notes.writing = Some(Task::start(&self.jobs, label, move |job| workspace.ask(&edit, job)));
         }
     }

@@ -25,8 +25,11 @@ impl State {
         if paths.is_empty() && !demo {
             self.restore();
         }
-        let (home, workspace) = (self.environment.home.clone(), self.jobs.workspace.clone());
-        page_commands(page.as_deref()).into_iter().for_each(|command| self.apply(command));
+        let home = self.environment.home.clone();
+        let workspace = self.jobs.workspace.clone();
+        for command in page_commands(page.as_deref()) {
+            self.apply(command);
+        }
         // One task, so that the paths open in their order and `--page` has the last word.
         self.spawn_task(Label("job_opening", String::new()), move |job| {
             let mut commands = Vec::new();
@@ -57,7 +60,9 @@ impl State {
         }
         self.determinism.excluded = stored.excluded_calls;
         let selection = stored.selected_run.map(|run| Command::Runs(RunsCommand::Select(run.into())));
-        selection.into_iter().chain(page_commands(stored.page.as_deref())).for_each(|command| self.apply(command));
+        for command in selection.into_iter().chain(page_commands(stored.page.as_deref())) {
+            self.apply(command);
+        }
     }
 
     /// Opens what was remembered on a host that could not be reached at the start.

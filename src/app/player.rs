@@ -60,7 +60,7 @@ pub struct Player {
     /// One for each camera, while the player is on show.
     pub feeds: Vec<Feed>,
     /// The recording's revision and the user's count of retries that the feeds were started for.
-    fed: Option<(u64, u64)>,
+    feeds_started_for: Option<(u64, u64)>,
     pub frame: usize,
     speed: Option<f64>,
     clock: Option<Clock>,
@@ -108,7 +108,8 @@ impl Player {
 
     /// How long until the next frame is due, while playing.
     pub fn time_to_next_frame(&self) -> Option<Duration> {
-        let (clock, recording) = (self.clock.as_ref()?, self.recording.value()?);
+        let clock = self.clock.as_ref()?;
+        let recording = self.recording.value()?;
         let wait = Duration::try_from_secs_f64((1.0 - clock.owed).max(0.0) / (recording.fps * self.speed())).ok()?;
         // A camera that is behind is not asked again at once.
         Some(wait.saturating_sub(clock.ticked.elapsed()).max(Duration::from_millis(4)))
@@ -142,7 +143,7 @@ impl Player {
 
     fn stop_feeds(&mut self) {
         self.feeds.clear();
-        self.fed = None;
+        self.feeds_started_for = None;
     }
 
     fn play_or_pause(&mut self) {
@@ -166,9 +167,9 @@ impl Player {
         let last = last_frame(recording);
         self.frame = self.frame.min(last);
         let wanted = Some((self.recording.revision(), jobs.attempt()));
-        if self.fed != wanted {
+        if self.feeds_started_for != wanted {
             self.feeds = jobs.workspace.feeds(playable, recording, self.frame, &jobs.wake);
-            self.fed = wanted;
+            self.feeds_started_for = wanted;
         }
         let rate = recording.fps * self.speed();
         self.advance(rate, last);

@@ -11,6 +11,7 @@ use crate::workspace::vocabularies::Vocabulary;
 /// Without a desktop portal the dialog answers "nothing" at once, exactly as for Cancel. No person is this fast.
 const TOO_FAST_FOR_CANCEL: Duration = Duration::from_millis(400);
 
+/// What kind of path a question asks for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Wanted {
     File,
@@ -47,6 +48,7 @@ impl Content {
     }
 }
 
+/// A request for a path, with the command that its answer becomes.
 #[derive(Clone)]
 pub struct Question {
     /// The key of its title.
@@ -91,7 +93,8 @@ impl Question {
     /// Blocks until the system's dialog closes, and gives what follows from it.
     #[cfg(feature = "window")]
     pub(super) fn through_dialog(self, wanted: Wanted) -> Option<Command> {
-        let (dialog, opened) = (rfd::FileDialog::new(), Instant::now());
+        let dialog = rfd::FileDialog::new();
+        let opened = Instant::now();
         let picked = match wanted {
             Wanted::File => dialog.pick_file(),
             Wanted::Folder | Wanted::Either => dialog.pick_folder(),

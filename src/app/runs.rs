@@ -87,11 +87,13 @@ pub struct Folder {
 
 impl Folder {
     fn open(root: &SearchRoot, watching: Watching, places: Option<Places>, jobs: &Jobs) -> Self {
-        let (search, lifetime) = (jobs.list(Label("job_searching", files::name(&root.folder))), Job::default());
+        let search = jobs.list(Label("job_searching", files::name(&root.folder)));
+        let lifetime = Job::default();
         let (sender, changes) = channel();
         let following =
             Following { root: root.clone(), watching, places, search: search.job.clone(), lifetime: lifetime.clone() };
-        let (workspace, wake) = (jobs.workspace.clone(), jobs.wake.clone());
+        let workspace = jobs.workspace.clone();
+        let wake = jobs.wake.clone();
         std::thread::spawn(move || {
             let report = |change| {
                 if sender.send(change).is_ok() {
@@ -118,6 +120,7 @@ impl Drop for Folder {
     }
 }
 
+/// A run in the list, with what the window has added to it.
 pub struct Entry {
     pub run: Arc<Run>,
     pub colour: usize,
@@ -232,19 +235,25 @@ impl Runs {
             RunsCommand::Watch(place) => {
                 self.watch(&place, jobs);
                 self.wants_home = place.layout.is_none();
-                (self.awaited, self.checkpoint) = (Some(place.folder), place.checkpoint);
+                self.awaited = Some(place.folder);
+                self.checkpoint = place.checkpoint;
             }
             RunsCommand::Close(root) => {
                 self.folders.retain(|folder| folder.root != root);
                 self.drop_unheld();
             }
             RunsCommand::Select(path) => {
-                (self.selected, self.checkpoint, self.awaited) = (Some(path), None, None);
+                self.selected = Some(path);
+                self.checkpoint = None;
+                self.awaited = None;
                 self.wants_home = false;
             }
             RunsCommand::SelectCheckpoint(path) => self.checkpoint = path,
             RunsCommand::Tick(path) => self.tick(path),
-            RunsCommand::Show(tab) => (self.tab, self.wants_home) = (tab, false),
+            RunsCommand::Show(tab) => {
+                self.tab = tab;
+                self.wants_home = false;
+            }
             RunsCommand::ShowHome => self.wants_home = true,
         }
     }
@@ -273,7 +282,10 @@ impl Runs {
                     }
                     Ok(Change::Removed(path)) => shrank |= folder.holds.remove(&path),
                     Ok(Change::Searched) => folder.search = None,
-                    Err(error) => (folder.search, folder.fault) = (None, Some(error)),
+                    Err(error) => {
+                        folder.search = None;
+                        folder.fault = Some(error);
+                    }
                 }
             }
         }
@@ -318,7 +330,8 @@ impl Runs {
             }
             self.awaited.take_if(|_| !searching);
         } else if self.selected().is_none() && !searching && !self.all.is_empty() {
-            (self.selected, self.checkpoint) = (self.all.keys().next().cloned(), None);
+            self.selected = self.all.keys().next().cloned();
+            self.checkpoint = None;
         }
     }
 }

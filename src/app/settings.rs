@@ -97,7 +97,9 @@ impl Settings {
 
     pub fn use_python(&mut self, python: &Path) {
         match location::host_of(python) {
-            Some(host) => drop(self.host_pythons.insert(host.to_owned(), settings_key(python))),
+            Some(host) => {
+                self.host_pythons.insert(host.to_owned(), settings_key(python));
+            }
             None => self.python = Some(settings_key(python)),
         }
     }
@@ -124,7 +126,8 @@ pub struct SettingsFile {
 impl SettingsFile {
     pub fn open(folder: &Path) -> (Self, Settings) {
         let path = folder.join("settings.json");
-        let ((changes, to_write), (report, faults)) = (channel::<Map<String, Value>>(), channel());
+        let (changes, to_write) = channel::<Map<String, Value>>();
+        let (report, faults) = channel();
         let stored = read(&path);
         // A field that makes no sense costs that field alone.
         let fits = |(key, value): &(String, Value)| {
@@ -186,8 +189,8 @@ mod tests {
     #[test]
     fn two_windows_keep_each_others_changes() {
         let folder = tempfile::tempdir().unwrap();
-        let ((mut first, mut one), (mut second, mut other)) =
-            (SettingsFile::open(folder.path()), SettingsFile::open(folder.path()));
+        let (mut first, mut one) = SettingsFile::open(folder.path());
+        let (mut second, mut other) = SettingsFile::open(folder.path());
         one.theme = Some(Theme::Light);
         first.keep(&one);
         drop(first);

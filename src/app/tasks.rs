@@ -24,6 +24,7 @@ pub struct Running {
     token: std::sync::Weak<()>,
 }
 
+/// What starting background work needs, and the list of the work that is running.
 pub struct Jobs {
     pub workspace: Workspace,
     /// Asks the window for a frame, from any thread.
@@ -51,7 +52,8 @@ impl Jobs {
     }
 
     pub fn list(&self, label: Label) -> JobGuard {
-        let (job, token) = (Job::default(), Arc::new(()));
+        let job = Job::default();
+        let token = Arc::new(());
         self.running.borrow_mut().push(Running {
             job: job.clone(),
             label,
@@ -75,6 +77,7 @@ impl Jobs {
     }
 }
 
+/// Work on a thread of its own. Dropping it cancels the work.
 pub struct Task<T> {
     listed: JobGuard,
     result: Receiver<Result<T>>,
@@ -82,10 +85,12 @@ pub struct Task<T> {
 
 impl<T: Send + 'static> Task<T> {
     pub fn start(jobs: &Jobs, label: Label, work: impl FnOnce(&Job) -> Result<T> + Send + 'static) -> Self {
-        let (mut listed, wake) = (jobs.list(label), jobs.wake.clone());
+        let mut listed = jobs.list(label);
+        let wake = jobs.wake.clone();
         // Held by the thread, so that finished work leaves the status bar even if its page is not on show.
         let token = listed.token.take();
-        let (job, (sender, result)) = (listed.job.clone(), channel());
+        let job = listed.job.clone();
+        let (sender, result) = channel();
         let run = move || {
             priority::give_way_in_bulk_reading();
             sender.send(guard(|| work(&job)).unwrap_or_else(|detail| Err(Cause::Internal { detail }.into()))).ok();
@@ -144,7 +149,8 @@ impl<T: Send + 'static> Derived<T> {
     where
         W: FnOnce(&Job) -> Result<T> + Send + 'static,
     {
-        let (subject, version) = (Some(fingerprint(subject)), Some(fingerprint(version)));
+        let subject = Some(fingerprint(subject));
+        let version = Some(fingerprint(version));
         if self.subject != subject {
             *self = Self { subject, ..Self::default() };
         }
@@ -155,13 +161,15 @@ impl<T: Send + 'static> Derived<T> {
         if (self.version != version || retried) && self.task.is_none() {
             let (label, work) = plan();
             self.outcome.take_if(|outcome| outcome.is_err());
-            (self.version, self.task) = (version, Some(Task::start(jobs, label, work)));
+            self.version = version;
+            self.task = Some(Task::start(jobs, label, work));
         }
     }
 
     fn poll(&mut self) {
         if let Some(outcome) = self.task.as_ref().and_then(Task::poll) {
-            (self.task, self.outcome) = (None, Some(outcome));
+            self.task = None;
+            self.outcome = Some(outcome);
         }
     }
 
@@ -196,7 +204,8 @@ mod tests {
     fn a_stale_result_is_dropped_and_a_panic_becomes_an_error() {
         let folder = tempfile::tempdir().unwrap();
         let workspace = Workspace::new(crate::core::places::Places::under(folder.path()));
-        let (jobs, mut derived) = (Jobs::new(workspace, Arc::new(|| {})), Derived::default());
+        let jobs = Jobs::new(workspace, Arc::new(|| {}));
+        let mut derived = Derived::default();
         derived.keep(&jobs, 1, (), || (Label("", String::new()), |_: &Job| Ok(1)));
         settle(&mut derived, &jobs, 2, |subject| subject * 10);
         assert_eq!(derived.value(), Some(&20));

@@ -126,9 +126,10 @@ impl State {
         }
     }
 
-    /// In one errand, so that they keep their order.
+    /// In one task, so that they keep their order.
     pub(super) fn open_vocabularies(&mut self, paths: Vec<PathBuf>) {
-        let (patterns, workspace) = (self.settings.patterns.clone(), self.jobs.workspace.clone());
+        let patterns = self.settings.patterns.clone();
+        let workspace = self.jobs.workspace.clone();
         self.spawn_task(
             Label("job_reading", paths.first().map(|path| files::name(path)).unwrap_or_default()),
             move |_| {

@@ -76,7 +76,8 @@ impl Weights {
 impl State {
     pub(super) fn update_weights(&mut self) {
         let Some(run) = self.runs.selected().map(|entry| &*entry.run) else { return };
-        let (weights, jobs) = (&mut self.weights, &self.jobs);
+        let weights = &mut self.weights;
+        let jobs = &self.jobs;
         let averaged = weights.averaged;
         let label = || Label("job_scanning", run.name.clone());
         if weights.view == View::History {

@@ -128,7 +128,8 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
     let rows = run.with_copies().into_iter().filter_map(|saved| {
         let checked = report.of(&saved.path)?;
         let step = checked.step.map_or(numbers::DASH.to_owned(), numbers::count);
-        let (inference, resume) = (findings::verdict(lang, checked.inference), findings::resume_verdict(lang, checked));
+        let inference = findings::verdict(lang, checked.inference);
+        let resume = findings::resume_verdict(lang, checked);
         Some([step, inference, resume].into_iter().chain(saved.copy_name.clone()).collect())
     });
     out.line(&runs::label(run))?;
@@ -146,9 +147,9 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         ];
         out.line("")?;
         out.line(&heading.into_iter().flatten().collect::<Vec<_>>().join(" · "))?;
-        [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)]
-            .iter()
-            .try_for_each(|line| out.line(&format!("  {line}")))?;
+        for line in [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)] {
+            out.line(&format!("  {line}"))?;
+        }
     }
     if let Some(checked) = report.last_sound().or(report.checkpoints.last().map(|newest| &**newest)) {
         print_evidence(checked, out)?;

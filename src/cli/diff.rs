@@ -35,7 +35,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
 }
 
 fn print(comparison: &Comparison, out: &mut Output) -> Printed<()> {
-    let (lang, changes) = (out.lang, &comparison.changes);
+    let lang = out.lang;
+    let changes = &comparison.changes;
     let names: Vec<_> = comparison.readable.iter().map(|compared| runs::compared_name(lang, compared)).collect();
     if out.wants_json {
         let value =

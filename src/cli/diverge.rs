@@ -36,9 +36,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             out.warn(&say!(lang, "rule_matches_nothing", prefix = prefix));
         }
     }
-    let printed = match out.wants_json {
-        true => out.json(&as_json(&study, &analysis, problems, words::headline(lang, &study, &analysis))).map(drop),
-        false => words::report(lang, &study, &analysis).iter().try_for_each(|line| out.line(line)),
+    let printed = if out.wants_json {
+        out.json(&as_json(&study, &analysis, problems, words::headline(lang, &study, &analysis))).map(drop)
+    } else {
+        words::report(lang, &study, &analysis).iter().try_for_each(|line| out.line(line))
     };
     judged(printed, analysis.root.is_some())
 }

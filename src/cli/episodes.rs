@@ -113,7 +113,8 @@ fn print_table(review: &Review, split: Option<&Split>, out: &mut Output) -> Prin
         header.push(lang.say("table_episode_run"));
     }
     header.extend([lang.say("table_episode_flags"), lang.say("episodes_task")]);
-    let (mut rows, mut reasons) = (vec![header], Vec::new());
+    let mut rows = vec![header];
+    let mut reasons = Vec::new();
     for episode in &review.episodes {
         let mut row = vec![episode.index.to_string(), numbers::count(episode.length)];
         if let Some(split) = split {

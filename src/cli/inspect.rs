@@ -24,13 +24,20 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let found = out.ask(&Resolve::run(&arguments.path))?;
     let selected = found.checkpoint.as_ref().map(|checkpoint| checkpoint.path());
     for config in found.runs.iter().filter_map(|run| run.config(selected)) {
-        config.faults.iter().for_each(|fault| out.warn(&out.lang.error(fault)));
+        for fault in &config.faults {
+            out.warn(&out.lang.error(fault));
+        }
     }
     if !out.wants_json {
-        return found.runs.iter().try_for_each(|run| print(run, selected, out)).map(|()| Outcome::Done);
+        for run in &found.runs {
+            print(run, selected, out)?;
+        }
+        return Ok(Outcome::Done);
     }
     let configs = found.runs.iter().filter_map(|run| run.config(selected));
-    configs.filter_map(|config| runs::config_fault(out.lang, Some(config))).for_each(|fault| out.warn(&fault));
+    for fault in configs.filter_map(|config| runs::config_fault(out.lang, Some(config))) {
+        out.warn(&fault);
+    }
     let mut runs = Vec::new();
     for run in &found.runs {
         runs.push(run_value(run, selected, changed(run, selected, out)?.as_ref(), out.lang));
@@ -120,7 +127,9 @@ fn print(run: &Run, selected: Option<&Path>, out: &mut Output) -> Printed<()> {
             "  {}",
             say!(lang, "labelled", label = runs::step(lang, checkpoint), text = runs::usability(lang, checkpoint))
         ))?;
-        checkpoint.gaps.iter().try_for_each(|gap| out.line(&format!("    {}", runs::gap(lang, gap))))?;
+        for gap in &checkpoint.gaps {
+            out.line(&format!("    {}", runs::gap(lang, gap)))?;
+        }
     }
     let config = run.config(selected);
     let source = || {

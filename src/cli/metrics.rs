@@ -60,7 +60,8 @@ fn problems(metrics: &Metrics, arguments: &Arguments) -> Result<Vec<Error>> {
 pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let selection = out.ask(&Resolve { path: arguments.run.clone(), wanted: Wanted::Metrics })?.selection()?;
     let Progress { metrics, status } = out.ask(&Curves { run: selection.run, logs: arguments.log.clone() })?;
-    let (lang, problems) = (out.lang, out.warn_of(&problems(&metrics, arguments)?));
+    let lang = out.lang;
+    let problems = out.warn_of(&problems(&metrics, arguments)?);
     if metrics.series.values().any(|series| series.is_estimated) {
         out.warn(&lang.say("curves_estimated"));
     }
@@ -94,7 +95,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let mut named: Vec<_> = metrics.series.iter().collect();
     named.sort_by_key(|(name, _)| metrics::order(name));
     let row = |(name, series): (&String, &Series)| {
-        let (last, all) = (series.last()?, series.summary());
+        let last = series.last()?;
+        let all = series.summary();
         let [low, high] = [all.map(|all| all.low), all.map(|all| all.high)]
             .map(|end| end.map_or(numbers::DASH.to_owned(), |end| numbers::real(end.value)));
         Some(vec![
@@ -109,7 +111,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let header = ["column_name", "column_points", "column_step", "column_latest", "column_min", "column_max"]
         .map(|key| lang.say(key))
         .to_vec();
-    let rows: Vec<_> =
-        (!named.is_empty()).then_some(header).into_iter().chain(named.into_iter().filter_map(row)).collect();
-    out.table(0, &rows, &[vec![Side::Left], vec![Side::Right; 5]].concat()).map(|()| Outcome::Done)
+    let mut rows = if named.is_empty() { Vec::new() } else { vec![header] };
+    rows.extend(named.into_iter().filter_map(row));
+    out.table(0, &rows, &[vec![Side::Left], vec![Side::Right; 5]].concat())?;
+    Ok(Outcome::Done)
 }

@@ -133,7 +133,8 @@ pub fn run(window: fn(Launch) -> Result<()>) -> ExitCode {
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut parser(), "trainscope", &mut script);
-            out.raw(&script).map(|()| Outcome::Done)
+            out.raw(&script)?;
+            Ok(Outcome::Done)
         }
         None => {
             let Arguments { paths, demo, poll, page, lang, .. } = arguments;

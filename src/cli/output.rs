@@ -18,6 +18,7 @@ use crate::words::shell::CommandLine;
 use crate::words::text::{self, Side};
 use crate::workspace::{Query, Workspace};
 
+/// How a command that did its work ended, which decides the exit code.
 pub enum Outcome {
     Done,
     /// `check` found an error, `status` a run that needs attention, or `diverge` a root cause.
@@ -41,6 +42,7 @@ fn write_failure(error: io::Error) -> Failure {
     if error.kind() == io::ErrorKind::BrokenPipe { Failure::PipeClosed } else { Cause::from(error).at("stdout").into() }
 }
 
+/// What every command is given: the workspace to ask, and the place and language to print in.
 pub struct Output {
     pub lang: Lang,
     pub wants_json: bool,
@@ -85,7 +87,8 @@ impl Output {
 
     pub fn json(&mut self, value: &impl serde::Serialize) -> Printed {
         serde_json::to_writer(&mut self.stdout, value).map_err(|error| write_failure(error.into()))?;
-        self.raw(b"\n").map(|()| Outcome::Done)
+        self.raw(b"\n")?;
+        Ok(Outcome::Done)
     }
 
     pub fn flush(&mut self) -> Printed<()> {
@@ -94,7 +97,9 @@ impl Output {
 
     /// Warns of each fault, and gives them for the JSON.
     pub fn warn_of(&self, faults: &[Error]) -> Value {
-        faults.iter().for_each(|fault| self.warn(&self.lang.error(fault)));
+        for fault in faults {
+            self.warn(&self.lang.error(fault));
+        }
         let value = |fault: &Error| json!({ "code": fault.cause.code(), "file": fault.path.as_deref().map(path_value), "message": self.lang.error(fault) });
         faults.iter().map(value).collect()
     }

@@ -48,7 +48,8 @@ fn as_json(Prompted { budget, prompts, .. }: &Prompted) -> Value {
     let tokenized = |tokenized: &TokenizedPrompt| json!({ "text": tokenized.text, "tokens": tokenized.encoding.ids.len(), "truncated": tokenized.is_cut(), "ids": tokenized.kept_ids(), "lost": tokenized.lost_text() });
     let task = |prompt: &Prompt| {
         let mut value = tokenized(&prompt.worst);
-        (value["task"], value["best_case"]) = (json!(prompt.task), json!(prompt.best.as_ref().map(tokenized)));
+        value["task"] = json!(prompt.task);
+        value["best_case"] = json!(prompt.best.as_ref().map(tokenized));
         value
     };
     json!({ "max_length": budget.max_length, "truncation_side": budget.side.code(), "tasks": prompts.iter().map(task).collect::<Value>() })

@@ -92,7 +92,8 @@ fn print(report: &Report, out: &mut Output) -> Printed {
 
     let mut table = vec![titles];
     for row in &report.rows {
-        let (name, result) = (runs::step(lang, &row.checkpoint), replay::result(lang, row));
+        let name = runs::step(lang, &row.checkpoint);
+        let result = replay::result(lang, row);
         if let Some(score) = &row.score {
             table.push(line(name, score.mae, &score.joints, result));
         } else {

@@ -47,8 +47,11 @@ pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 struct Length(Option<u64>);
 
 fn length(typed: &str) -> Result<Length, std::num::ParseIntError> {
-    let number = || typed.replace([',', '_'], "").parse().map(std::num::NonZeroU64::get);
-    (!typed.eq_ignore_ascii_case("none")).then(number).transpose().map(Length)
+    if typed.eq_ignore_ascii_case("none") {
+        return Ok(Length(None));
+    }
+    let number: std::num::NonZeroU64 = typed.replace([',', '_'], "").parse()?;
+    Ok(Length(Some(number.get())))
 }
 
 #[derive(clap::Args)]
@@ -85,10 +88,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let stats = &figures.stats;
     let problems = out.warn_of(&stats.faults);
     if !out.wants_json {
-        return datasets::report(out.lang, stats, arguments.seq_len.0)
-            .iter()
-            .try_for_each(|line| out.line(line))
-            .map(|()| Outcome::Done);
+        for line in datasets::report(out.lang, stats, arguments.seq_len.0) {
+            out.line(&line)?;
+        }
+        return Ok(Outcome::Done);
     }
     let [p50, p90, p99] = stats.percentiles().map(|(_, length)| length);
     let over_length = arguments.seq_len.0.map(|length| {
@@ -134,10 +137,10 @@ pub fn warn_of_problems(faults: &[Error], root: &Path, found: &[Problem], out: &
 fn print_episodes(dataset: &Dataset, found: &[Problem], out: &mut Output) -> Printed {
     let problems = warn_of_problems(&dataset.faults, &dataset.root, found, out);
     if !out.wants_json {
-        return datasets::episode_report(out.lang, dataset)
-            .iter()
-            .try_for_each(|line| out.line(line))
-            .map(|()| Outcome::Done);
+        for line in datasets::episode_report(out.lang, dataset) {
+            out.line(&line)?;
+        }
+        return Ok(Outcome::Done);
     }
     let lengths = dataset.lengths();
     let [min, median, max] =

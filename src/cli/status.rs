@@ -53,7 +53,8 @@ fn ask(run: Arc<Run>, out: &Output) -> Printed<Told> {
     let status = out.ask(&Curves { run: RunId::of(&run), logs: Vec::new() })?.status;
     let mut report = None;
     if words::status::wants_resume(&run, &status) {
-        let (which, depth) = (Which::All, Depth::Headers);
+        let which = Which::All;
+        let depth = Depth::Headers;
         report = Some(out.ask(&Verdicts { run: RunId::of(&run), which, depth, pointers: Pointers::default() })?);
     }
     Ok(Told { run, status, report })

@@ -62,7 +62,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
 }
 
 fn standard_input() -> Result<Vec<u8>> {
-    let (mut bytes, name) = (Vec::new(), Path::new("stdin"));
+    let mut bytes = Vec::new();
+    let name = Path::new("stdin");
     io::stdin().take(RECORD_LIMIT + 1).read_to_end(&mut bytes).at(name)?;
     if bytes.len() as u64 > RECORD_LIMIT {
         Err(Cause::TooLarge { limit: Size(RECORD_LIMIT) }.at(name))

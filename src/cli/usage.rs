@@ -11,7 +11,8 @@ pub fn complaint(error: &Error, lang: Lang) -> Option<String> {
         other => other.map(ToString::to_string).unwrap_or_default(),
     };
     let argument = told(ContextKind::InvalidArg) + &told(ContextKind::InvalidSubcommand);
-    let (value, choices) = (told(ContextKind::InvalidValue), told(ContextKind::ValidValue));
+    let value = told(ContextKind::InvalidValue);
+    let choices = told(ContextKind::ValidValue);
     let fault = match error.kind() {
         ErrorKind::DisplayHelp | ErrorKind::DisplayVersion | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             return None;

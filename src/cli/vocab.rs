@@ -39,7 +39,9 @@ pub fn run(command: &Command, out: &mut Output) -> Printed {
 
 fn list(tokenizer: &Vocabulary, out: &mut Output) -> Printed {
     let oddities = tokenizer.oddities();
-    oddities.iter().for_each(|oddity| out.warn(&out.lang.tell(oddity)));
+    for oddity in oddities.iter() {
+        out.warn(&out.lang.tell(oddity));
+    }
     if out.wants_json {
         let (ids, spellings): (Vec<_>, Vec<_>) =
             tokenizer.tokens().iter().map(|token| (token.id, &token.spelling)).unzip();
@@ -55,7 +57,8 @@ fn list(tokenizer: &Vocabulary, out: &mut Output) -> Printed {
     ))?;
     let rows: Vec<_> =
         tokenizer.tokens().iter().map(|token| vec![token.id.to_string(), token.spelling.clone()]).collect();
-    out.table(0, &rows, &[Side::Right]).map(|()| Outcome::Done)
+    out.table(0, &rows, &[Side::Right])?;
+    Ok(Outcome::Done)
 }
 
 fn download(repository: &str, out: &mut Output) -> Printed {
@@ -64,5 +67,6 @@ fn download(repository: &str, out: &mut Output) -> Printed {
     if out.wants_json {
         return out.json(&json!({ "size": size, "path": path_value(&path) }));
     }
-    out.line(&say!(out.lang, "vocabulary_saved", count = size, path = path)).map(|()| Outcome::Done)
+    out.line(&say!(out.lang, "vocabulary_saved", count = size, path = path))?;
+    Ok(Outcome::Done)
 }

@@ -61,5 +61,6 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     if out.wants_json {
         return out.json(&json!({ "size": size, "path": path_value(path) }));
     }
-    out.line(&say!(out.lang, "vocabulary_saved", count = size, path = path.clone())).map(|()| Outcome::Done)
+    out.line(&say!(out.lang, "vocabulary_saved", count = size, path = path.clone()))?;
+    Ok(Outcome::Done)
 }

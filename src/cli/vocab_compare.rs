@@ -167,7 +167,8 @@ fn print_matrix(title: &str, corpus: &OnCorpus<'_>, rows: &[Row], out: &mut Outp
     if rows.len() < 2 {
         return Ok(());
     }
-    let (lang, figure) = (out.lang, Figure::BytesPerToken);
+    let lang = out.lang;
+    let figure = Figure::BytesPerToken;
     out.line("")?;
     out.line(&say!(lang, "labelled", label = lang.say(title), text = lang.say(figure.key())))?;
     let mut header = vec![String::new(), lang.say("compare_text")];

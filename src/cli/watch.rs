@@ -36,7 +36,7 @@ pub struct Arguments {
 }
 
 /// What the threads behind the command have to say.
-enum News {
+enum Update {
     Change(Change),
     Alert(Message),
     Undelivered(Cause),
@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let (sender, all_news) = channel();
     let alerting = (arguments.alerts || webhook.is_some()).then(|| start_alerting(webhook, out, sender.clone()));
     let for_hosts = sender.clone();
-    out.workspace.watch_hosts(Arc::new(move || drop(for_hosts.send(News::Connection))));
+    out.workspace.watch_hosts(Arc::new(move || drop(for_hosts.send(Update::Connection))));
     let workspace = out.workspace.clone();
     std::thread::spawn(move || {
         // Alerts do not pass through the printing, which a slow reader can hold up.
@@ -72,10 +72,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             if let Some(alerting) = &alerting {
                 alerting.note(change.clone());
             }
-            sender.send(News::Change(change)).ok();
+            sender.send(Update::Change(change)).ok();
         };
         let ended = guard(|| workspace.follow(following, &report));
-        sender.send(News::Ended(ended.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())))).ok();
+        sender.send(Update::Ended(ended.unwrap_or_else(|detail| Err(Cause::Internal { detail }.into())))).ok();
     });
 
     let mut known = BTreeMap::<PathBuf, Arc<Run>>::new();
@@ -84,14 +84,14 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     let mut outage = None;
     for news in all_news {
         match news {
-            News::Change(Change::Found(run)) => {
+            Update::Change(Change::Found(run)) => {
                 let before = known.insert(run.path.clone(), run.clone());
                 if !is_searching {
                     print_changes(before.as_deref(), Some(&run), out)?;
                 }
             }
-            News::Change(Change::Removed(path)) => print_changes(known.remove(&path).as_deref(), None, out)?,
-            News::Change(Change::Searched) => {
+            Update::Change(Change::Removed(path)) => print_changes(known.remove(&path).as_deref(), None, out)?,
+            Update::Change(Change::Searched) => {
                 is_searching = false;
                 for run in known.values() {
                     print_changes(None, Some(run), out)?;
@@ -100,11 +100,11 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
                     out.warn(&say!(out.lang, "watch_waiting", path = root.folder.clone()));
                 }
             }
-            News::Alert(message) if arguments.alerts => print_alert(&message, out)?,
-            News::Alert(_) => {}
-            News::Undelivered(cause) => out.warn(&out.lang.error(&cause.into())),
-            News::Connection => outage = tell_of_connection(outage.take(), out)?,
-            News::Ended(outcome) => {
+            Update::Alert(message) if arguments.alerts => print_alert(&message, out)?,
+            Update::Alert(_) => {}
+            Update::Undelivered(cause) => out.warn(&out.lang.error(&cause.into())),
+            Update::Connection => outage = tell_of_connection(outage.take(), out)?,
+            Update::Ended(outcome) => {
                 outcome?;
                 break;
             }
@@ -137,9 +137,9 @@ fn webhook(arguments: &Arguments) -> Result<Option<Webhook>, Cause> {
     Webhook::new(address, service).map(Some)
 }
 
-fn start_alerting(webhook: Option<Webhook>, out: &Output, sender: Sender<News>) -> Alerting {
+fn start_alerting(webhook: Option<Webhook>, out: &Output, sender: Sender<Update>) -> Alerting {
     let for_failures = sender.clone();
-    let report_failure = Arc::new(move |cause| drop(for_failures.send(News::Undelivered(cause))));
+    let report_failure = Arc::new(move |cause| drop(for_failures.send(Update::Undelivered(cause))));
     let outbox = webhook.map(|webhook| Outbox::new(webhook, report_failure));
     let lang = out.lang;
     Alerting::start(out.workspace.clone(), move |alert| {
@@ -147,7 +147,7 @@ fn start_alerting(webhook: Option<Webhook>, out: &Output, sender: Sender<News>) 
         if let Some(outbox) = &outbox {
             outbox.send(message.clone());
         }
-        sender.send(News::Alert(message)).ok();
+        sender.send(Update::Alert(message)).ok();
     })
 }
 
@@ -180,7 +180,8 @@ fn print_changes(before: Option<&Run>, after: Option<&Run>, out: &mut Output) ->
 
 fn print(run: &Run, checkpoint: &Checkpoint, state: &str, out: &mut Output) -> Printed<()> {
     if out.wants_json {
-        let (path, folder) = (path_value(&run.path), path_value(&checkpoint.path));
+        let path = path_value(&run.path);
+        let folder = path_value(&checkpoint.path);
         return out.json(&json!({ "run": run.name, "path": path, "step": checkpoint.step, "state": state, "checkpoint": folder })).map(drop);
     }
     out.line(&format!(

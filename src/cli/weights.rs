@@ -49,7 +49,8 @@ fn as_json(statistics: &Statistics, drift: Option<&Drift>) -> Value {
         });
         (name.clone(), figures)
     };
-    let (model, total) = (&statistics.model, statistics.total());
+    let model = &statistics.model;
+    let total = statistics.total();
     json!({
         "path": path_value(&model.path),
         "tensor_count": model.tensors.len(),
@@ -81,6 +82,8 @@ fn print(statistics: &Statistics, drift: Option<&Drift>, out: &mut Output) -> Pr
     out.line(&statistics.model.path.display().to_string())?;
     out.table(0, &[keys.map(|key| lang.say(key)).collect()].into_iter().chain(rows).collect::<Vec<_>>(), &sides)?;
     out.line(&weights::total(lang, statistics))?;
-    drift.and_then(|drift| drift.total).iter().try_for_each(|total| out.line(&weights::drift(lang, *total)))?;
+    if let Some(total) = drift.and_then(|drift| drift.total) {
+        out.line(&weights::drift(lang, total))?;
+    }
     Ok(Outcome::Done)
 }

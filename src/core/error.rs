@@ -9,6 +9,7 @@ use super::coded::{Arg, Coded, Size, coded};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A cause, with the file that it is about where there is one.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Error {
     pub path: Option<PathBuf>,

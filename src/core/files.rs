@@ -125,6 +125,7 @@ pub fn walk(root: &Path, depth: usize) -> impl Iterator<Item = walkdir::DirEntry
     })
 }
 
+/// One name in a folder's listing.
 pub struct Entry {
     pub name: String,
     pub path: PathBuf,

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use super::error::Cause;
 
+/// Cheap to clone, and all clones are one job.
 #[derive(Clone, Default)]
 pub struct Job(Arc<Shared>);
 

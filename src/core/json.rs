@@ -13,6 +13,7 @@ use super::files::{self, MB};
 pub const SIZE_LIMIT: u64 = 64 * MB;
 pub const DEPTH_LIMIT: usize = 128;
 
+/// Indexing with a key that is not there gives `Null`, so lookups can be chained.
 #[derive(Clone, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Json {
     #[default]

@@ -39,7 +39,8 @@ fn split(text: &str) -> Option<(&str, &str)> {
         }
         (_, colon) => colon,
     };
-    let (host, rest) = (&text[..end], &text[end + 1..]);
+    let host = &text[..end];
+    let rest = &text[end + 1..];
     let is_drive = cfg!(windows) && host.len() == 1;
     if host.is_empty() || is_drive || host.contains(['/', '\\']) || rest.starts_with("//") {
         return None;

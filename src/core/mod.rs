@@ -23,6 +23,7 @@ pub mod job;
 pub mod json;
 pub mod lines;
 pub mod location;
+pub mod lock;
 pub mod log_text;
 pub mod metrics;
 pub mod names;

@@ -35,11 +35,17 @@ pub enum Wanted {
 
 /// Where to search for the runs that `path` stands for. A file that is read alone is its own root.
 pub fn search_root(path: &Path, wanted: Wanted) -> SearchRoot {
-    let (around, extension) = (run::locate(path), files::extension(path));
+    let around = run::locate(path);
+    let extension = files::extension(path);
     let alone = |file: &Path| SearchRoot { folder: files::absolute(file), checkpoint: None, layout: None };
     if !path.is_a_file() {
-        let lone_model = (wanted == Wanted::Weights && around.layout.is_none()).then(|| Model::file_in(path)).flatten();
-        return lone_model.map_or(around, |file| alone(&file));
+        if wanted == Wanted::Weights
+            && around.layout.is_none()
+            && let Some(file) = Model::file_in(path)
+        {
+            return alone(&file);
+        }
+        return around;
     }
     let is_config = extension == "json" && metrics::Kind::of(path).is_none();
     let could_be_log = !is_config && !matches!(extension.as_str(), "db" | "safetensors");

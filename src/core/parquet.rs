@@ -101,7 +101,8 @@ impl Parquet {
         mut each: impl FnMut(usize, &[f64]),
     ) -> Result<(), Cause> {
         let mut column = self.clone().column::<T>(&[name])?;
-        let (mut done, mut values) = (0, Vec::new());
+        let mut done = 0;
+        let mut values = Vec::new();
         // A row may hold a whole depth image, so the first shows how many make a batch.
         let mut batch = 1;
         loop {
@@ -130,7 +131,9 @@ impl Parquet {
     /// All values of a column end to end, without its nulls and the bounds of its lists. Far quicker than by row.
     pub fn values<T: DataType>(&self, name: &str, job: &Job) -> Result<Vec<T::T>, Cause> {
         let index = self.clone().column::<T>(&[name])?.index;
-        let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        let mut levels = Vec::new();
+        let mut repeats = Vec::new();
+        let mut values = Vec::new();
         guarded(|| {
             for group in 0..self.0.num_row_groups() {
                 let reader = T::get_column_reader(self.0.get_row_group(group)?.get_column_reader(index)?);
@@ -194,19 +197,24 @@ impl<T: DataType> Column<T> {
     pub fn read(&mut self, most: usize, mut each: impl FnMut(usize, &T::T)) -> Result<usize, Cause> {
         guarded(|| {
             let defined = self.file.0.metadata().file_metadata().schema_descr().column(self.index).max_def_level();
-            let (mut levels, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+            let mut levels = Vec::new();
+            let mut repeats = Vec::new();
+            let mut values = Vec::new();
             loop {
                 if let Some(reader) = &mut self.reader
                     && let (rows @ 1.., _, slots) =
                         reader.read_records(most, Some(&mut levels), Some(&mut repeats), &mut values)?
                 {
-                    let (mut values, mut row) = (values.iter(), 0);
+                    let mut values = values.iter();
+                    let mut row = 0;
                     for slot in 0..slots {
-                        row += usize::from(slot > 0 && repeats.get(slot).is_none_or(|&level| level == 0));
-                        values
-                            .by_ref()
-                            .take(levels.get(slot).is_none_or(|&level| level == defined).into())
-                            .for_each(|value| each(row, value));
+                        if slot > 0 && repeats.get(slot).is_none_or(|&level| level == 0) {
+                            row += 1;
+                        }
+                        let has_value = levels.get(slot).is_none_or(|&level| level == defined);
+                        if has_value && let Some(value) = values.next() {
+                            each(row, value);
+                        }
                     }
                     return Ok(rows);
                 }
@@ -223,7 +231,8 @@ impl<T: DataType> Column<T> {
     /// Makes `row` the next to be read. The row groups before it are not touched.
     pub fn start_at(&mut self, mut row: usize) -> Result<(), Cause> {
         guarded(|| {
-            (self.reader, self.next_group) = (None, 0);
+            self.reader = None;
+            self.next_group = 0;
             for (place, group) in self.file.0.metadata().row_groups().iter().enumerate() {
                 self.next_group = place + 1;
                 let rows = group.num_rows().max(0) as usize;

@@ -12,6 +12,62 @@ const DEPTH_LIMIT: usize = 32;
 /// A value may be referred to many times, so the tree can be far larger than the file. Counted in bytes.
 const TREE_LIMIT: usize = 16 << 20;
 const VALUE_COST: usize = 64;
+/// Of a class with its module.
+const NAME_LIMIT: usize = 256;
+
+/// The opcodes, by their names in Python's `pickletools`.
+mod op {
+    pub const MARK: u8 = b'(';
+    pub const STOP: u8 = b'.';
+    pub const POP: u8 = b'0';
+    pub const POP_MARK: u8 = b'1';
+    pub const DUP: u8 = b'2';
+    pub const BININT: u8 = b'J';
+    pub const BININT1: u8 = b'K';
+    pub const BININT2: u8 = b'M';
+    pub const NONE: u8 = b'N';
+    pub const BINPERSID: u8 = b'Q';
+    pub const REDUCE: u8 = b'R';
+    pub const BINSTRING: u8 = b'T';
+    pub const SHORT_BINSTRING: u8 = b'U';
+    pub const BINUNICODE: u8 = b'X';
+    pub const APPEND: u8 = b'a';
+    pub const BUILD: u8 = b'b';
+    pub const GLOBAL: u8 = b'c';
+    pub const EMPTY_DICT: u8 = b'}';
+    pub const APPENDS: u8 = b'e';
+    pub const BINGET: u8 = b'h';
+    pub const LONG_BINGET: u8 = b'j';
+    pub const EMPTY_LIST: u8 = b']';
+    pub const BINPUT: u8 = b'q';
+    pub const LONG_BINPUT: u8 = b'r';
+    pub const SETITEM: u8 = b's';
+    pub const TUPLE: u8 = b't';
+    pub const EMPTY_TUPLE: u8 = b')';
+    pub const SETITEMS: u8 = b'u';
+    pub const BINFLOAT: u8 = b'G';
+    pub const BINBYTES: u8 = b'B';
+    pub const SHORT_BINBYTES: u8 = b'C';
+    pub const PROTO: u8 = 0x80;
+    pub const NEWOBJ: u8 = 0x81;
+    pub const TUPLE1: u8 = 0x85;
+    pub const TUPLE3: u8 = 0x87;
+    pub const NEWTRUE: u8 = 0x88;
+    pub const NEWFALSE: u8 = 0x89;
+    pub const LONG1: u8 = 0x8a;
+    pub const LONG4: u8 = 0x8b;
+    pub const SHORT_BINUNICODE: u8 = 0x8c;
+    pub const BINUNICODE8: u8 = 0x8d;
+    pub const BINBYTES8: u8 = 0x8e;
+    pub const EMPTY_SET: u8 = 0x8f;
+    pub const ADDITEMS: u8 = 0x90;
+    pub const FROZENSET: u8 = 0x91;
+    pub const NEWOBJ_EX: u8 = 0x92;
+    pub const STACK_GLOBAL: u8 = 0x93;
+    pub const MEMOIZE: u8 = 0x94;
+    pub const FRAME: u8 = 0x95;
+    pub const BYTEARRAY8: u8 = 0x96;
+}
 
 /// A place in [`Machine::values`].
 type Id = usize;
@@ -57,7 +113,7 @@ impl<'a> Machine<'a> {
     fn run(&mut self) -> Option<Id> {
         loop {
             let opcode = self.take(1)?[0];
-            if opcode == b'.' {
+            if opcode == op::STOP {
                 return self.stack.pop();
             }
             self.step(opcode)?;
@@ -67,53 +123,46 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// The opcodes are those of Python's `pickletools`.
     fn step(&mut self, opcode: u8) -> Option<()> {
         match opcode {
-            // PROTO, FRAME
-            0x80 => self.take(1).map(drop)?,
-            0x95 => self.take(8).map(drop)?,
-            // MARK, POP, POP_MARK, DUP
-            b'(' => self.marks.push(self.stack.len()),
-            b'0' => self.stack.pop().map(drop)?,
-            b'1' => self.since_mark().map(drop)?,
-            b'2' => self.stack.push(*self.stack.last()?),
-            // BINPUT, LONG_BINPUT, MEMOIZE
-            b'q' | b'r' | 0x94 => {
-                let key =
-                    if opcode == 0x94 { self.memo.len() } else { self.count(if opcode == b'q' { 1 } else { 4 })? };
+            op::PROTO => self.take(1).map(drop)?,
+            op::FRAME => self.take(8).map(drop)?,
+            op::MARK => self.marks.push(self.stack.len()),
+            op::POP => self.stack.pop().map(drop)?,
+            op::POP_MARK => self.since_mark().map(drop)?,
+            op::DUP => self.stack.push(*self.stack.last()?),
+            op::BINPUT | op::LONG_BINPUT | op::MEMOIZE => {
+                let key = match opcode {
+                    op::BINPUT => self.count(1)?,
+                    op::LONG_BINPUT => self.count(4)?,
+                    _ => self.memo.len(),
+                };
                 self.memo.insert(key, *self.stack.last()?);
             }
-            // BINGET, LONG_BINGET
-            b'h' | b'j' => {
-                let key = self.count(if opcode == b'h' { 1 } else { 4 })?;
+            op::BINGET | op::LONG_BINGET => {
+                let key = self.count(if opcode == op::BINGET { 1 } else { 4 })?;
                 self.stack.push(*self.memo.get(&key)?);
             }
-            // EMPTY_TUPLE, EMPTY_LIST, EMPTY_SET; EMPTY_DICT
-            b')' | b']' | 0x8f => self.push(Value::Sequence(Vec::new())),
-            b'}' => self.push(Value::Dict(Vec::new())),
-            // TUPLE, FROZENSET
-            b't' | 0x91 => {
+            op::EMPTY_TUPLE | op::EMPTY_LIST | op::EMPTY_SET => self.push(Value::Sequence(Vec::new())),
+            op::EMPTY_DICT => self.push(Value::Dict(Vec::new())),
+            op::TUPLE | op::FROZENSET => {
                 let items = self.since_mark()?;
                 self.push(Value::Sequence(items));
             }
-            // TUPLE1, TUPLE2, TUPLE3
-            0x85..=0x87 => {
-                let items = self.topmost(usize::from(opcode - 0x84))?;
+            op::TUPLE1..=op::TUPLE3 => {
+                let items = self.topmost(usize::from(opcode - op::TUPLE1) + 1)?;
                 self.push(Value::Sequence(items));
             }
-            // APPEND, APPENDS, ADDITEMS
-            b'a' | b'e' | 0x90 => {
-                let more = if opcode == b'a' { self.topmost(1)? } else { self.since_mark()? };
+            op::APPEND | op::APPENDS | op::ADDITEMS => {
+                let more = if opcode == op::APPEND { self.topmost(1)? } else { self.since_mark()? };
                 match self.top()? {
                     Value::Sequence(items) => items.extend(more),
                     Value::Object(object) => object.items.extend(more),
                     _ => return None,
                 }
             }
-            // SETITEM, SETITEMS
-            b's' | b'u' => {
-                let flat = if opcode == b's' { self.topmost(2)? } else { self.since_mark()? };
+            op::SETITEM | op::SETITEMS => {
+                let flat = if opcode == op::SETITEM { self.topmost(2)? } else { self.since_mark()? };
                 let more = flat.as_chunks::<2>().0.iter().map(|&[key, value]| (key, value));
                 match self.top()? {
                     Value::Dict(entries) => entries.extend(more),
@@ -121,15 +170,13 @@ impl<'a> Machine<'a> {
                     _ => return None,
                 }
             }
-            // REDUCE, NEWOBJ, NEWOBJ_EX
-            b'R' | 0x81 | 0x92 => {
-                let call = self.topmost(if opcode == 0x92 { 3 } else { 2 })?;
+            op::REDUCE | op::NEWOBJ | op::NEWOBJ_EX => {
+                let call = self.topmost(if opcode == op::NEWOBJ_EX { 3 } else { 2 })?;
                 let object =
                     Object { class: call[0], arguments: call[1], state: None, entries: Vec::new(), items: Vec::new() };
                 self.push(Value::Object(Box::new(object)));
             }
-            // BUILD
-            b'b' => {
+            op::BUILD => {
                 let state = self.stack.pop()?;
                 let Value::Object(object) = self.top()? else { return None };
                 object.state = Some(state);
@@ -144,31 +191,31 @@ impl<'a> Machine<'a> {
 
     fn plain(&mut self, opcode: u8) -> Option<Json> {
         Some(match opcode {
-            // NONE, NEWTRUE, NEWFALSE
-            b'N' => Json::Null,
-            0x88 | 0x89 => Json::Bool(opcode == 0x88),
-            // BININT1, BININT2, BININT, LONG1, LONG4, BINFLOAT
-            b'K' => Json::Number(self.count(1)?.to_string().into()),
-            b'M' => Json::Number(self.count(2)?.to_string().into()),
-            b'J' => integer(self.take(4)?),
-            0x8a => integer(self.counted(1)?),
-            0x8b => integer(self.counted(4)?),
-            b'G' => Json::Number(float_as_in_python(f64::from_be_bytes(self.take(8)?.try_into().ok()?)).into()),
-            // SHORT_BINUNICODE, BINUNICODE, BINUNICODE8, and the same of strings and bytes
-            0x8c | b'U' | b'C' => text(self.counted(1)?),
-            b'X' | b'T' | b'B' => text(self.counted(4)?),
-            0x8d | 0x8e | 0x96 => text(self.counted(8)?),
-            // GLOBAL, STACK_GLOBAL
-            b'c' => text(&[self.line()?, self.line()?].join(&b'.')),
-            0x93 => {
+            op::NONE => Json::Null,
+            op::NEWTRUE | op::NEWFALSE => Json::Bool(opcode == op::NEWTRUE),
+            op::BININT1 => Json::Number(self.count(1)?.to_string().into()),
+            op::BININT2 => Json::Number(self.count(2)?.to_string().into()),
+            op::BININT => integer(self.take(4)?),
+            op::LONG1 => integer(self.counted(1)?),
+            op::LONG4 => integer(self.counted(4)?),
+            op::BINFLOAT => Json::Number(float_as_in_python(f64::from_be_bytes(self.take(8)?.try_into().ok()?)).into()),
+            op::SHORT_BINUNICODE | op::SHORT_BINSTRING | op::SHORT_BINBYTES => text(self.counted(1)?),
+            op::BINUNICODE | op::BINSTRING | op::BINBYTES => text(self.counted(4)?),
+            op::BINUNICODE8 | op::BINBYTES8 | op::BYTEARRAY8 => text(self.counted(8)?),
+            op::GLOBAL => text(&[self.line()?, self.line()?].join(&b'.')),
+            op::STACK_GLOBAL => {
                 let names = self.topmost(2)?;
                 let name = |id: Id| if let Value::Plain(name) = &self.values[id] { name.text() } else { None };
                 // The names may come from the memo, so a long one could be copied again and again.
-                let (module, class) = (name(names[0])?, name(names[1])?);
-                Json::Text((module.len() + class.len() < 256).then(|| format!("{module}.{class}"))?)
+                let module = name(names[0])?;
+                let class = name(names[1])?;
+                if module.len() + class.len() >= NAME_LIMIT {
+                    return None;
+                }
+                Json::Text(format!("{module}.{class}"))
             }
-            // BINPERSID: a tensor's storage, which lies outside the pickle.
-            b'Q' => self.stack.pop().map(|_| Json::Null)?,
+            // A tensor's storage, which lies outside the pickle.
+            op::BINPERSID => self.stack.pop().map(|_| Json::Null)?,
             _ => return None,
         })
     }

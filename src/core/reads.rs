@@ -8,10 +8,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+
+use super::lock::locked;
 
 /// What changes when a file is written to or replaced, even if its size and modification time are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -32,7 +34,8 @@ impl From<&fs::Metadata> for Stamp {
             (metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec()), metadata.ino())
         };
         #[cfg(not(unix))]
-        let (changed, inode) = (0, 0);
+        let changed = 0;
+        let inode = 0;
         Self { size: metadata.len(), modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), changed, inode }
     }
 }
@@ -233,7 +236,7 @@ where
 {
     let sources = Mutex::new(sources);
     let has_changed = move |looks: &mut Looks| {
-        let mut sources = sources.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sources = locked(&sources);
         if !sources.has_changed(looks) {
             return false;
         }

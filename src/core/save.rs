@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::error::{At, Cause, Result};
 
+/// What becomes of a file that is already at the path.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Existing {
     Keep,

@@ -30,7 +30,10 @@ impl FileWatcher {
     pub fn from_events() -> Self {
         let (sender, changed) = channel();
         let report = move |event: notify::Result<notify::Event>| {
-            event.into_iter().flat_map(|event| event.paths).for_each(|path| drop(sender.send(path)));
+            let Ok(event) = event else { return };
+            for path in event.paths {
+                sender.send(path).ok();
+            }
         };
         // Without the mask, our own reads would be reported and answered for ever.
         let config = Config::default().with_event_kinds(EventKindMask::CORE).with_follow_symlinks(false);

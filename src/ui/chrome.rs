@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Frame, Margin, Panel, Sides, Ui};
 
-use super::shortcuts::{Action, Help, spelled};
+use super::shortcuts::{Action, Help, keys_text};
 use super::theme::{CAPTION, HEADLINE, TITLE, Tokens, Tone};
 use super::widgets::{self, ListRow, toned};
 use super::{Cx, hosts, icons, logo};
@@ -36,15 +36,19 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
             let mut row = |ui: &mut Ui, action: Action, selected| {
                 let row =
                     ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
-                if row.show(ui).on_hover_text(super::shortcuts::spelled(ui, action.shortcut(ui))).clicked() {
+                if row.show(ui).on_hover_text(super::shortcuts::keys_text(ui, action.shortcut(ui))).clicked() {
                     action.run(ui, cx, help);
                 }
             };
-            Page::ALL.into_iter().for_each(|page| row(ui, Action::Show(page), page == cx.state.page));
+            for page in Page::ALL {
+                row(ui, Action::Show(page), page == cx.state.page);
+            }
             let below =
                 [Action::Open, Action::ShowAlerts, Action::SwitchLanguage, Action::SwitchTheme, Action::ListShortcuts];
             ui.add_space((ui.available_height() - below.len() as f32 * (ListRow::HEIGHT + 2.0)).max(0.0));
-            below.into_iter().for_each(|action| row(ui, action, false));
+            for action in below {
+                row(ui, action, false);
+            }
         },
     );
 }
@@ -74,7 +78,7 @@ pub fn status_bar(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
 
 fn palette_button(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
     let action = Action::ShowPalette;
-    let keys = spelled(ui, action.shortcut(ui));
+    let keys = keys_text(ui, action.shortcut(ui));
     let text = toned(ui, format!("{}  {keys}", action.icon(ui)), Tone::Weak).size(CAPTION);
     // Tab passes it by: whoever uses the keyboard has the keys that it shows.
     let button = ui.add(egui::Button::new(text).small().frame(false).sense(egui::Sense::CLICK));
@@ -123,7 +127,8 @@ pub fn notice(ui: &mut Ui, cx: Cx<'_>) {
 pub fn drop_hint(ui: &Ui, cx: Cx<'_>) {
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let painter = ui.layer_painter(egui::LayerId::new(egui::Order::Foreground, egui::Id::unique("drop hint")));
-        let (tokens, rect) = (Tokens::of(ui), ui.content_rect());
+        let tokens = Tokens::of(ui);
+        let rect = ui.content_rect();
         painter.rect_filled(rect, 0, tokens.canvas.gamma_multiply(0.85));
         painter.text(
             rect.center(),

@@ -3,7 +3,7 @@
 use egui::{Frame, Id, Modal, Sides, Ui};
 
 use super::palette::Palette;
-use super::shortcuts::{Action, Help, spelled};
+use super::shortcuts::{Action, Help, keys_text};
 use super::theme::{TITLE, Tone};
 use super::widgets::{self, toned};
 use super::{Cx, alerts, hosts, icons, pages};
@@ -118,9 +118,11 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
     let browse = |ui: &mut Ui| {
         let offers =
             [(Wanted::Folder, icons::FOLDER_OPEN, "browse_folder"), (Wanted::File, icons::FILE_TEXT, "browse_file")];
-        for (wanted, icon, key) in offers.into_iter().filter(|_| question.wanted == Wanted::Either) {
-            if widgets::button(ui, icon, &cx.say(key)).clicked() {
-                answer = Some(Command::Browse(question.clone(), wanted));
+        if question.wanted == Wanted::Either {
+            for (wanted, icon, key) in offers {
+                if widgets::button(ui, icon, &cx.say(key)).clicked() {
+                    answer = Some(Command::Browse(question.clone(), wanted));
+                }
             }
         }
         if question.wanted != Wanted::NewFile
@@ -144,9 +146,9 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
 
 fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     use egui::gui_zoom::kb_shortcuts::{ZOOM_IN, ZOOM_OUT, ZOOM_RESET};
-    let ours = Action::all().map(|action| (action.label(cx), spelled(ui, action.shortcut(ui))));
+    let ours = Action::all().map(|action| (action.label(cx), keys_text(ui, action.shortcut(ui))));
     let zoom = [("action_zoom_in", ZOOM_IN), ("action_zoom_out", ZOOM_OUT), ("action_zoom_reset", ZOOM_RESET)];
-    let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), spelled(ui, keys)))).collect();
+    let rows: Vec<_> = ours.chain(zoom.map(|(key, keys)| (cx.say(key), keys_text(ui, keys)))).collect();
     let height = (ui.content_rect().height() - 220.0).max(60.0);
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;

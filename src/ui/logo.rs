@@ -13,7 +13,8 @@ fn curve() -> impl Iterator<Item = Pos2> {
 }
 
 pub fn paint(ui: &mut Ui, side: f32) {
-    let (tokens, rect) = (Tokens::of(ui), ui.allocate_space(vec2(side, side)).1);
+    let tokens = Tokens::of(ui);
+    let rect = ui.allocate_space(vec2(side, side)).1;
     ui.painter().rect_filled(rect, side * CORNER, tokens.accent);
     ui.painter().line(
         curve().map(|point| rect.lerp_inside(point.to_vec2())).collect(),
@@ -23,7 +24,8 @@ pub fn paint(ui: &mut Ui, side: f32) {
 
 pub fn icon() -> IconData {
     const SIDE: u32 = 64;
-    let (tokens, inner) = (Tokens::dark(), Rect::from_min_max(pos2(CORNER, CORNER), pos2(1.0 - CORNER, 1.0 - CORNER)));
+    let tokens = Tokens::dark();
+    let inner = Rect::from_min_max(pos2(CORNER, CORNER), pos2(1.0 - CORNER, 1.0 - CORNER));
     let coverage = |depth: f32| (depth * SIDE as f32 + 0.5).clamp(0.0, 1.0);
     let curve: Vec<_> = curve().collect();
     let pixel = |index: u32| {

@@ -231,8 +231,13 @@ fn follow_theme(ctx: &Context, state: &State) {
 fn take_dropped_and_pasted(ui: &Ui, cx: Cx<'_>) {
     let typing = ui.text_edit_focused();
     ui.input(|input| {
-        input.raw.dropped_files.iter().for_each(|file| cx.send(Command::Open(file.path().to_owned())));
-        for event in input.events.iter().filter(|_| !typing) {
+        for file in &input.raw.dropped_files {
+            cx.send(Command::Open(file.path().to_owned()));
+        }
+        if typing {
+            return;
+        }
+        for event in &input.events {
             if let egui::Event::Paste(text) = event
                 && text.trim().lines().count() == 1
             {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Key, Modifiers, ScrollArea, Ui};
 
-use super::shortcuts::{Action, Help, spelled};
+use super::shortcuts::{Action, Help, keys_text};
 use super::widgets::{self, ListRow};
 use super::{Cx, icons, pages};
 use crate::app::hosts::HostsCommand;
@@ -49,7 +49,8 @@ impl Palette {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) -> Help {
         // Before the field, which would move its cursor.
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        let (goes_down, goes_up) = (pressed(Key::ArrowDown), pressed(Key::ArrowUp));
+        let goes_down = pressed(Key::ArrowDown);
+        let goes_up = pressed(Key::ArrowUp);
         let field = widgets::text_field(ui, &mut self.typed, &cx.say("palette_field"), f32::INFINITY);
         let is_submitted = widgets::submitted(ui, &field);
         if !field.has_focus() {
@@ -89,7 +90,9 @@ impl Palette {
                 widgets::caption(ui, cx.say("filter_no_match"));
             }
             for (row, entry) in found.iter().enumerate().take(visible.end).skip(visible.start) {
-                let (name, value, selected) = (&entry.name, &entry.remark, row == self.marked);
+                let name = &entry.name;
+                let value = &entry.remark;
+                let selected = row == self.marked;
                 if (ListRow { name, value, selected, icon: Some(entry.icon), ..ListRow::default() }).show(ui).clicked()
                 {
                     clicked = Some(row);
@@ -139,7 +142,7 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
             target: Target::Action(action),
             icon: action.icon(ui),
             name: action.label(cx),
-            remark: spelled(ui, action.shortcut(ui)),
+            remark: keys_text(ui, action.shortcut(ui)),
             english: action.label(Cx { lang: Lang::English, ..cx }),
         });
     }

@@ -122,8 +122,9 @@ impl Action {
             }
         };
         let step_tab = |by| {
-            neighbour(&runs.tabs(), |tab: &Tab| *tab == runs.shown_tab(), by)
-                .map_or((), |tab| cx.send(RunsCommand::Show(tab)))
+            if let Some(tab) = neighbour(&runs.tabs(), |tab: &Tab| *tab == runs.shown_tab(), by) {
+                cx.send(RunsCommand::Show(tab));
+            }
         };
         match self {
             Self::Show(page) => cx.send(Command::Show(page)),
@@ -154,7 +155,7 @@ pub fn handle(ui: &Ui, cx: Cx<'_>, help: &mut Help) {
 }
 
 /// By the keys' names, because the bundled fonts lack some of the symbols that egui would choose on a Mac.
-pub fn spelled(ui: &Ui, keys: KeyboardShortcut) -> String {
+pub fn keys_text(ui: &Ui, keys: KeyboardShortcut) -> String {
     keys.format(&egui::ModifierNames::NAMES, ui.os().is_mac())
 }
 

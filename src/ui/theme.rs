@@ -18,6 +18,7 @@ pub const ROW: f32 = 26.0;
 pub const CONTROL_CORNER: u8 = 4;
 pub const CARD_CORNER: u8 = 8;
 
+/// The colours of one theme, named by their use.
 pub struct Tokens {
     pub canvas: Color32,
     pub panel: Color32,
@@ -202,7 +203,8 @@ fn apply(tokens: &Tokens, style: &mut Style) {
     visuals.popup_shadow = Shadow { offset: [0, 4], blur: 16, spread: 0, color: shade };
     visuals.weak_text_color = Some(tokens.weak);
     visuals.hyperlink_color = tokens.series[0];
-    (visuals.warn_fg_color, visuals.error_fg_color) = (tokens.warning, tokens.error);
+    visuals.warn_fg_color = tokens.warning;
+    visuals.error_fg_color = tokens.error;
     visuals.selection.bg_fill = tokens.tint(tokens.accent, if visuals.dark_mode { 0.6 } else { 0.3 });
     visuals.selection.stroke = Stroke::new(
         1.0,
@@ -217,7 +219,8 @@ fn apply(tokens: &Tokens, style: &mut Style) {
     visuals.table.row_stroke = Stroke::new(1.0, tokens.hairline.gamma_multiply(0.7));
     visuals.table.header_stroke = tokens.line();
     visuals.table.header_fill = Color32::TRANSPARENT;
-    (visuals.table.outer_stroke, visuals.table.column_stroke) = (Stroke::NONE, Stroke::NONE);
+    visuals.table.outer_stroke = Stroke::NONE;
+    visuals.table.column_stroke = Stroke::NONE;
     visuals.table.hovered_row_fill = Some(tokens.control);
     visuals.table.selected_row_fill = Some(tokens.selected());
 
@@ -229,8 +232,11 @@ fn apply(tokens: &Tokens, style: &mut Style) {
         (&mut widgets.active, tokens.pressed, tokens.strong),
         (&mut widgets.open, tokens.hovered, tokens.strong),
     ] {
-        (widget.bg_fill, widget.weak_bg_fill, widget.bg_stroke) = (fill, fill, Stroke::NONE);
-        (widget.fg_stroke, widget.expansion) = (Stroke::new(1.2, text), 0.0);
+        widget.bg_fill = fill;
+        widget.weak_bg_fill = fill;
+        widget.bg_stroke = Stroke::NONE;
+        widget.fg_stroke = Stroke::new(1.2, text);
+        widget.expansion = 0.0;
         widget.corner_radius = CornerRadius::same(CONTROL_CORNER);
     }
     widgets.inactive.bg_fill = tokens.pressed;

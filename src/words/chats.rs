@@ -19,7 +19,9 @@ pub fn turn_rows(lang: Lang, chat: &Chat, turns: &[Turn], says_trained: bool) ->
         rows.push(vec![part(lang, chat, turn.part), count(turn.tokens as u64), count(turn.trained_tokens as u64)]);
     }
     if !says_trained {
-        rows.iter_mut().for_each(|row| row.truncate(2));
+        for row in &mut rows {
+            row.truncate(2);
+        }
     }
     rows
 }

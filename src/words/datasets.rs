@@ -30,7 +30,8 @@ fn line((label, figure): &(String, String)) -> String {
 }
 
 fn block(lang: Lang, name: &str, figures: &[(String, String)]) -> Vec<String> {
-    let (title, rule) = (format!("  {}", say!(lang, "stats_title", name = text::printable(name))), "=".repeat(WIDTH));
+    let title = format!("  {}", say!(lang, "stats_title", name = text::printable(name)));
+    let rule = "=".repeat(WIDTH);
     let (totals, rest) = figures.split_at(3.min(figures.len()));
     let body = totals.iter().map(line).chain(["-".repeat(WIDTH)]).chain(rest.iter().map(line));
     [rule.clone(), title, rule.clone()].into_iter().chain(body).chain([rule]).collect()
@@ -41,9 +42,9 @@ pub fn report(lang: Lang, stats: &Stats, length: Option<u64>) -> Vec<String> {
         block(lang, &stats.name, &figures(stats).map(|(name, figure)| (lang.say(&format!("stats_{name}")), figure)));
     let basis =
         length.map_or_else(|| lang.say("stats_by_document"), |length| say!(lang, "stats_by_length", length = length));
-    lines.extend(
-        (stats.tokens.total > 0).then(|| line(&(lang.say("stats_samples") + &basis, count(stats.samples(length))))),
-    );
+    if stats.tokens.total > 0 {
+        lines.push(line(&(lang.say("stats_samples") + &basis, count(stats.samples(length)))));
+    }
     lines.extend(length_report(lang, stats, length));
     lines
 }

@@ -186,15 +186,15 @@ pub fn report(lang: Lang, study: &Study, analysis: &Analysis) -> Vec<String> {
         ));
     }
     let left_out = left_out(lang, analysis);
-    lines.extend(left_out.first().map(|_| [String::new(), lang.say("diverge_left_out")]).into_iter().flatten());
+    if !left_out.is_empty() {
+        lines.extend([String::new(), lang.say("diverge_left_out")]);
+    }
     lines.extend(left_out.iter().map(|line| format!("  {line}")));
     let Some(step) = study.cells.get(analysis.most_telling()).map(|cell| cell.step) else { return lines };
     lines.extend([String::new(), say!(lang, "checkpoint_step", step = step)]);
-    lines.extend(
-        all()
-            .filter(|(cell, _)| cell.step == step)
-            .flat_map(|(cell, judged)| boxed(&format!("Rank {}", cell.rank), &fields(lang, cell, judged))),
-    );
+    for (cell, judged) in all().filter(|(cell, _)| cell.step == step) {
+        lines.extend(boxed(&format!("Rank {}", cell.rank), &fields(lang, cell, judged)));
+    }
     lines
 }
 
@@ -259,6 +259,11 @@ fn fields(lang: Lang, cell: &Cell, judged: &Judged) -> Vec<(String, Vec<String>)
     fields.into_iter().filter(|(_, lines)| !lines.is_empty()).map(|(key, lines)| (lang.say(key), lines)).collect()
 }
 
+/// The step, the rank and the verdict.
+pub fn cell_heading(lang: Lang, cell: &Cell, judged: &Judged) -> String {
+    say!(lang, "diverge_cell", step = cell.step, rank = cell.rank, verdict = judgement(lang, cell, judged))
+}
+
 fn boxed(title: &str, fields: &[(String, Vec<String>)]) -> Vec<String> {
     let rule = format!("+{}+{}+", "-".repeat(LABEL_WIDTH + 2), "-".repeat(VALUE_WIDTH + 2));
     let mut lines = vec![String::new(), rule.clone(), format!("|{title:^0$}|", rule.len() - 2), rule.clone()];
@@ -286,7 +291,9 @@ fn wrap(text: &str) -> Vec<String> {
                 width = 0;
             }
             width += letter.width().unwrap_or(0);
-            lines.last_mut().into_iter().for_each(|line| line.push(letter));
+            if let Some(line) = lines.last_mut() {
+                line.push(letter);
+            }
         }
     }
     lines

@@ -88,7 +88,8 @@ pub fn percent(share: f64) -> String {
 
 pub fn duration(lang: Lang, seconds: f64) -> String {
     let seconds = seconds.round() as u64;
-    let (minutes, hours) = (seconds / 60, seconds / 3600);
+    let minutes = seconds / 60;
+    let hours = seconds / 3600;
     match seconds {
         0..60 => say!(lang, "duration_seconds", seconds = seconds),
         60..600 => say!(lang, "duration_minutes_seconds", minutes = minutes, seconds = seconds % 60),

@@ -213,7 +213,8 @@ impl Picture {
             let name = text::ending(&line.name, 42);
             let width = name.width() as f64 * LETTER + 28.0;
             if x > LEFT && x + width > WIDTH {
-                (x, y) = (LEFT, y + ROW + 2.0);
+                x = LEFT;
+                y = y + ROW + 2.0;
             }
             self.add(format!(r#"<circle cx="{:.1}" cy="{}" r="4" fill="{}"/>"#, x + 4.0, y - 4.0, hex(line.colour)));
             self.text([x + 13.0, y], "start", INK, &name);

@@ -9,7 +9,8 @@ use crate::core::error::Cause;
 
 /// Each key, with the values that its message mentions.
 fn messages(lang: Lang) -> BTreeMap<String, BTreeSet<String>> {
-    let (start, variable) = (Regex::new(r"^(\w+) =").unwrap(), Regex::new(r"\{ \$(\w+)").unwrap());
+    let start = Regex::new(r"^(\w+) =").unwrap();
+    let variable = Regex::new(r"\{ \$(\w+)").unwrap();
     let mut messages = BTreeMap::<_, BTreeSet<_>>::new();
     for source in lang.sources() {
         assert!(FluentResource::try_new(source.to_owned()).is_ok(), "syntax error near {:?}", source.lines().next());
@@ -29,7 +30,8 @@ fn messages(lang: Lang) -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn both_languages_have_the_same_keys_and_values() {
-    let (english, chinese) = (messages(Lang::English), messages(Lang::Chinese));
+    let english = messages(Lang::English);
+    let chinese = messages(Lang::Chinese);
     let differing: Vec<_> =
         english.keys().chain(chinese.keys()).filter(|key| english.get(*key) != chinese.get(*key)).collect();
     assert!(english.len() > 100 && differing.is_empty(), "{differing:?}");

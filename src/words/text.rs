@@ -16,6 +16,7 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
+/// The side of its column that a text is aligned to.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Side {
     Left,

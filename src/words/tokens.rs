@@ -34,7 +34,9 @@ pub fn visible(bytes: &[u8]) -> String {
                 None => shown.push(character),
             }
         }
-        chunk.invalid().iter().for_each(|byte| write!(shown, "\\x{byte:02X}").unwrap_or_default());
+        for byte in chunk.invalid() {
+            write!(shown, "\\x{byte:02X}").ok();
+        }
     }
     shown
 }

@@ -13,6 +13,7 @@ const TIE: f64 = 0.005;
 pub const SUMMARY_COLUMNS: [&str; 6] =
     ["column_vocabulary", "compare_size", "compare_tokens", "compare_compression", "compare_unknown", "compare_used"];
 
+/// What the cells of a table of usage show.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Figure {
     #[default]
@@ -114,7 +115,8 @@ impl<'a> OnCorpus<'a> {
     pub fn notes(&self, lang: Lang) -> Vec<String> {
         let mut notes = Vec::new();
         for (tokenizer, measured) in &self.all {
-            let (name, corpus) = (&tokenizer.name, &self.name);
+            let name = &tokenizer.name;
+            let corpus = &self.name;
             match measured.exposure {
                 Exposure::Unseen => {}
                 Exposure::Flattered => notes.push(say!(lang, "compare_flattered", name = name, corpus = corpus)),
@@ -133,7 +135,8 @@ impl<'a> OnCorpus<'a> {
     }
 
     pub fn summary_row(&self, lang: Lang, index: usize) -> Vec<String> {
-        let (tokenizer, usage) = (self.all[index].0, self.usage(index));
+        let tokenizer = self.all[index].0;
+        let usage = self.usage(index);
         vec![
             tokenizer.name.clone(),
             numbers::count(tokenizer.size() as u64),

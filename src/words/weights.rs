@@ -36,7 +36,8 @@ pub fn change(change: Option<Change>) -> String {
 }
 
 pub fn total(lang: Lang, statistics: &Statistics) -> String {
-    let (model, total) = (&statistics.model, statistics.total());
+    let model = &statistics.model;
+    let total = statistics.total();
     say!(
         lang,
         "weights_total",

@@ -22,7 +22,8 @@ pub struct Asker<'a> {
     pub(super) calls: Vec<Call>,
 }
 
-enum Whereabouts {
+/// Where the files of a query are.
+enum Machines {
     Here,
     Host(String),
     /// On several machines. The error names a path that is apart from the first host.
@@ -35,13 +36,13 @@ impl<'a> Asker<'a> {
     }
 
     pub(super) fn ask<Q: Query>(&mut self, query: &Q) -> Result<Q::Answer> {
-        match whereabouts(&paths_in(query)) {
-            Whereabouts::Here => query.answer(self.workspace, self.job),
-            Whereabouts::Host(host) => {
+        match machines_of(&paths_in(query)) {
+            Machines::Here => query.answer(self.workspace, self.job),
+            Machines::Host(host) => {
                 query.prepare_host(self, &host)?;
                 self.ask_at(&host, query)
             }
-            Whereabouts::Spread(error) => query.answer_from_parts(self).unwrap_or(Err(error)),
+            Machines::Spread(error) => query.answer_from_parts(self).unwrap_or(Err(error)),
         }
     }
 
@@ -107,8 +108,8 @@ fn paths_in<Q: Query>(query: &Q) -> Vec<PathBuf> {
 }
 
 /// A bare name that is no file here goes along with the others: it may be that of a repository, or of a Python.
-fn whereabouts(paths: &[PathBuf]) -> Whereabouts {
-    let Some(host) = paths.iter().find_map(|path| remote::host_to_ask(path)) else { return Whereabouts::Here };
+fn machines_of(paths: &[PathBuf]) -> Machines {
+    let Some(host) = paths.iter().find_map(|path| remote::host_to_ask(path)) else { return Machines::Here };
     let is_apart = |path: &Path| match remote::host_to_ask(path) {
         Some(other) => other != host,
         None if path.as_os_str().is_empty() => false,
@@ -119,7 +120,7 @@ fn whereabouts(paths: &[PathBuf]) -> Whereabouts {
         }
     };
     match paths.iter().find(|path| is_apart(path)) {
-        Some(path) => Whereabouts::Spread(Cause::OtherMachine { host: host.to_owned() }.at(path)),
-        None => Whereabouts::Host(host.to_owned()),
+        Some(path) => Machines::Spread(Cause::OtherMachine { host: host.to_owned() }.at(path)),
+        None => Machines::Host(host.to_owned()),
     }
 }

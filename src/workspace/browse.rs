@@ -27,7 +27,7 @@ impl Query for SshHosts {
 pub struct Listing(pub PathBuf);
 
 #[derive(Serialize, Deserialize)]
-pub struct Listed {
+pub struct FolderContents {
     /// In full.
     pub folder: PathBuf,
     pub parent: Option<PathBuf>,
@@ -45,9 +45,9 @@ pub struct ListedEntry {
 }
 
 impl Query for Listing {
-    type Answer = Listed;
+    type Answer = FolderContents;
 
-    fn answer(&self, _: &Workspace, _: &Job) -> Result<Listed> {
+    fn answer(&self, _: &Workspace, _: &Job) -> Result<FolderContents> {
         let folder = files::absolute(&self.0);
         let mut entries = Vec::new();
         for entry in files::list(&folder)? {
@@ -58,6 +58,6 @@ impl Query for Listing {
         entries.sort_by_cached_key(|entry| (entry.name.starts_with('.'), !entry.is_folder, entry.name.to_lowercase()));
         let left_out = entries.len().saturating_sub(MOST_LISTED);
         entries.truncate(MOST_LISTED);
-        Ok(Listed { parent: folder.parent().map(PathBuf::from), folder, entries, left_out })
+        Ok(FolderContents { parent: folder.parent().map(PathBuf::from), folder, entries, left_out })
     }
 }

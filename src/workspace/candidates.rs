@@ -19,6 +19,7 @@ pub struct Candidates {
     pub pointers: Pointers,
 }
 
+/// All that the Trials tab shows of a run.
 #[derive(Serialize, Deserialize)]
 pub struct Choice {
     /// By step, each copy after the checkpoint of its step.

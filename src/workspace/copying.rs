@@ -11,15 +11,15 @@ use super::{CheckpointId, Query, Selection, Workspace, remote};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, Stamp};
 use crate::core::job::Job;
+use crate::core::names::{TRAINER_STATE, is_for_resuming};
 use crate::core::run::{Checkpoint, Run};
 use crate::core::transfer::{self, Partial};
 
 const SHORTEST_PART: u64 = 128 << 10;
 /// The window's other questions wait behind a part, so one should take about this long, whatever the line.
 const TIME_FOR_A_PART: Duration = Duration::from_millis(400);
-/// How the names begin of what a `Trainer` saves beside the model, for resuming only.
-const TRAINING_STATE: [&str; 7] =
-    ["optimizer", "scheduler.pt", "rng_state", "scaler.pt", "global_step", "trainer_state.json", "training_args.bin"];
+/// What a `Trainer` notes about the training beside the model. Running the model needs neither.
+const TRAINING_RECORDS: [&str; 2] = [TRAINER_STATE, "training_args.bin"];
 
 /// The files of a checkpoint's model. Without a checkpoint, it is the newest whose save has finished.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,9 +60,8 @@ impl Query for ModelFiles {
         for file in &checkpoint.files {
             let path = checkpoint.path.join(&file.name);
             let Some(name) = transfer::name_within(&checkpoint.model_folder, &path) else { continue };
-            if !TRAINING_STATE.iter().any(|start| name.starts_with(start))
-                && let Some(stamp) = Stamp::of(&path)
-            {
+            let is_of_training = is_for_resuming(&name) || TRAINING_RECORDS.iter().any(|start| name.starts_with(start));
+            if !is_of_training && let Some(stamp) = Stamp::of(&path) {
                 model_files.push(ModelFile { name, path, stamp });
             }
         }
@@ -140,7 +139,7 @@ impl Workspace {
         Ok(Copied { manifest, folder })
     }
 
-    /// Gives whether some of it was there before.
+    /// Fetches what is still missing of the file, and gives whether an earlier attempt had left a part.
     fn fetch(&self, file: &ModelFile, partial: &Partial, job: &Job) -> Result<bool> {
         let (mut copy, path, mut offset) = partial.resume(&file.name)?;
         let was_resumed = offset > 0;
@@ -164,7 +163,7 @@ impl Workspace {
         Ok(was_resumed)
     }
 
-    /// A copy that is not is discarded.
+    /// Whether the copy has the original's checksum. One that does not is discarded.
     fn is_intact(&self, file: &ModelFile, partial: &Partial, job: &Job) -> Result<bool> {
         let (_, copy, _) = partial.resume(&file.name)?;
         let is_same = self.ask(&Checksum(file.path.clone()), job)? == transfer::sha256(&copy, job)?;

@@ -64,7 +64,9 @@ impl Query for Differences {
 
 impl Comparison {
     fn of(all: <Configs as Query>::Answer) -> Self {
-        let (mut readable, mut unreadable, mut configs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut readable = Vec::new();
+        let mut unreadable = Vec::new();
+        let mut configs = Vec::new();
         for (compared, config) in all {
             match config {
                 Ok(config) => {

@@ -96,7 +96,8 @@ impl Query for LogSearch {
 
     fn answer(&self, _: &Workspace, job: &Job) -> Result<Self::Answer> {
         for log in &self.logs {
-            let (text, output_dir) = (LogText::open(&log.path)?, log.run.as_deref());
+            let text = LogText::open(&log.path)?;
+            let output_dir = log.run.as_deref();
             let found = match &self.sought {
                 Sought::Text { words, from, direction, folds_bars } => {
                     text.find_text(words, *from, *direction, *folds_bars, job)?

@@ -40,7 +40,7 @@ pub mod weights;
 mod wire;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use asker::Asker;
 pub use freshness::{Freshness, Wake};
@@ -54,6 +54,7 @@ use crate::core::episodes::Dataset;
 use crate::core::error::Result;
 use crate::core::flags::Viewings;
 use crate::core::job::Job;
+use crate::core::lock::locked;
 use crate::core::notes::NotesStore;
 use crate::core::places::Places;
 use crate::core::reads;
@@ -153,9 +154,4 @@ impl Workspace {
     fn places(&self) -> &Places {
         &self.0.places
     }
-}
-
-/// What is kept here is whole after every statement, so a panic elsewhere does not spoil it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

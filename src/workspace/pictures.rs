@@ -153,7 +153,9 @@ impl Workspace {
     pub fn feeds(&self, playable: &Playable, recording: &Recording, cursor: usize, wake: &Wake) -> Vec<Feed> {
         let mut feeds = Vec::new();
         for camera in &recording.cameras {
-            let (workspace, playable, camera) = (self.clone(), playable.clone(), camera.name.clone());
+            let workspace = self.clone();
+            let playable = playable.clone();
+            let camera = camera.name.clone();
             let length = recording.length;
             let open = move || -> Result<Box<dyn Film>> {
                 if remote::host_to_ask(playable.path()).is_some() {
@@ -161,7 +163,8 @@ impl Workspace {
                 }
                 Ok(Box::new(LocalFilm { reel: workspace.reel(&playable, &camera)?, ffmpeg: workspace.ffmpeg() }))
             };
-            let (budget, wake) = (PICTURE_BYTES / recording.cameras.len(), wake.clone());
+            let budget = PICTURE_BYTES / recording.cameras.len();
+            let wake = wake.clone();
             feeds.push(Feed::start(open, cursor, budget, move || wake()));
         }
         feeds

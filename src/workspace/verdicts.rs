@@ -20,6 +20,7 @@ pub struct Pointers {
     pub logs: Vec<PathBuf>,
 }
 
+/// The checkpoints to judge.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Which {
     All,
@@ -54,7 +55,9 @@ impl Query for Verdicts {
         let (metrics, log_reads) = reads::record(|| workspace.metrics(&run, &self.pointers.logs, job));
         job.check_cancelled()?;
         reads::depend_on_summary(check::summary_of_metrics(&run, &metrics), log_reads, {
-            let (workspace, run, logs) = (workspace.clone(), run.clone(), self.pointers.logs.clone());
+            let workspace = workspace.clone();
+            let run = run.clone();
+            let logs = self.pointers.logs.clone();
             move || summary(&workspace, &run, &logs)
         });
         judge(

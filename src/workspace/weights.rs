@@ -143,7 +143,8 @@ impl Query for HistoryOf {
 
     fn answer(&self, workspace: &Workspace, job: &Job) -> Result<HeatMap> {
         let run = workspace.run(&self.run)?;
-        let (mut checkpoints, mut models) = (Vec::new(), Vec::new());
+        let mut checkpoints = Vec::new();
+        let mut models = Vec::new();
         for checkpoint in &run.checkpoints {
             job.check_cancelled()?;
             if let Ok(model) = model_of(checkpoint, self.averaged) {

@@ -48,6 +48,7 @@ impl Event {
     }
 }
 
+/// One event of one run that the user should be told of.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Alert {
     pub name: String,
@@ -307,7 +308,8 @@ mod tests {
         let endings =
             [(Finished, "finished"), (Crashed, "crashed"), (Interrupted, "interrupted"), (Stalled, "stalled")];
         for (activity, code) in endings {
-            let (ended, with_last_words) = (status(activity, 20, 1010), status(activity, 20, 1012));
+            let ended = status(activity, 20, 1010);
+            let with_last_words = status(activity, 20, 1012);
             assert_eq!(told(present(), &[status(Training, 10, 990), ended.clone(), with_last_words]), [code]);
             // Also where the disk's clock is ahead of ours.
             assert!(told(present(), &[ended]).is_empty());
@@ -360,7 +362,8 @@ mod tests {
             Report { findings: vec![issue.warning("/runs/act")], ..Report::default() }
         };
         let count = |activity, reports: &[Report]| {
-            let (mut lookout, status) = (present(), status(activity, 100, 1001));
+            let mut lookout = present();
+            let status = status(activity, 100, 1001);
             reports.iter().map(|report| lookout.look(&run(), Some(&status), Some(report)).len()).sum::<usize>()
         };
         assert_eq!(count(Training, &[Report::default(), report(20), Report::default(), report(10)]), 1);

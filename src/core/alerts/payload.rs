@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 /// From Discord's message flags: no previews of links.
 const SUPPRESS_EMBEDS: u32 = 4;
 
+/// Who receives a webhook, which decides the form of the message.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Service {

@@ -147,7 +147,8 @@ mod tests {
         std::thread::spawn(move || {
             for answer in answers {
                 let (mut stream, _) = listener.accept().unwrap();
-                let (mut request, mut byte) = (Vec::new(), [0]);
+                let mut request = Vec::new();
+                let mut byte = [0];
                 while !request.ends_with(b"}") && stream.read_exact(&mut byte).is_ok() {
                     request.extend(byte);
                 }

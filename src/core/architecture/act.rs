@@ -22,7 +22,8 @@ pub fn build(settings: Settings<'_>) -> Option<Blueprint> {
     let width = settings.size("dim_model")?;
     let transformer =
         Transformer { width, hidden: settings.size("dim_feedforward")?, norms_first: settings.flag("pre_norm")? };
-    let (chunk, latent) = (settings.size("chunk_size")?, settings.size("latent_dim")?);
+    let chunk = settings.size("chunk_size")?;
+    let latent = settings.size("latent_dim")?;
     let action = settings.action_width()?;
 
     if settings.flag("use_vae")? {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+/// The tensors that a config builds, by their names.
 #[derive(Debug, Default)]
 pub struct Blueprint {
     pub parts: BTreeMap<String, Part>,
@@ -12,6 +13,7 @@ pub struct Blueprint {
     pub(super) switched: &'static [&'static str],
 }
 
+/// One tensor of a blueprint.
 #[derive(Debug)]
 pub struct Part {
     pub shape: Vec<u64>,

@@ -96,11 +96,13 @@ impl Decoder {
     }
 
     fn add_llama_like(&mut self, config: &Json, kind: &str, width: u64) -> Option<()> {
-        let (heads, inner) = (size(&config["num_attention_heads"])?, size(&config["intermediate_size"])?);
+        let heads = size(&config["num_attention_heads"])?;
+        let inner = size(&config["intermediate_size"])?;
         let shared_heads = size(&config["num_key_value_heads"]).or((kind == "llama").then_some(heads))?;
         let has_own_default = kind == "qwen3" || kind.starts_with("gemma");
         let head_width = size(&config["head_dim"]).or((!has_own_default).then_some(width / heads))?;
-        let (queries, keys) = (heads * head_width, shared_heads * head_width);
+        let queries = heads * head_width;
+        let keys = shared_heads * head_width;
         let is_set = |key: &str| config[key].flag() == Some(true);
         let attention_bias = is_set("attention_bias") && !matches!(kind, "mistral" | "qwen2" | "phi3");
         let mlp_bias = is_set("mlp_bias") && matches!(kind, "llama" | "smollm3");

@@ -55,7 +55,8 @@ fn seen_size(settings: Settings<'_>, image: &[u64]) -> Option<Vec<u64>> {
 fn add_unet(model: &mut Blueprint, settings: Settings<'_>, observed: u64) -> Option<()> {
     // `torch.compile` wraps the module, so its name is part of the saved names.
     let root = if settings.is_on("compile_model") { "diffusion.unet._orig_mod" } else { "diffusion.unet" };
-    let (step, action) = (settings.size("diffusion_step_embed_dim")?, settings.action_width()?);
+    let step = settings.size("diffusion_step_embed_dim")?;
+    let action = settings.action_width()?;
     let unet = Unet {
         kernel: settings.size("kernel_size")?,
         condition: step + observed,

@@ -85,7 +85,8 @@ fn is_in_further_layer(model: &Blueprint, stored: &Shapes, name: &str) -> bool {
     for (at, segment) in segments.iter().enumerate() {
         let Some(before) = segment.parse::<u64>().ok().and_then(|index| index.checked_sub(1)) else { continue };
         let list = segments[..at].join(".");
-        let (own, previous) = (format!("{list}.{segment}."), format!("{list}.{before}."));
+        let own = format!("{list}.{segment}.");
+        let previous = format!("{list}.{before}.");
         let under = |prefix: &str| -> Vec<&str> {
             model.parts.range(prefix.to_owned()..).map_while(|(name, _)| name.strip_prefix(prefix)).collect()
         };

@@ -46,7 +46,9 @@ pub fn build(settings: Settings<'_>, stored: &Shapes) -> Option<Blueprint> {
     vlm.add_to(&mut model, layers);
     if settings.is_on("load_vlm_weights") && settings.is_on("train_expert_only") {
         // Each load starts from the published model, which training left as it was.
-        model.parts.values_mut().for_each(|part| part.is_optional = true);
+        for part in model.parts.values_mut() {
+            part.is_optional = true;
+        }
     }
 
     let multiplier = settings.real("expert_width_multiplier").filter(|multiplier| *multiplier <= 64.0)?;

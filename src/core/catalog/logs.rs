@@ -45,7 +45,8 @@ impl Logs {
     }
 
     pub fn of(&mut self, path: &Path) -> Option<&Log> {
-        let (log, stamp) = (self.known.entry(path.to_owned()).or_default(), Stamp::of(path)?);
+        let log = self.known.entry(path.to_owned()).or_default();
+        let stamp = Stamp::of(path)?;
         if log.stamp != Some(stamp) {
             if log.stamp.is_some_and(|before| before.size >= stamp.size) {
                 *log = Log::default();

@@ -31,19 +31,20 @@ pub fn find(run: &Run, attached: &[PathBuf], places: &Places, logs: &mut Logs) -
     );
     sources.extend(in_trackio(run, places));
     for path in files_under(&run.path.join("wandb"), 3) {
-        let is_console = path.ends_with("files/output.log");
-        sources.extend(
-            Kind::of(&path)
-                .or(is_console.then_some(Kind::Console))
-                .map(|kind| Located { chain: "wandb".into(), ..Located::new(kind, path) }),
-        );
+        let kind = match Kind::of(&path) {
+            Some(kind) => kind,
+            None if path.ends_with("files/output.log") => Kind::Console,
+            None => continue,
+        };
+        sources.push(Located { chain: "wandb".into(), ..Located::new(kind, path) });
     }
     sources.extend(event_files(run));
-    let states =
-        run.checkpoints.iter().map(|saved| saved.path.join(TRAINER_STATE)).chain([run.path.join(TRAINER_STATE)]);
-    sources.extend(
-        states.rev().filter(|_| run.layout == Layout::Trainer).find(|path| path.is_a_file()).map(|path| named(&path)),
-    );
+    if run.layout == Layout::Trainer {
+        let folders = run.checkpoints.iter().map(|saved| &saved.path).chain([&run.path]);
+        if let Some(newest) = folders.rev().map(|folder| folder.join(TRAINER_STATE)).find(|path| path.is_a_file()) {
+            sources.push(named(&newest));
+        }
+    }
     sources.extend(console_logs(run, logs));
     let streams: Vec<_> = sources.iter().filter_map(|source| error_stream(source, logs)).collect();
     sources.extend(streams);
@@ -84,10 +85,8 @@ fn event_files(run: &Run) -> Vec<Located> {
 }
 
 fn console_logs(run: &Run, logs: &mut Logs) -> Vec<Located> {
-    let (config, console) = (run.newest_config(), |path: PathBuf, run: Option<String>| Located {
-        run,
-        ..Located::new(Kind::Console, path)
-    });
+    let config = run.newest_config();
+    let console = |path: PathBuf, run: Option<String>| Located { run, ..Located::new(Kind::Console, path) };
     let own_folder = |folders: &[String]| {
         let is_own = |folder: &&String| {
             let folder = written::path(folder);

@@ -24,6 +24,7 @@ pub enum Activity {
     Stalled,
 }
 
+/// A run's progress and condition at one moment.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Status {
     pub step: Option<u64>,
@@ -173,7 +174,8 @@ fn may_be_simulating(run: &Run, metrics: &Metrics) -> bool {
 
 fn logged_pace(metrics: &Metrics) -> Option<Pace> {
     let (_, loss) = metrics.loss()?;
-    let (last, launch) = (loss.last()?, loss.resumes.last().map_or(0, |(step, _)| *step));
+    let last = loss.last()?;
+    let launch = loss.resumes.last().map_or(0, |(step, _)| *step);
     // The console's clock has whole seconds, so a fast run needs more points.
     let is_recent = |(index, point): &(usize, Point)| {
         point.step >= launch && (*index <= RECENT || (last.time - point.time < 30.0 && *index < 5000))

@@ -20,6 +20,7 @@ pub const SEARCH_DEPTH: usize = 8;
 /// Large trees that never hold a run.
 const SKIPPED: [&str; 5] = ["node_modules", "site-packages", "__pycache__", "blobs", "wandb"];
 
+/// What is reported to whoever follows a folder.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum Change {
     Found(Arc<Run>),
@@ -95,14 +96,15 @@ impl Catalog {
         let mut found =
             if is_saved(&self.root) { BTreeMap::new() } else { self.finder.find(&self.root, &with_logs, &saved) };
         found.retain(|path, _| !is_saved(path));
-        self.unsaved
-            .keys()
-            .filter(|path| !found.contains_key(*path) && !is_saved(path))
-            .for_each(|path| report(Change::Removed(path.clone())));
+        for path in self.unsaved.keys().filter(|path| !found.contains_key(*path) && !is_saved(path)) {
+            report(Change::Removed(path.clone()));
+        }
         let before = std::mem::take(&mut self.unsaved);
         for (path, run) in found {
             let run = Arc::new(run);
-            (before.get(&path) != Some(&run)).then(|| report(Change::Found(run.clone())));
+            if before.get(&path) != Some(&run) {
+                report(Change::Found(run.clone()));
+            }
             self.unsaved.insert(path, run);
         }
     }
@@ -193,7 +195,9 @@ impl Catalog {
         let present: HashSet<&Path> = children.iter().map(|entry| entry.path.as_path()).collect();
         let is_gone = |known: &&PathBuf| known.parent() == Some(&path) && !present.contains(known.as_path());
         let gone: Vec<_> = self.below(&path).filter(is_gone).cloned().collect();
-        gone.iter().for_each(|child| self.forget(child, report));
+        for child in &gone {
+            self.forget(child, report);
+        }
 
         let layout = |folder: &Folder| folder.run.as_ref().map(|run| run.layout);
         let before = self.folders.get(&path).map(layout);

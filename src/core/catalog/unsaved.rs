@@ -84,7 +84,9 @@ impl Unsaved {
                     } else {
                         Some(files::absolute(&folder.join(written::path(output)))).filter(|run| run.starts_with(root))
                     };
-                    expected.into_iter().for_each(|run| note(run, &path, None));
+                    if let Some(run) = expected {
+                        note(run, &path, None);
+                    }
                 }
                 if log.output_dirs.is_empty() && is_inside {
                     note(path.clone(), &path, None);
@@ -111,7 +113,9 @@ impl Unsaved {
                 } else {
                     under_root(output).filter(|_| *is_recent)
                 };
-                if let Some(run) = expected.filter(|_| !is_saved(output)) {
+                if let Some(run) = expected
+                    && !is_saved(output)
+                {
                     note(run, &database, Some(config.clone()));
                 }
             }
@@ -122,7 +126,8 @@ impl Unsaved {
     fn configs(&mut self, database: &Path) -> &Configs {
         let (stamps, configs) = self.databases.entry(database.to_owned()).or_default();
         let now = trackio::stamps(database);
-        if std::mem::replace(stamps, now) != now {
+        if *stamps != now {
+            *stamps = now;
             *configs = stored_configs(database);
         }
         configs

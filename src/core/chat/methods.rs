@@ -109,9 +109,10 @@ fn words(text: &str, most: usize, from_end: bool) -> Vec<&str> {
         if rest.is_empty() {
             return words;
         }
-        let cut = match from_end {
-            true => rest.rsplit_once(is_space).map(|(before, word)| (word, before)),
-            false => rest.split_once(is_space),
+        let cut = if from_end {
+            rest.rsplit_once(is_space).map(|(before, word)| (word, before))
+        } else {
+            rest.split_once(is_space)
         };
         let (word, others) = cut.filter(|_| words.len() < most).unwrap_or((rest, ""));
         words.push(word);

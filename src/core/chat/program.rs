@@ -65,7 +65,8 @@ impl Program {
         let run = || {
             let mut jinja = ENVIRONMENT.clone();
             jinja.set_fuel(Some(fuel));
-            let (mut marked, blocks) = (String::new(), BTreeMap::new());
+            let mut marked = String::new();
+            let blocks = BTreeMap::new();
             let instructions = &self.0.borrow_dependent().instructions;
             let mut out = machinery::make_string_output(&mut marked);
             let outcome = machinery::eval(&jinja, instructions, variables, &blocks, &mut out, AutoEscape::None);
@@ -115,7 +116,9 @@ fn syntax() -> Result<SyntaxConfig, Error> {
 fn prepare(source: &str) -> Result<String, Error> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let mut prepared = String::new();
-    let (mut copied, mut tag_tokens, mut branches) = (0, 0, 0);
+    let mut copied = 0;
+    let mut tag_tokens = 0;
+    let mut branches = 0;
     // The parser says what is wrong with a template that cannot be cut into tokens, and where.
     for (token, span) in machinery::tokenize(&source, false, syntax()?).map_while(Result::ok) {
         let is_tag_name = tag_tokens == 1;

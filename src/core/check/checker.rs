@@ -52,7 +52,8 @@ impl Checker {
     /// Judges the requested checkpoints in step order. At [`Depth::Values`], reads every weight not yet scanned.
     /// A damaged file is a finding; the only error is cancellation.
     pub fn check(&self, request: &Request<'_>, job: &Job) -> Result<Report> {
-        let (run, recalled) = (request.run, self.memory.recall(&request.run.path));
+        let run = request.run;
+        let recalled = self.memory.recall(&request.run.path);
         let dependencies = Dependencies::new(request, &self.outlines, &self.audits, job);
         let cases = cases(&dependencies);
         let recall = |case: &Case<'_>| {
@@ -105,7 +106,8 @@ impl Checker {
                 job.check_cancelled()?;
             }
         }
-        let (mut judged, mut outside) = (Vec::new(), Reads::default());
+        let mut judged = Vec::new();
+        let mut outside = Reads::default();
         // Only the facts of one case are kept, so memory does not grow with the number of checkpoints.
         let mut at_hand = HashMap::<&Path, Facts<'_>>::new();
         for case in cases {
@@ -162,7 +164,8 @@ fn cases<'a>(dependencies: &Dependencies<'a>) -> Vec<Case<'a>> {
     let mut fingerprints = HashMap::new();
     let mut cases = Vec::new();
     for &checkpoint in &asked {
-        let (neighbours, for_growth) = (witnesses::neighbours(run, checkpoint), witnesses::for_growth(run, checkpoint));
+        let neighbours = witnesses::neighbours(run, checkpoint);
+        let for_growth = witnesses::for_growth(run, checkpoint);
         let mut key = common.clone();
         for other in neighbours.iter().chain(&for_growth).copied().chain([checkpoint]) {
             fingerprints.entry(&other.path).or_insert_with(|| fingerprint(other)).hash(&mut key);
@@ -183,7 +186,8 @@ fn fingerprint(checkpoint: &Checkpoint) -> u64 {
 
 /// All that every verdict of a request depends on, apart from files.
 fn common_key(dependencies: &Dependencies<'_>) -> DefaultHasher {
-    let (request, config) = (dependencies.request, dependencies.config());
+    let request = dependencies.request;
+    let config = dependencies.config();
     let mut hasher = DefaultHasher::new();
     (request.dataset, request.tokenizer, request.loss.is_some_and(|loss| loss.has_resumes)).hash(&mut hasher);
     (&config["dataset"], &config["output_dir"]).hash(&mut hasher);

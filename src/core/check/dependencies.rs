@@ -75,7 +75,8 @@ impl<'a> Dependencies<'a> {
 
     /// Nothing for a run that names none.
     pub fn dataset(&self) -> Option<&DatasetAvailability<Arc<Dataset>>> {
-        let (Request { run, dataset: pointed, places, .. }, config) = (self.request, self.config());
+        let Request { run, dataset: pointed, places, .. } = self.request;
+        let config = self.config();
         let find = || {
             if let Some(root) = pointed.and_then(episodes::root_of) {
                 return Some(self.outlines.of(&root).into());
@@ -106,8 +107,8 @@ impl<'a> Dependencies<'a> {
     /// With the tolerance of a checkpoint's `train_config.json`. Nothing without a dataset, once the job is cancelled,
     /// or if the frames may not be read and have not been before.
     pub fn audit(&self, train: &Json) -> Option<Arc<Audit>> {
-        let (dataset, tolerance) =
-            (self.dataset()?.found()?, train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE));
+        let dataset = self.dataset()?.found()?;
+        let tolerance = train["tolerance_s"].real().unwrap_or(episodes::TOLERANCE);
         let mut audited = self.audited.borrow_mut();
         let read = || match self.request.depth {
             Depth::Headers => self.audits.known(dataset, tolerance),
@@ -159,7 +160,8 @@ impl<'a> Dependencies<'a> {
     }
 
     fn base_for_peft(&self, name: &str, train: &Json, cached: Option<PathBuf>) -> DatasetAvailability<Arc<Model>> {
-        let (run, elsewhere) = (self.request.run, || DatasetAvailability::Elsewhere(name.to_owned()));
+        let run = self.request.run;
+        let elsewhere = || DatasetAvailability::Elsewhere(name.to_owned());
         let as_trained = as_in_training(run, train, name);
         // A lone adapter does not tell where its training was started.
         let mut around = run.path.ancestors().skip(1).take(FOLDERS_AROUND).map(|folder| folder.join(name));

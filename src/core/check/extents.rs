@@ -90,7 +90,9 @@ impl Extents {
 fn with_companions(file: &Path) -> Vec<PathBuf> {
     let mut paths = vec![file.to_owned()];
     paths.extend(SETTINGS.map(|name| file.with_file_name(name)));
-    if let Some(folder) = file.parent().filter(|_| !file.ends_with("tokenizer.json")) {
+    if let Some(folder) = file.parent()
+        && !file.ends_with("tokenizer.json")
+    {
         for entry in files::list(folder).unwrap_or_default() {
             let name = entry.name.to_lowercase();
             if !paths.contains(&entry.path) && HALVES.iter().chain(&SETTINGS).any(|ending| name.ends_with(ending)) {
@@ -112,8 +114,8 @@ fn measure(file: &Path) -> Result<Extent> {
 
     let tokens = tokenizer.tokens();
     let rows = |counts: fn(&&Token) -> bool| tokens.iter().rfind(counts).map_or(0, |token| u64::from(token.id) + 1);
-    let (mut all_rows, mut ordinary_rows) =
-        (rows(|token| token.spelling != WITHOUT_ROW), rows(|token| !token.is_special));
+    let mut all_rows = rows(|token| token.spelling != WITHOUT_ROW);
+    let mut ordinary_rows = rows(|token| !token.is_special);
     let added = added_by_config(&config);
     for (token, is_special) in added.iter().filter(|(token, _)| token.text != WITHOUT_ROW) {
         all_rows = all_rows.max(token.id + 1);

@@ -297,7 +297,7 @@ impl<'a> Deref for Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// The neighbours of the same launch, which wrote the same settings and statistics.
+    /// The neighbours of the same launch, which wrote the same settings and statistics. Rules call them siblings.
     pub fn same_launch(&self) -> impl Iterator<Item = &'a Facts<'a>> {
         self.neighbours.iter().copied().filter(|other| is_same_launch(self.train, other.train))
     }

@@ -25,6 +25,7 @@ pub enum Severity {
     Error,
 }
 
+/// One issue in one file, with what it means for running the checkpoint and for resuming it.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Finding {
     pub issue: Issue,

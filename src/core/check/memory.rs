@@ -5,9 +5,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::{Checked, Finding};
+use crate::core::lock::locked;
 use crate::core::reads::{self, Looks, Reads, Superseded};
 
 /// A checkpoint's verdict, with the findings of the whole run if it was the last one that was asked for.
@@ -42,21 +43,17 @@ pub struct Recalled {
 }
 
 impl Memory {
-    fn locked(&self) -> MutexGuard<'_, HashMap<PathBuf, OfRun>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The present work depends on whatever the recalled verdicts have read.
     pub fn recall(&self, run: &Path) -> Recalled {
         let mut recalled = {
-            let mut all = self.locked();
+            let mut all = locked(&self.0);
             let own = all.entry(run.to_owned()).or_default();
             Recalled { groups: own.groups.clone(), scanned: own.scanned.clone() }
         };
         // The disk is asked without the lock, as it may be slow.
         let mut looks = Looks::default();
         let stale: Vec<_> = recalled.groups.extract_if(.., |group| group.outside.has_changed(&mut looks)).collect();
-        if let Some(own) = self.locked().get_mut(run) {
+        if let Some(own) = locked(&self.0).get_mut(run) {
             own.groups.retain(|group| stale.iter().all(|old| !old.outside.has_same_paths(&group.outside)));
         }
         for group in &recalled.groups {
@@ -66,7 +63,7 @@ impl Memory {
     }
 
     pub fn keep(&self, run: &Path, verdicts: Vec<Remembered>, outside: Reads, has_scanned: bool) {
-        let mut all = self.locked();
+        let mut all = locked(&self.0);
         let own = all.entry(run.to_owned()).or_default();
         let place = own.groups.iter().position(|group| group.outside.has_same_paths(&outside)).unwrap_or_else(|| {
             own.groups.push(Group { outside: Arc::new(outside), by_checkpoint: HashMap::new() });
@@ -92,7 +89,7 @@ impl Memory {
     }
 
     pub fn forget(&self, run: &Path) {
-        if let Some(own) = self.locked().remove(run) {
+        if let Some(own) = locked(&self.0).remove(run) {
             own.scanned.raise();
         }
     }

@@ -71,7 +71,8 @@ fn all(facts: &Facts<'_>) -> Vec<Scaling> {
 
 fn in_weights(facts: &Facts<'_>) -> Vec<Scaling> {
     let Some(model) = facts.model().filter(|model| keeps_buffers(facts, model)) else { return Vec::new() };
-    let (policy, mut found) = (facts.trained_policy(), Vec::new());
+    let policy = facts.trained_policy();
+    let mut found = Vec::new();
     for (start, used_for) in BUFFERS {
         let store = Store { file: model.path.clone(), tensors: Some(model.clone()), buffers: Some(start) };
         for (name, feature) in features(policy) {
@@ -90,7 +91,8 @@ fn in_processor(facts: &Facts<'_>, side: Side, uses: &[Use]) -> Vec<Scaling> {
     let Some(step) = facts.step(side, side.normalizer()) else { return Vec::new() };
     let file = facts.in_model(step["state_file"].text().unwrap_or(side.file()));
     let Ok(tensors) = step["state_file"].text().map(|_| Model::open(&file)).transpose() else { return Vec::new() };
-    let (store, listed) = (Store { file, tensors, buffers: None }, step.at("config.features"));
+    let store = Store { file, tensors, buffers: None };
+    let listed = step.at("config.features");
     let mut known: Vec<_> = features(facts.trained_policy()).collect();
     if known.is_empty() {
         known.extend(listed.entries());

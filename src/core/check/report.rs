@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::commands::Invocation;
 use super::{Evidence, Finding, Issue, Unchecked, Verdict};
 
+/// The verdicts on the checkpoints of one run.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     /// In step order.

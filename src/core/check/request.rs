@@ -8,6 +8,7 @@ use crate::core::metrics::{LossAtSave, LossHistory};
 use crate::core::places::Places;
 use crate::core::run::{Checkpoint, Run};
 
+/// Whether a check reads the weights' values.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Depth {
     /// Small files and headers. Of the weights' values and the dataset's frames, only what was scanned before counts.

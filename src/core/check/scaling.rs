@@ -25,6 +25,7 @@ pub enum Use {
     Output,
 }
 
+/// The normalization of one feature at one place in the policy.
 pub struct Scaling {
     pub used_for: Use,
     pub feature: String,

@@ -38,7 +38,8 @@ pub fn neighbours<'a>(run: &'a Run, own: &Checkpoint) -> Vec<&'a Arc<Checkpoint>
 /// The checkpoints 1, 2, 4 and so on before this one, and the first, so that growth long ago still shows.
 pub fn for_growth<'a>(run: &'a Run, own: &Checkpoint) -> Vec<&'a Arc<Checkpoint>> {
     let before = earlier(run, own);
-    let (mut chosen, mut distance) = (Vec::new(), 1);
+    let mut chosen = Vec::new();
+    let mut distance = 1;
     while distance < 2 * before.len() {
         chosen.push(&before[before.len().saturating_sub(distance)]);
         distance *= 2;

@@ -190,7 +190,9 @@ fn launches_in(log: &Path) -> Option<Vec<Launch>> {
     }
     let log_written = clock::seconds(Stamp::of(log)?.modified);
     let bytes = files::read(log, LARGEST_LOG).ok()?;
-    let (mut launches, mut policy, mut begun) = (Vec::new(), None, None);
+    let mut launches = Vec::new();
+    let mut policy = None;
+    let mut begun = None;
     for line in files::text(&bytes).split(['\n', '\r']) {
         if let Some(found) = POLICY_PATH.as_ref()?.captures(line) {
             policy = Some(written::path(&found[1]));

@@ -11,6 +11,7 @@ use crate::core::lines::without_ending;
 /// Small enough that all cores have work, and that Cancel is felt at once.
 pub const BATCH_BYTES: usize = 256 << 10;
 
+/// A reader of one file, which gives its batches in order.
 pub trait Source: Send {
     fn next(&mut self) -> Result<Option<Batch>, Cause>;
 }
@@ -58,13 +59,14 @@ impl Batch {
     }
 
     /// Calls `each` for every document with its line, and gives the bad bytes and the bad rows. A chat is its whole row.
-    /// A decoder that was `transcoded` from has already put a replacement character for each bad byte.
+    /// In a file that was `transcoded` from another encoding, each bad byte has already become a replacement character.
     pub fn documents<E>(
         &self,
         transcoded: bool,
         mut each: impl FnMut(&str, u64) -> Result<(), E>,
     ) -> Result<(Tally, Tally), E> {
-        let (mut bad_bytes, mut bad_rows) = (Tally::default(), self.bad_rows);
+        let mut bad_bytes = Tally::default();
+        let mut bad_rows = self.bad_rows;
         let whole = simdutf8::basic::from_utf8(&self.bytes).ok();
         let mut record = |range: Range<usize>, line: u64| {
             let (bytes, mended);
@@ -83,7 +85,8 @@ impl Batch {
             match text_of(text, name) {
                 Ok(Row::Text(text)) => return each(&text, line),
                 Ok(Row::Null) => {}
-                Ok(Row::Other) | Err(_) => bad_rows.add(u64::from(!text.trim().is_empty()), line),
+                Ok(Row::Other) | Err(_) if text.trim().is_empty() => {}
+                Ok(Row::Other) | Err(_) => bad_rows.add(1, line),
             }
             Ok(())
         };
@@ -95,7 +98,9 @@ impl Batch {
                 start = end + 1;
             }
         }
-        self.records.iter().try_for_each(|(range, line)| record(range.clone(), *line))?;
+        for (range, line) in &self.records {
+            record(range.clone(), *line)?;
+        }
         Ok((bad_bytes, bad_rows))
     }
 }
@@ -127,5 +132,6 @@ fn text_of(json: &str, field: &str) -> Result<Row, JiterError> {
     } else {
         row = value(&mut reader)?;
     }
-    reader.finish().map(|()| row)
+    reader.finish()?;
+    Ok(row)
 }

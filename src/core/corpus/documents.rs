@@ -136,7 +136,9 @@ impl Documents<'_> {
                         visit(&Entry { text: &rendered.text, line, chat: Some(&chat), rendered: Some(&rendered) })?;
                     }
                     Err(error) => {
-                        runaways += usize::from(matches!(error.cause, Cause::TemplateRunaway { .. }));
+                        if matches!(error.cause, Cause::TemplateRunaway { .. }) {
+                            runaways += 1;
+                        }
                         if runaways >= MOST_RUNAWAYS {
                             return Err(error);
                         }

@@ -27,23 +27,31 @@ impl Items {
 
     /// Adds the next item to `batch`; false at the end.
     fn read_item(&mut self, batch: &mut Batch) -> Result<bool, Cause> {
-        let (start, mut line, mut depth, mut in_string, mut escaped) =
-            (batch.bytes.len(), self.line, 0u64, false, false);
+        let start = batch.bytes.len();
+        let mut line = self.line;
+        let mut depth = 0u64;
+        let mut in_string = false;
+        let mut escaped = false;
         loop {
             let buffer = self.reader.fill_buf()?;
-            let (mut used, mut is_whole) = (0, buffer.is_empty());
-            while let Some(&byte) = buffer.get(used).filter(|_| !is_whole) {
+            let mut used = 0;
+            let mut is_whole = buffer.is_empty();
+            while !is_whole && let Some(&byte) = buffer.get(used) {
                 used += 1;
                 self.line += u64::from(byte == b'\n');
                 let has_begun = batch.bytes.len() > start;
                 match byte {
-                    _ if in_string => (in_string, escaped) = (escaped || byte != b'"', !escaped && byte == b'\\'),
+                    _ if escaped => escaped = false,
+                    b'\\' if in_string => escaped = true,
+                    _ if in_string => in_string = byte != b'"',
                     b'[' if self.in_array.is_none() => {
                         self.in_array = Some(true);
                         continue;
                     }
                     b' ' | b'\t' | b'\r' | b'\n' | b',' | b']' if depth == 0 => {
-                        self.in_array = if byte == b']' { Some(false) } else { self.in_array };
+                        if byte == b']' {
+                            self.in_array = Some(false);
+                        }
                         is_whole = has_begun;
                         continue;
                     }
@@ -53,7 +61,8 @@ impl Items {
                     _ => {}
                 }
                 if !has_begun {
-                    (line, self.in_array) = (self.line, self.in_array.or(Some(false)));
+                    line = self.line;
+                    self.in_array = self.in_array.or(Some(false));
                 }
                 batch.bytes.push(byte);
             }
@@ -62,8 +71,11 @@ impl Items {
             if item.len() as u64 > RECORD_LIMIT {
                 return Err(too_long(line));
             } else if is_whole {
-                batch.records.extend((!item.is_empty()).then_some((item.clone(), line)));
-                return Ok(!item.is_empty());
+                if item.is_empty() {
+                    return Ok(false);
+                }
+                batch.records.push((item, line));
+                return Ok(true);
             }
         }
     }
@@ -96,16 +108,18 @@ fn text_length(value: &Json) -> usize {
 }
 
 pub fn fields(head: &[u8], by_line: bool) -> Fields {
-    let mut batch = Batch {
-        first_line: by_line.then_some(1),
-        bytes: if by_line { head.to_vec() } else { Vec::new() },
-        ..Batch::default()
-    };
-    let mut items = Items::new(Box::new(Cursor::new(head.to_vec())), None);
-    while !by_line && items.read_item(&mut batch) == Ok(true) {}
+    let mut batch = Batch::default();
+    if by_line {
+        batch.first_line = Some(1);
+        batch.bytes = head.to_vec();
+    } else {
+        let mut items = Items::new(Box::new(Cursor::new(head.to_vec())), None);
+        while items.read_item(&mut batch) == Ok(true) {}
+    }
     let mut candidates: Option<Candidates> = None;
     let mut has_whole_row = false;
-    let (mut flat_length, mut nested_lengths) = (0, BTreeMap::<_, usize>::new());
+    let mut flat_length = 0;
+    let mut nested_lengths = BTreeMap::<_, usize>::new();
     let note = |row: &str, _| {
         let Ok(row) = Json::parse(row) else { return Ok(()) };
         has_whole_row = true;

@@ -26,7 +26,9 @@ impl Lengths {
     }
 
     pub fn absorb(&mut self, other: &Self) {
-        other.iter().for_each(|(length, times)| self.add(length, times));
+        for (length, times) in other.iter() {
+            self.add(length, times);
+        }
     }
 
     /// Each length that occurs and how often, rising.
@@ -80,7 +82,9 @@ impl Lengths {
 impl FromIterator<u64> for Lengths {
     fn from_iter<I: IntoIterator<Item = u64>>(all: I) -> Self {
         let mut lengths = Self::default();
-        all.into_iter().for_each(|length| lengths.add(length, 1));
+        for length in all {
+            lengths.add(length, 1);
+        }
         lengths
     }
 }

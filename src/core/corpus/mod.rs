@@ -104,6 +104,7 @@ pub fn is_corpus_file(path: &Path) -> bool {
     kind_of(path).is_some() || uncompressed(path) != path
 }
 
+/// The files of a text dataset, and how to read them. It holds none of their text.
 #[derive(Clone)]
 pub struct Corpus {
     pub name: String,
@@ -117,7 +118,9 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn open(paths: &[PathBuf], options: CorpusOptions) -> Result<Self> {
-        let (mut all, mut passed_over, mut names) = (Vec::new(), Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut passed_over = Vec::new();
+        let mut names = Vec::new();
         for path in paths {
             if !files::is_folder(path).at(path)? {
                 names.push(files::name(&uncompressed(path).with_extension("")));

@@ -58,11 +58,13 @@ mod tests {
     #[test]
     fn line_ends_become_lf_wherever_the_reads_are_cut() {
         proptest!(crate::core::testing::seeded(500), |(text in "[ab\r\n]{0,24}", size in 1..6usize)| {
-            let (mut reader, mut buffer, mut all) = (Newlines::new(text.as_bytes()), vec![0; size], Vec::new());
-            while let read @ 1.. = reader.read(&mut buffer).unwrap() {
-                all.extend_from_slice(&buffer[..read]);
-            }
-            prop_assert_eq!(all, text.replace("\r\n", "\n").replace('\r', "\n").into_bytes());
-        });
+        let mut reader = Newlines::new(text.as_bytes());
+        let mut buffer = vec![0; size];
+        let mut all = Vec::new();
+                    while let read @ 1.. = reader.read(&mut buffer).unwrap() {
+                        all.extend_from_slice(&buffer[..read]);
+                    }
+                    prop_assert_eq!(all, text.replace("\r\n", "\n").replace('\r', "\n").into_bytes());
+                });
     }
 }

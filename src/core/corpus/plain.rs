@@ -56,9 +56,11 @@ pub struct ByParagraph(pub Lines<Bytes>);
 
 impl Source for ByParagraph {
     fn next(&mut self) -> Result<Option<Batch>, Cause> {
-        let (mut batch, mut is_open) = (Batch::default(), false);
+        let mut batch = Batch::default();
+        let mut is_open = false;
         while let Some((line, number)) = self.0.next()? {
-            let was_open = std::mem::replace(&mut is_open, !String::from_utf8_lossy(line).chars().all(is_blank));
+            let was_open = is_open;
+            is_open = !String::from_utf8_lossy(line).chars().all(is_blank);
             if !is_open && !batch.has_room() {
                 break;
             }

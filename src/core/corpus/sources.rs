@@ -161,7 +161,10 @@ impl<'a> Opener<'a> {
             None => Ok(Field { name: wanted.to_owned(), is_chat: false }),
         };
         let is_named = field.as_ref().is_ok_and(|field| field::is_named(&field.name, wanted));
-        if let Some(field) = found.outweighed_by.filter(|_| !is_named && !has_chats) {
+        if let Some(field) = found.outweighed_by
+            && !is_named
+            && !has_chats
+        {
             self.field = None;
             return Err(Cause::NestedText { field }.at(path));
         }

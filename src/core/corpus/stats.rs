@@ -10,6 +10,7 @@ use super::{Corpus, Lengths, Sample};
 use crate::core::chat::Templates;
 use crate::core::error::Result;
 use crate::core::job::Job;
+use crate::core::lock::locked;
 use crate::core::tokenizer::{Options, Session, Tokenizer};
 
 const PUBLISH_EVERY: Duration = Duration::from_millis(200);
@@ -159,7 +160,9 @@ impl Stats {
             self.longest = Some(longest.clone());
         }
         self.frequencies.resize(self.frequencies.len().max(other.frequencies.len()), 0);
-        self.frequencies.iter_mut().zip(&other.frequencies).for_each(|(own, more)| *own += more);
+        for (own, more) in self.frequencies.iter_mut().zip(&other.frequencies) {
+            *own += more;
+        }
     }
 }
 
@@ -178,7 +181,8 @@ struct Counter<'a> {
 
 impl Counter<'_> {
     fn count_batch(&mut self, documents: &mut Documents<'_>) -> Result<()> {
-        let (file, batch) = (documents.file, documents.number);
+        let file = documents.file;
+        let batch = documents.number;
         self.stats.field = documents.field.take();
         documents.each_entry(|entry| {
             let text = entry.text;
@@ -217,8 +221,11 @@ impl Counter<'_> {
             return Ok(());
         }
         session.drain(|encoded| {
-            encoded.ids.iter().for_each(|&id| stats.tally(id));
-            let (mut start, mut first_token) = (0, 0);
+            for &id in &encoded.ids {
+                stats.tally(id);
+            }
+            let mut start = 0;
+            let mut first_token = 0;
             for (&(line, end), &end_token) in queued.iter().zip(&encoded.ends) {
                 let tokens = (end_token - first_token) as u64;
                 stats.tokens.add(tokens, 1);
@@ -226,7 +233,8 @@ impl Counter<'_> {
                     let entry = Entry { text: &queued_text[start..end], line, chat: None, rendered: None };
                     stats.longest = Some(Longest { sample: Sample::new(file, &entry), tokens, batch });
                 }
-                (start, first_token) = (end, end_token);
+                start = end;
+                first_token = end_token;
             }
         })?;
         queued_text.clear();
@@ -237,7 +245,9 @@ impl Counter<'_> {
     fn count_tokens(&mut self, entry: &Entry<'_>, characters: usize) -> Result<usize> {
         let stats = &mut self.stats;
         let Some((tokenizer, session)) = &mut self.tokenizer else {
-            entry.text.chars().for_each(|character| stats.tally(character.into()));
+            for character in entry.text.chars() {
+                stats.tally(character.into());
+            }
             return Ok(characters);
         };
         if let (Some(chat), Some(rendered)) = (entry.chat, entry.rendered) {
@@ -251,7 +261,9 @@ impl Counter<'_> {
         } else {
             session.ids(entry.text.as_bytes(), Options::default(), &mut self.ids)?;
         }
-        self.ids.iter().for_each(|&id| stats.tally(id));
+        for &id in &self.ids {
+            stats.tally(id);
+        }
         Ok(self.ids.len())
     }
 }
@@ -282,7 +294,7 @@ pub fn measure(
     let (counters, faults) = corpus.fold(threads, job, start, |counter, documents| {
         counter.count_batch(documents)?;
         if counter.published.elapsed() > PUBLISH_EVERY {
-            let mut total = total.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut total = locked(&total);
             total.absorb(&std::mem::take(&mut counter.stats));
             so_far(&total);
             counter.published = Instant::now();
@@ -290,6 +302,8 @@ pub fn measure(
         Ok(())
     })?;
     let mut total = total.into_inner().unwrap_or_else(PoisonError::into_inner);
-    counters.iter().for_each(|counter| total.absorb(&counter.stats));
+    for counter in &counters {
+        total.absorb(&counter.stats);
+    }
     Ok(Stats { faults, ..total })
 }

@@ -13,6 +13,7 @@ use super::sources::Opener;
 use crate::core::error::{Cause, Error, Result, guard};
 use crate::core::files::Stamp;
 use crate::core::job::Job;
+use crate::core::lock::locked;
 
 /// The first documents as they are understood, and the fields that could be read instead.
 #[derive(serde::Serialize, serde::Deserialize)]
@@ -92,8 +93,9 @@ impl<'a> Feed<'a> {
             self.failures.extend(mishaps.causes().into_iter().map(|cause| cause.at(file)));
         }
         let passed_over = &self.corpus.passed_over;
-        self.failures
-            .extend(passed_over.first().map(|first| Cause::FilesPassedOver { count: passed_over.len() }.at(first)));
+        if let Some(first) = passed_over.first() {
+            self.failures.push(Cause::FilesPassedOver { count: passed_over.len() }.at(first));
+        }
         Ok(self.failures)
     }
 }
@@ -109,13 +111,13 @@ impl Corpus {
     ) -> Result<(Vec<S>, Faults)> {
         job.add_to_total(self.files.iter().filter_map(|file| Stamp::of(file)).map(|stamp| stamp.size).sum());
         let feed = Mutex::new(Feed::new(self, job)?);
-        let locked = || feed.lock().unwrap_or_else(PoisonError::into_inner);
+
         let worker = || {
             let mut state = start();
             loop {
-                let Some(mut documents) = locked().next() else { return Ok(state) };
+                let Some(mut documents) = locked(&feed).next() else { return Ok(state) };
                 work(&mut state, &mut documents)?;
-                locked().mishaps.entry(documents.file).or_default().absorb(documents.mishaps);
+                locked(&feed).mishaps.entry(documents.file).or_default().absorb(documents.mishaps);
             }
         };
         let states = std::thread::scope(|scope| {
@@ -129,7 +131,8 @@ impl Corpus {
     }
 
     pub fn preview(&self, most: usize) -> Result<Preview> {
-        let (job, mut documents) = (Job::default(), Vec::new());
+        let job = Job::default();
+        let mut documents = Vec::new();
         let mut feed = Feed::new(self, &job)?;
         if let Some(mut batch) = feed.next() {
             let file = batch.file;
@@ -142,7 +145,10 @@ impl Corpus {
             // It can fail only by having enough.
             outcome.ok();
         }
-        let documents = feed.failures.pop().filter(|_| documents.is_empty()).map_or(Ok(documents), Err);
+        let documents = match feed.failures.pop() {
+            Some(failure) if documents.is_empty() => Err(failure),
+            _ => Ok(documents),
+        };
         let Opener { fields, field, .. } = feed.opener;
         Ok(Preview { documents, fields, field, has_plain_text: self.has_plain_text() })
     }

@@ -30,7 +30,8 @@ pub struct Layout {
 /// Many TSV files take a quote as text. A cell that goes on after its closing quote gives them away.
 fn quotes_its_cells(head: &[u8]) -> bool {
     static WELL_QUOTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        let (open, bare) = (r#""(?:[^"]|"")*"#, r#"(?:[^"\t\r\n][^\t\r\n]*)?"#);
+        let open = r#""(?:[^"]|"")*"#;
+        let bare = r#"(?:[^"\t\r\n][^\t\r\n]*)?"#;
         Regex::new(&format!(r#"(?-u)\A(?:(?:{open}"|{bare})[\t\r\n])*(?:{open}"?|{bare})\z"#)).ok()
     });
     WELL_QUOTED.as_ref().is_none_or(|pattern| pattern.is_match(head))
@@ -61,7 +62,8 @@ impl Layout {
         let is_full =
             |row: &Vec<String>| filled(row) > 0 && filled(row) + usize::from(row[0].is_empty()) >= usual_width;
         let header_row = named.or_else(|| rows.iter().position(is_full))?;
-        let (names, body) = (rows[header_row].clone(), &rows[header_row + 1..]);
+        let names = rows[header_row].clone();
+        let body = &rows[header_row + 1..];
         let holds_words = |column: usize| {
             body.iter()
                 .filter_map(|row| row.get(column))
@@ -107,7 +109,8 @@ impl Delimited {
 
 impl Source for Delimited {
     fn next(&mut self) -> Result<Option<Batch>, Cause> {
-        let (mut batch, mut row) = (Batch::default(), ByteRecord::new());
+        let mut batch = Batch::default();
+        let mut row = ByteRecord::new();
         while batch.has_room() {
             // An unclosed quote would otherwise make one row of the whole file.
             self.reader.get_mut().set_limit(RECORD_LIMIT + BATCH_BYTES as u64);

@@ -13,23 +13,30 @@ const STRETCH: usize = 16;
 /// How many calls may be looked at in vain for each call, on average, in search of a better partner.
 const PATIENCE: usize = 8;
 
+/// The index of a call of the target, and of its golden partner.
 type Pair = [usize; 2];
 
+/// Each row has the index of the target's call and of the golden one. A call without a partner is alone in its row.
 pub fn align(traces: &[Trace; 2]) -> Vec<[Option<u32>; 2]> {
     let mut interner = Interner::new(256);
     let names = traces
         .each_ref()
         .map(|trace| trace.calls.iter().map(|call| interner.intern(call.unnumbered())).collect::<Vec<_>>());
     let mut pairs = by_name(&names, interner.num_tokens(), !traces.iter().any(|trace| trace.is_cut));
-    for side in [0, 1, 0].into_iter().filter(|&side| names[side].len() > pairs.len()).collect::<Vec<_>>() {
-        slide(&mut pairs, side, &names[side], |pair| compare::have_equal_inputs(traces, pair));
+    for side in [0, 1, 0] {
+        if names[side].len() > pairs.len() {
+            slide(&mut pairs, side, &names[side], |pair| compare::have_equal_inputs(traces, pair));
+        }
     }
-    let (mut rows, mut next) = (Vec::with_capacity(pairs.len()), [0, 0]);
+    let mut rows = Vec::with_capacity(pairs.len());
+    let mut next = [0, 0];
     for pair in pairs.into_iter().map(Some).chain([None]) {
         let [target, golden] = pair.unwrap_or([names[0].len(), names[1].len()]);
         rows.extend((next[0]..target).map(|index| [Some(index as u32), None]));
         rows.extend((next[1]..golden).map(|index| [None, Some(index as u32)]));
-        rows.extend(pair.map(|pair| pair.map(|index| Some(index as u32))));
+        if pair.is_some() {
+            rows.push([Some(target as u32), Some(golden as u32)]);
+        }
         next = [target + 1, golden + 1];
     }
     rows
@@ -44,8 +51,9 @@ fn by_name([ours, theirs]: &[Vec<Token>; 2], distinct: u32, ends_match: bool) ->
         .zip(theirs[start..].iter().rev())
         .take_while(|(one, other)| ends_match && one == other)
         .count();
-    let (mut pairs, mut at, end) =
-        ((0..start).map(|index| [index; 2]).collect::<Vec<_>>(), [start; 2], [ours.len() - tail, theirs.len() - tail]);
+    let mut pairs = (0..start).map(|index| [index; 2]).collect::<Vec<_>>();
+    let mut at = [start; 2];
+    let end = [ours.len() - tail, theirs.len() - tail];
     let mut diff = Diff::default();
     while at[0] < end[0] && at[1] < end[1] {
         let sizes = [0, 1].map(|side| WINDOW.min(end[side] - at[side]));
@@ -65,8 +73,10 @@ fn by_name([ours, theirs]: &[Vec<Token>; 2], distinct: u32, ends_match: bool) ->
                 .take_while(|&(one, other)| one.max(other) < trusted)
                 .map(|(one, other)| [at[0] + one, at[1] + other]),
         );
-        let longer = usize::from(end[1] - at[1] > end[0] - at[0]);
-        at = pairs[before..].last().map_or(at, |last| last.map(|index| index + 1));
+        let longer = if end[1] - at[1] > end[0] - at[0] { 1 } else { 0 };
+        if let Some(last) = pairs[before..].last() {
+            at = last.map(|index| index + 1);
+        }
         if is_last {
             break;
         } else if pairs.len() - before < WINDOW / 64 {
@@ -79,22 +89,28 @@ fn by_name([ours, theirs]: &[Vec<Token>; 2], distinct: u32, ends_match: bool) ->
 
 /// Moves each pair's call on `side` to the first of the same name that is the same call, where the order allows.
 fn slide(pairs: &mut [Pair], side: usize, names: &[Token], is_same_call: impl Fn(Pair) -> bool) {
-    let (mut latest, mut bound) = (vec![0; pairs.len()], names.len());
+    let mut latest = vec![0; pairs.len()];
+    let mut bound = names.len();
     for (index, pair) in pairs.iter().enumerate().rev() {
         bound = (pair[side]..bound).rfind(|&call| names[call] == names[pair[side]]).unwrap_or(pair[side]);
         latest[index] = bound;
     }
-    let (mut earliest, mut patience) = (0, names.len() * PATIENCE);
+    let mut earliest = 0;
+    let mut patience = names.len() * PATIENCE;
     for (pair, latest) in pairs.iter_mut().zip(latest) {
-        let (name, reach) = (names[pair[side]], latest.min(earliest + patience + PATIENCE));
+        let name = names[pair[side]];
+        let reach = latest.min(earliest + patience + PATIENCE);
         let namesakes = |until: usize| (earliest..=until).filter(|&call| names[call] == name);
         let with = |call| if side == 0 { [call, pair[1]] } else { [pair[0], call] };
         let better = namesakes(reach).find(|&call| earliest == latest || is_same_call(with(call)));
-        patience = patience.saturating_sub(if better.is_none() { reach - earliest } else { 0 });
-        pair[side] = better
-            .or(Some(pair[side]).filter(|&own| own >= earliest))
-            .or_else(|| namesakes(latest).next())
-            .unwrap_or(latest);
+        if better.is_none() {
+            patience = patience.saturating_sub(reach - earliest);
+        }
+        pair[side] = match better {
+            Some(call) => call,
+            None if pair[side] >= earliest => pair[side],
+            None => namesakes(latest).next().unwrap_or(latest),
+        };
         earliest = pair[side] + 1;
     }
 }

@@ -3,6 +3,7 @@
 use super::rules::{self, Rule};
 use super::trace::{Argument, Call, Trace, Value};
 
+/// How the two calls of a row compare.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Outcome {
     Equal,
@@ -14,6 +15,7 @@ pub enum Outcome {
     OnlyInGolden,
 }
 
+/// One argument of a call, on both sides.
 pub struct Compared<'a> {
     pub key: &'a str,
     /// The target's and the golden one.
@@ -44,10 +46,8 @@ pub fn arguments<'a>(traces: &'a [Trace; 2], calls: [Option<u32>; 2]) -> impl It
     let [ours, theirs] =
         [0, 1].map(|side| calls[side].map_or(&[][..], |index| &traces[side].calls[index as usize].arguments));
     let compared = move |key: &'a str, pair: [Option<&'a Argument>; 2]| {
-        let (values, rule) = (
-            pair.map(|argument| argument.map(|argument| &argument.value)),
-            pair.iter().flatten().find_map(|argument| argument.rule),
-        );
+        let values = pair.map(|argument| argument.map(|argument| &argument.value));
+        let rule = pair.iter().flatten().find_map(|argument| argument.rule);
         let is_known = calls.iter().all(Option::is_some) && (values[1].is_some() || !traces[1].may_lack_arguments);
         let [one, other] = values.map(|value| value.unwrap_or(&Value::Null));
         Compared { key, values, rule, differs: is_known && rule.is_none() && !one.equals(other) }
@@ -55,12 +55,13 @@ pub fn arguments<'a>(traces: &'a [Trace; 2], calls: [Option<u32>; 2]) -> impl It
     // Nearly always both have the same keys in the same order, and need no index.
     let is_parallel = ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(one, other)| one.key == other.key);
     let by_key = |all: &'a [Argument]| {
-        all.iter()
-            .take(if is_parallel { 0 } else { all.len() })
-            .map(|argument| (&*argument.key, argument))
-            .collect::<foldhash::HashMap<_, _>>()
+        if is_parallel {
+            return foldhash::HashMap::default();
+        }
+        all.iter().map(|argument| (&*argument.key, argument)).collect::<foldhash::HashMap<_, _>>()
     };
-    let (our_keys, their_keys) = (by_key(ours), by_key(theirs));
+    let our_keys = by_key(ours);
+    let their_keys = by_key(theirs);
     let paired = ours.iter().enumerate().map(move |(at, own)| {
         compared(&own.key, [Some(own), if is_parallel { theirs.get(at) } else { their_keys.get(&*own.key).copied() }])
     });
@@ -82,10 +83,16 @@ pub fn outcome(traces: &[Trace; 2], calls: [Option<u32>; 2]) -> Outcome {
     if calls[1].is_none() {
         return Outcome::OnlyInTarget;
     }
-    let differing = arguments(traces, calls).filter(|argument| argument.differs);
-    match differing.fold((false, false), |(inputs, outputs), argument| {
-        (inputs || argument.is_input(), outputs || !argument.is_input())
-    }) {
+    let mut inputs_differ = false;
+    let mut outputs_differ = false;
+    for argument in arguments(traces, calls).filter(|argument| argument.differs) {
+        if argument.is_input() {
+            inputs_differ = true;
+        } else {
+            outputs_differ = true;
+        }
+    }
+    match (inputs_differ, outputs_differ) {
         (false, false) => Outcome::Equal,
         (false, true) => Outcome::OutputsDiffer,
         (true, false) if is_race(&traces[0].calls[index as usize], &arguments(traces, calls).collect::<Vec<_>>()) => {

@@ -31,8 +31,9 @@ fn parse(text: &str, rank: u64, job: &Job, trace: &mut Trace) -> Result<(), Caus
     if text.trim_start().is_empty() {
         return Err(Cause::Empty);
     }
-    let (json, (texts, key, arguments)) = (Jiter::new(text.as_bytes()).with_allow_inf_nan(), Default::default());
-    match (Reader { json, texts, key, arguments }).file(rank, job, trace) {
+    let json = Jiter::new(text.as_bytes()).with_allow_inf_nan();
+    let mut reader = Reader { json, texts: Texts::default(), key: String::new(), arguments: Vec::new() };
+    match reader.file(rank, job, trace) {
         Ok(true) => Ok(()),
         Ok(false) => Err(Cause::MissingKey { key: "data".into() }),
         Err(error) => Err(json::explain(&error, text.as_bytes())),
@@ -50,7 +51,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Whether it has `data`.
     fn file(&mut self, rank: u64, job: &Job, trace: &mut Trace) -> Parsed<bool> {
-        let (mut next, mut has_data) = (self.json.next_object()?.map(str::to_owned), false);
+        let mut next = self.json.next_object()?.map(str::to_owned);
+        let mut has_data = false;
         while let Some(key) = next {
             if key == "data" {
                 has_data = true;
@@ -60,17 +62,22 @@ impl Reader<'_> {
                         return Ok(true);
                     }
                     self.record()?;
-                    trace
-                        .calls
-                        .push(marking::marked(Call { name, arguments: self.arguments.drain(..).collect() }, rank));
+                    let call = Call { name, arguments: self.arguments.drain(..).collect() };
+                    trace.calls.push(marking::marked(call, rank));
                     next = self.json.next_key()?.map(Box::from);
                 }
-            } else if let (Json::Text(level), "level") = (self.any(1)?, key.as_str()) {
-                trace.level = Some(level);
+            } else {
+                let value = self.any(1)?;
+                if key == "level"
+                    && let Json::Text(level) = value
+                {
+                    trace.level = Some(level);
+                }
             }
             next = self.json.next_key()?.map(str::to_owned);
         }
-        self.json.finish().map(|()| has_data)
+        self.json.finish()?;
+        Ok(has_data)
     }
 
     fn any(&mut self, depth: usize) -> Parsed<Json> {
@@ -98,7 +105,7 @@ impl Reader<'_> {
                 other => self.json.known_skip(other)?,
             }
             // A parameter's gradient stands in a list of one, and goes by the parameter's name.
-            if let ([only], true) = (&mut self.arguments[first..], is_gradient) {
+            if is_gradient && let [only] = &mut self.arguments[first..] {
                 only.key = self.texts.share(&self.key);
             }
             next = self.json.next_key()?;
@@ -113,7 +120,9 @@ impl Reader<'_> {
     fn inner(&mut self, part: impl std::fmt::Display, peek: Peek, depth: usize) -> Parsed {
         let length = self.key.len();
         write!(self.key, ".{part}").ok();
-        self.value(peek, depth + 1).map(|()| self.key.truncate(length))
+        self.value(peek, depth + 1)?;
+        self.key.truncate(length);
+        Ok(())
     }
 
     fn entries(&mut self, mut next: Option<String>, depth: usize) -> Parsed {
@@ -129,10 +138,12 @@ impl Reader<'_> {
         match peek {
             Peek::Array | Peek::Object if depth >= DEPTH_LIMIT => return Err(json::too_deep(&self.json)),
             Peek::Array => {
-                let (mut next, mut index) = (self.json.known_array()?, 0);
+                let mut next = self.json.known_array()?;
+                let mut index = 0;
                 while let Some(peek) = next {
                     self.inner(index, peek, depth)?;
-                    (next, index) = (self.json.array_step()?, index + 1);
+                    next = self.json.array_step()?;
+                    index += 1;
                 }
             }
             Peek::Object => self.object(depth)?,
@@ -151,8 +162,12 @@ impl Reader<'_> {
 
     /// A description of one value, or a dictionary of the program's own, whose entries are descriptions in turn.
     fn object(&mut self, depth: usize) -> Parsed {
-        let (first, mut fields) = (self.arguments.len(), Vec::new());
-        let (mut dtype, mut shape, mut checksum, mut statistics) = (None, None, None, [None; 4]);
+        let first = self.arguments.len();
+        let mut fields = Vec::new();
+        let mut dtype = None;
+        let mut shape = None;
+        let mut checksum = None;
+        let mut statistics = [None; 4];
         let mut next = self.json.known_object()?.map(Field::named);
         while let Some(field) = next {
             match (field, self.json.peek()?) {
@@ -199,14 +214,14 @@ impl Reader<'_> {
     fn described(&mut self, fields: Json, first: usize) {
         match (fields["op"].text().zip(fields["peer"].count()), self.arguments.get_mut(first)) {
             (Some((op, peer)), Some(tensor)) => {
-                (tensor.key, tensor.transfer) =
-                    (self.texts.share(&self.key), Some(Transfer { is_sent: op.contains("send"), peer: peer as u32 }));
+                tensor.key = self.texts.share(&self.key);
+                tensor.transfer = Some(Transfer { is_sent: op.contains("send"), peer: peer as u32 });
             }
-            _ => ["value", "format", "group_ranks"]
-                .iter()
-                .find_map(|key| fields.get(key))
-                .into_iter()
-                .for_each(|value| self.push_plain(value)),
+            _ => {
+                if let Some(value) = ["value", "format", "group_ranks"].iter().find_map(|key| fields.get(key)) {
+                    self.push_plain(value);
+                }
+            }
         }
     }
 }

@@ -31,18 +31,18 @@ fn numbered(folder: &Path, word: &str) -> Vec<(u64, PathBuf)> {
 /// Without a process group the folder is `proc<pid>`, or in old dumps `rank` alone.
 fn ranks_in(step: &Path) -> Vec<(u64, PathBuf)> {
     let ranks = numbered(step, "rank");
-    let unranked = || {
-        numbered(step, "proc")
-            .into_iter()
-            .map(|(_, path)| path)
-            .chain([step.join("rank")])
-            .filter(|path| path.join(DUMP).is_there())
-    };
-    if ranks.is_empty() { (0..).zip(unranked()).collect() } else { ranks }
+    if !ranks.is_empty() {
+        return ranks;
+    }
+    let mut folders: Vec<_> = numbered(step, "proc").into_iter().map(|(_, path)| path).collect();
+    folders.push(step.join("rank"));
+    folders.retain(|folder| folder.join(DUMP).is_there());
+    (0..).zip(folders).collect()
 }
 
 fn dump_at(path: &Path) -> Result<Dump> {
-    let (is_file, path) = (!files::is_folder(path).at(path)?, &files::absolute(path));
+    let is_file = !files::is_folder(path).at(path)?;
+    let path = &files::absolute(path);
     refuse_database(path)?;
     let folder = if is_file { path.parent().unwrap_or(path) } else { path };
     let in_step = |step: u64, ranks: Vec<(u64, PathBuf)>| {
@@ -104,14 +104,10 @@ pub fn pairs(paths: &[PathBuf; 2], problems: &mut Vec<Error>) -> Result<ByStepAn
     for (side, path) in paths.iter().enumerate() {
         let steps: BTreeSet<_> =
             pairs.iter().filter(|(_, files)| files[side].is_some()).map(|((step, _), _)| step).collect();
-        let lacking = pairs.iter().filter(|(_, files)| files[side].is_none());
-        let mut parts: Vec<_> = lacking
-            .map(
-                |((step, rank), _)| {
-                    if steps.contains(step) { format!("step{step}/rank{rank}") } else { format!("step{step}") }
-                },
-            )
-            .collect();
+        let mut parts = Vec::new();
+        for ((step, rank), _) in pairs.iter().filter(|(_, files)| files[side].is_none()) {
+            parts.push(if steps.contains(step) { format!("step{step}/rank{rank}") } else { format!("step{step}") });
+        }
         parts.dedup();
         problems.extend(parts.into_iter().map(|part| Cause::DumpLacks { part }.at(path)));
     }
@@ -133,7 +129,8 @@ pub fn is_results(path: &Path) -> bool {
 
 /// The names end in a time, so of several results for one place the newest counts.
 pub fn results(path: &Path) -> Result<ByStepAndRank<PathBuf>> {
-    let (is_folder, path) = (files::is_folder(path).at(path)?, &files::absolute(path));
+    let is_folder = files::is_folder(path).at(path)?;
+    let path = &files::absolute(path);
     let all: Vec<_> = files::walk(path, 3).map(|entry| entry.into_path()).collect();
     let place = |file: &Path| {
         let name = files::name(file).to_lowercase();
@@ -149,6 +146,8 @@ pub fn results(path: &Path) -> Result<ByStepAndRank<PathBuf>> {
     if !found.is_empty() {
         return Ok(found);
     }
-    all.iter().try_for_each(|file| refuse_database(file))?;
+    for file in &all {
+        refuse_database(file)?;
+    }
     Err(if is_dump(path) { Cause::NeedsGolden } else { Cause::NotAComparison }.at(path))
 }

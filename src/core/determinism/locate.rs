@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::rules::{self, Rule};
 use super::{Cell, Outcome, Study, Value, peers};
 
+/// How the two runs compare in one step on one rank.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Verdict {
     Identical,
@@ -16,6 +17,7 @@ pub enum Verdict {
     Incomplete,
 }
 
+/// What kind of thing the root cause is.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     Operator,
@@ -28,6 +30,7 @@ pub enum Kind {
     MissingCall,
 }
 
+/// What follows from a study once the user's exclusions are applied.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Analysis {
     /// One for each of the study's cells.
@@ -225,12 +228,15 @@ impl Analysis {
                     .enumerate()
                     .filter_map(|(index, judged)| Some((study.cells[index].step, candidate(judged)?, index)))
             };
-            let ((step, row, index), cells) = (found().min()?, &study.cells);
-            let (cell, outcome) = (&cells[index], cells[index].rows[row].outcome);
+            let (step, row, index) = found().min()?;
+            let cells = &study.cells;
+            let cell = &cells[index];
+            let outcome = cells[index].rows[row].outcome;
             let alike = found().filter(|&(other, theirs, at)| {
                 other == step && cells[at].name(theirs) == cell.name(row) && cells[at].rows[theirs].outcome == outcome
             });
-            let (after, call) = (self.last_equal(cell, row), cell.leading(row).1);
+            let after = self.last_equal(cell, row);
+            let call = cell.leading(row).1;
             let kind = match outcome {
                 Outcome::OnlyInTarget => Kind::ExtraCall,
                 Outcome::OnlyInGolden => Kind::MissingCall,

@@ -19,7 +19,9 @@ pub(super) fn marked(mut call: Call, rank: u64) -> Call {
             .arguments
             .iter_mut()
             .filter(|argument| rule.keys.iter().any(|key| starts(key, &argument.key)) && holds(argument));
-        covered.for_each(|argument| argument.rule = Some(rule));
+        for argument in covered {
+            argument.rule = Some(rule);
+        }
     }
     call
 }

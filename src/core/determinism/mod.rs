@@ -150,8 +150,12 @@ impl Cell {
 
     /// The target's call, where the row has one.
     pub fn leading(&self, row: usize) -> (&Trace, &Call) {
-        let side = usize::from(self.rows[row].calls[0].is_none());
-        (&self.traces[side], &self.traces[side].calls[self.rows[row].calls[side].unwrap_or_default() as usize])
+        let [target, golden] = &self.traces;
+        let (trace, call) = match self.rows[row].calls {
+            [Some(call), _] => (target, call),
+            [None, call] => (golden, call.unwrap_or_default()),
+        };
+        (trace, &trace.calls[call as usize])
     }
 
     pub fn name(&self, row: usize) -> &str {

@@ -1,4 +1,5 @@
-//! msprobe pairs calls by their numbers, so one extra call seats the golden calls of its op beside the wrong partners.
+//! Puts the golden calls of a comparison result back in order. msprobe pairs calls by their numbers, so after one extra
+//! call, each later call of that op stands beside the wrong partner.
 
 use foldhash::HashMap;
 
@@ -12,11 +13,9 @@ const REACH: usize = 16;
 pub fn realign_calls(traces: &mut [Trace; 2], mut seats: Vec<usize>) {
     let mut by_op = HashMap::<_, [Vec<usize>; 2]>::default();
     for (side, trace) in traces.iter().enumerate() {
-        trace
-            .calls
-            .iter()
-            .enumerate()
-            .for_each(|(index, call)| by_op.entry(call.unnumbered()).or_default()[side].push(index));
+        for (index, call) in trace.calls.iter().enumerate() {
+            by_op.entry(call.unnumbered()).or_default()[side].push(index);
+        }
     }
     for [ours, theirs] in by_op.values().filter(|[ours, theirs]| ours.len() > theirs.len()) {
         let mut next = 0;
@@ -26,7 +25,8 @@ pub fn realign_calls(traces: &mut [Trace; 2], mut seats: Vec<usize>) {
             let mut candidates = [own].into_iter().chain((next..=latest).take(REACH));
             let place =
                 candidates.find(|&place| compare::have_equal_inputs(traces, [ours[place], golden])).unwrap_or(own);
-            (seats[golden], next) = (ours[place], place + 1);
+            seats[golden] = ours[place];
+            next = place + 1;
         }
     }
     let mut seated: Vec<_> = seats.into_iter().zip(std::mem::take(&mut traces[1].calls)).collect();

@@ -16,24 +16,33 @@ use crate::core::files::{self, MB};
 use crate::core::job::Job;
 
 const SIDES: [&str; 2] = ["npu", "bench"];
+/// Places in [`SIDES`], and in every pair of traces.
+const TARGET: usize = 0;
+const GOLDEN: usize = 1;
 const COLUMNS: [&str; 8] = ["name", "dtype", "tensor shape", "md5", "max", "min", "mean", "l2norm"];
 const ABSENT: [&str; 4] = ["", "N/A", "n/a", "None"];
 
 /// What was read before a fault is kept.
 pub fn read(path: &Path, rank: u64, job: &Job) -> ([Trace; 2], Option<Cause>) {
     let mut table = Table { rank, ..Table::default() };
-    let each = |row: &[&str]| job.check_cancelled().map(|()| table.take(row));
+    let each = |row: &[&str]| {
+        job.check_cancelled()?;
+        table.take(row);
+        Ok(())
+    };
     let outcome = if files::extension(path) == "xlsx" { sheets(path, each) } else { delimited(path, each) };
     let problem = outcome
         .err()
         .or(table.header.is_none().then_some(Cause::NotAComparison))
         .or(table.short_row.map(|line| Cause::BadRecord { line }));
     if problem.is_none() {
-        table.finish_call(0);
-        table.finish_call(1);
+        table.finish_call(TARGET);
+        table.finish_call(GOLDEN);
     }
-    table.traces.iter_mut().for_each(|trace| trace.is_cut = problem.is_some());
-    table.traces[1].may_lack_arguments = true;
+    for trace in &mut table.traces {
+        trace.is_cut = problem.is_some();
+    }
+    table.traces[GOLDEN].may_lack_arguments = true;
     super::realign::realign_calls(&mut table.traces, table.seats);
     (table.traces, problem)
 }
@@ -46,7 +55,9 @@ fn delimited(path: &Path, mut each: impl FnMut(&[&str]) -> Result<(), Cause>) ->
     let after_name = head.split_once("npu name").ok_or(Cause::NotAComparison)?.1;
     let delimiter = after_name.bytes().find(|byte| b",;\t|".contains(byte)).unwrap_or(b',');
     let mut reader = reader(with_end(opened()?), delimiter, true);
-    let (mut record, mut width, mut short_row) = (csv::ByteRecord::new(), 0, None);
+    let mut record = csv::ByteRecord::new();
+    let mut width = 0;
+    let mut short_row = None;
     while reader.read_byte_record(&mut record).map_err(|error| Cause::damaged("CSV", error))? {
         let line = record.position().map_or(0, csv::Position::line);
         if record.as_slice().ends_with(END) {
@@ -67,12 +78,14 @@ fn delimited(path: &Path, mut each: impl FnMut(&[&str]) -> Result<(), Cause>) ->
 /// A cell at a time: a whole sheet would be allocated by the size that the file claims.
 fn sheets(path: &Path, mut each: impl FnMut(&[&str]) -> Result<(), Cause>) -> Result<(), Cause> {
     const WIDEST: usize = 64;
-    let (file, damaged) = (files::open(path).map_err(|error| error.cause)?.0, |error| Cause::damaged("XLSX", error));
+    let file = files::open(path).map_err(|error| error.cause)?.0;
+    let damaged = |error| Cause::damaged("XLSX", error);
     let read = || {
         let mut book = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
         for sheet in book.sheet_names() {
-            let (mut cells, mut row, mut line) =
-                (book.worksheet_cells_reader(&sheet).map_err(damaged)?, vec![String::new(); WIDEST], 0);
+            let mut cells = book.worksheet_cells_reader(&sheet).map_err(damaged)?;
+            let mut row = vec![String::new(); WIDEST];
+            let mut line = 0;
             loop {
                 let cell = cells.next_cell().map_err(damaged)?;
                 if cell.as_ref().is_none_or(|cell| cell.get_position().0 != line) {
@@ -121,7 +134,10 @@ impl Table {
             self.header = Some(Header { sides, stack: column("npu_stack_info") });
             return;
         }
-        let Some(&Header { sides, stack }) = self.header.as_ref().filter(|_| self.short_row.is_none()) else { return };
+        if self.short_row.is_some() {
+            return;
+        }
+        let Some(Header { sides, stack }) = self.header else { return };
         let cell = |at: Option<usize>| row.get(at?).copied().filter(|text| !ABSENT.contains(text));
         for (side, columns) in sides.into_iter().enumerate() {
             let [name, dtype, shape, checksum, statistics @ ..] = columns.map(cell);
@@ -130,19 +146,23 @@ impl Table {
                 self.short_row = Some(self.line);
                 return;
             }
-            let (call, key) = (&name[..found.end() - 1], &name[found.end()..]);
+            let call = &name[..found.end() - 1];
+            let key = &name[found.end()..];
             if self.open[side].0 != call {
                 self.finish_call(side);
                 self.open[side].0 = call.to_owned();
-                if side == 1 {
-                    self.seats.push(self.traces[0].calls.len());
+                if side == GOLDEN {
+                    self.seats.push(self.traces[TARGET].calls.len());
                 }
             }
-            let (key, value) = (self.texts.share(key), self.value(dtype, shape, checksum, statistics));
+            let key = self.texts.share(key);
+            let value = self.value(dtype, shape, checksum, statistics);
             self.open[side].1.push(Argument { key, value, transfer: None, rule: None });
-            if let Some(frames) = cell(stack).filter(|_| side == 0) {
+            if let Some(frames) = cell(stack)
+                && side == TARGET
+            {
                 let frames = python_list(frames);
-                self.traces[0].context.set_stack([call], frames.iter().map(String::as_str));
+                self.traces[TARGET].context.set_stack([call], frames.iter().map(String::as_str));
             }
         }
     }

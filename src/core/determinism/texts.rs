@@ -16,16 +16,20 @@ impl Texts {
     pub fn form(&mut self, dtype: &str, shape: &[u8]) -> Arc<str> {
         let mut form = String::with_capacity(48) + dtype.strip_prefix("torch.").unwrap_or(dtype) + " ";
         for &byte in shape.iter().filter(|byte| byte.is_ascii_graphic()) {
-            form.extend([char::from(byte)].into_iter().chain((byte == b',').then_some(' ')));
+            form.push(char::from(byte));
+            if byte == b',' {
+                form.push(' ');
+            }
         }
         self.share(&form)
     }
 
     pub fn share(&mut self, text: &str) -> Arc<str> {
-        self.0.get(text).cloned().unwrap_or_else(|| {
-            let shared = Arc::<str>::from(text);
-            self.0.insert(shared.clone());
-            shared
-        })
+        if let Some(known) = self.0.get(text) {
+            return known.clone();
+        }
+        let shared = Arc::<str>::from(text);
+        self.0.insert(shared.clone());
+        shared
     }
 }

@@ -17,6 +17,7 @@ pub struct Trace {
     pub(super) context: Context,
 }
 
+/// One recorded call of an op or a module, with its inputs and outputs.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Call {
     pub name: Box<str>,
@@ -48,6 +49,7 @@ pub enum Value {
     Plain(Arc<str>),
 }
 
+/// What msprobe records of a tensor in place of its values.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Tensor {
     /// The type and the shape, as in `float32 [4, 8]`.

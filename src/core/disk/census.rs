@@ -10,10 +10,8 @@ use walkdir::WalkDir;
 use crate::core::error::Result;
 use crate::core::files;
 use crate::core::job::Job;
+use crate::core::names::is_for_resuming;
 use crate::core::run::{CHECKPOINTS, Checkpoint, Layout, Run, STATE_FOLDER};
-
-/// How the names start that a `Trainer` needs only to resume. DeepSpeed's folder is the last.
-const TRAINER_STATE: [&str; 5] = ["optimizer", "scheduler.pt", "scaler.pt", "rng_state", "global_step"];
 
 /// Bytes, by what they are for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -151,7 +149,7 @@ pub fn total<'a>(all: impl IntoIterator<Item = &'a Census>) -> u64 {
 /// The files and folders of a checkpoint that only a resume needs.
 pub(super) fn training_state(run: &Run, checkpoint: &Checkpoint) -> Vec<PathBuf> {
     let is_state = |name: &&str| match run.layout {
-        Layout::Trainer => TRAINER_STATE.iter().any(|start| name.starts_with(start)),
+        Layout::Trainer => is_for_resuming(name),
         _ => *name == STATE_FOLDER,
     };
     let mut names: Vec<_> = checkpoint.files.iter().filter_map(|file| file.name.split('/').next()).collect();

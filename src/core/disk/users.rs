@@ -70,7 +70,8 @@ impl Uses {
     }
 
     pub(super) fn of_checkpoint(&self, run: &Run, checkpoint: &Checkpoint) -> Option<Keep> {
-        let (own, real) = (files::real(&run.path), files::real(&checkpoint.path));
+        let own = files::real(&run.path);
+        let real = files::real(&checkpoint.path);
         // Runs that were moved together name each other by paths that lead nowhere, so the ending is enough.
         let ending = Path::new(run.path.file_name()?).join(run.relative(&checkpoint.path));
         let names_it = |path: &PathBuf| path.starts_with(&real) || path.ancestors().any(|part| part.ends_with(&ending));

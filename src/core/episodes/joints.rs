@@ -42,7 +42,8 @@ pub fn read(root: &Path, features: &[Feature]) -> Result<Vec<Joint>> {
                     min,
                     max,
                 });
-                (joint.min, joint.max) = (joint.min.min(min), joint.max.max(max));
+                joint.min = joint.min.min(min);
+                joint.max = joint.max.max(max);
             }
         }
     };

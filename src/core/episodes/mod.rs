@@ -29,6 +29,7 @@ use crate::core::files::Look;
 
 pub const INFO: &str = "meta/info.json";
 
+/// A LeRobot dataset as far as it could be read, without the frames themselves.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Dataset {
     pub root: PathBuf,
@@ -47,6 +48,7 @@ pub struct Dataset {
     pub faults: Vec<Error>,
 }
 
+/// A column or a camera, as `info.json` declares it.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Feature {
     pub name: String,
@@ -164,7 +166,8 @@ impl Dataset {
             if is_v2 { tables::episodes_v2(root, &info, &cameras) } else { tables::episodes_v3(root, &info, &cameras) };
         dataset.episodes = dataset.or_noted(episodes);
         dataset.joints = dataset.or_noted(joints::read(root, &dataset.features));
-        let (texts, frames) = (dataset.or_noted(tables::tasks(root, is_v2)), dataset.or_noted(frames_by_task()));
+        let texts = dataset.or_noted(tables::tasks(root, is_v2));
+        let frames = dataset.or_noted(frames_by_task());
         dataset.tasks = dataset.count_tasks(texts, &frames);
         Ok(dataset)
     }
@@ -180,10 +183,8 @@ impl Dataset {
         for episode in &self.episodes {
             for text in episode.tasks.iter().collect::<BTreeSet<_>>() {
                 let (episodes, frames) = by_text.entry(text).or_insert((0, Some(0)));
-                (*episodes, *frames) = (
-                    *episodes + 1,
-                    frames.filter(|_| episode.tasks.len() == 1).map(|sum| sum.saturating_add(episode.length)),
-                );
+                *episodes += 1;
+                *frames = frames.filter(|_| episode.tasks.len() == 1).map(|sum| sum.saturating_add(episode.length));
             }
         }
         let task = |(index, text): (u64, String)| {

@@ -1,12 +1,13 @@
 //! The outlines of datasets, kept until their files change, since many runs train on one dataset.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hashlink::LruCache;
 
 use super::Dataset;
 use crate::core::error::Result;
+use crate::core::lock::locked;
 use crate::core::reads::{self, Looks, Reads};
 
 const MOST_KEPT: usize = 8;
@@ -26,7 +27,7 @@ impl Outlines {
     /// The present work depends on the dataset's files, whether they are read now or were before.
     pub fn of(&self, root: &Path) -> Result<Arc<Dataset>> {
         let slot = self.slot(root);
-        let mut kept = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&slot);
         if let Some((dataset, read)) = &*kept
             && !read.has_changed(&mut Looks::default())
         {
@@ -42,7 +43,7 @@ impl Outlines {
     }
 
     fn slot(&self, root: &Path) -> Slot {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = locked(&self.0);
         let slot = slots.get(root).cloned().unwrap_or_default();
         slots.insert(root.to_owned(), slot.clone());
         slot

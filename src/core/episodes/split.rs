@@ -52,7 +52,8 @@ impl Split {
             by_task.entry(first_tasks[index]).or_default().push(*index);
         }
         let share = section["eval_split"].real().unwrap_or(0.0);
-        let (mut trained_on, mut held_out) = (BTreeSet::<u64>::new(), BTreeSet::<u64>::new());
+        let mut trained_on = BTreeSet::<u64>::new();
+        let mut held_out = BTreeSet::<u64>::new();
         for indices in by_task.values() {
             let held_out_count = (indices.len() as f64 * share).ceil() as usize;
             let (first, last) = indices.split_at(indices.len().saturating_sub(held_out_count));

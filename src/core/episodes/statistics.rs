@@ -64,7 +64,10 @@ fn merged(one: &Figures, other: &Figures) -> Option<Figures> {
     let mut all = Figures::from([("count".to_owned(), vec![count + more])]);
     for at in 0..one.get("mean")?.len() {
         let pair = |name: &str| Some((*one.get(name)?.get(at)?, *other.get(name)?.get(at)?));
-        let (min, max, mean, std) = (pair("min")?, pair("max")?, pair("mean")?, pair("std")?);
+        let min = pair("min")?;
+        let max = pair("max")?;
+        let mean = pair("mean")?;
+        let std = pair("std")?;
         let shift = mean.1 - mean.0;
         let variance = (1.0 - share) * std.0.powi(2) + share * std.1.powi(2) + share * (1.0 - share) * shift.powi(2);
         let mut put = |name: &str, value| all.entry(name.to_owned()).or_default().push(value);

@@ -60,12 +60,14 @@ pub fn episodes_v2(root: &Path, info: &Json, cameras: &[&str]) -> Result<Vec<Epi
     let mut episodes = Vec::new();
     json_rows(&root.join("meta/episodes.jsonl"), |row| {
         let tasks = row["tasks"].items().iter().filter_map(Json::text).map(str::to_owned).collect();
-        let (index, length) = (row["episode_index"].count()?, row["length"].count()?);
+        let index = row["episode_index"].count()?;
+        let length = row["length"].count()?;
         episodes.push(Episode { index, length, tasks, ..Episode::default() });
         Some(())
     })?;
     episodes.sort_by_key(|episode| episode.index);
-    let (chunk_size, mut start) = (info["chunks_size"].count().unwrap_or(1000).max(1), 0u64);
+    let chunk_size = info["chunks_size"].count().unwrap_or(1000).max(1);
+    let mut start = 0u64;
     for episode in &mut episodes {
         let numbers = [("episode_chunk", episode.index / chunk_size), ("episode_index", episode.index)];
         let end = start.saturating_add(episode.length);
@@ -88,7 +90,8 @@ pub fn episodes_v3(root: &Path, info: &Json, cameras: &[&str]) -> Result<Vec<Epi
         let mut rows = Vec::new();
         let indices = numbers(&table, "episode_index").at(&path)?;
         for (index, length) in indices.into_iter().zip(numbers(&table, "length").at(&path)?) {
-            let (index, length) = (index.unwrap_or_default() as u64, length.unwrap_or_default() as u64);
+            let index = index.unwrap_or_default() as u64;
+            let length = length.unwrap_or_default() as u64;
             rows.push(Episode { index, length, ..Episode::default() });
         }
         texts(&path, &["tasks"], |row, task| {
@@ -136,13 +139,20 @@ fn numbers(table: &Parquet, name: &str) -> Result<Vec<Option<f64>>, Cause> {
 pub fn tasks(root: &Path, is_v2: bool) -> Result<BTreeMap<u64, String>> {
     let mut tasks = BTreeMap::new();
     if is_v2 {
-        let row = |row: &Json| Some((row["task_index"].count()?, row["task"].text()?.to_owned()));
-        json_rows(&root.join("meta/tasks.jsonl"), |json| row(json).map(|task| tasks.extend([task])))?;
+        json_rows(&root.join("meta/tasks.jsonl"), |row| {
+            tasks.insert(row["task_index"].count()?, row["task"].text()?.to_owned());
+            Some(())
+        })?;
     } else {
-        let (path, mut indices) = (root.join("meta/tasks.parquet"), BTreeMap::new());
-        integers(&path, "task_index", |row, index| indices.extend([(row, index)]))?;
+        let path = root.join("meta/tasks.parquet");
+        let mut indices = BTreeMap::new();
+        integers(&path, "task_index", |row, index| {
+            indices.insert(row, index);
+        })?;
         texts(&path, &["task", "__index_level_0__"], |row, text| {
-            tasks.extend(indices.get(&row).map(|&index| (index, text)))
+            if let Some(&index) = indices.get(&row) {
+                tasks.insert(index, text);
+            }
         })?;
     }
     Ok(tasks)
@@ -150,7 +160,8 @@ pub fn tasks(root: &Path, is_v2: bool) -> Result<BTreeMap<u64, String>> {
 
 /// From the frames themselves, because an episode can change its task midway.
 pub fn frames_by_task(root: &Path, job: &Job) -> Result<BTreeMap<u64, u64>> {
-    let (paths, mut frames) = (parquet_files(&root.join("data"))?, BTreeMap::new());
+    let paths = parquet_files(&root.join("data"))?;
+    let mut frames = BTreeMap::new();
     job.add_to_total(paths.len() as u64);
     for path in paths {
         job.check_cancelled()?;

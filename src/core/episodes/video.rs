@@ -60,7 +60,8 @@ impl VideoIndex {
 /// Where the file's boxes say that it ends, and how many bytes of it are not frames.
 fn measure(file: &mut (impl Read + Seek), size: u64) -> Result<(u64, u64), Cause> {
     const HEADER: u64 = 8;
-    let (mut end, mut index_bytes) = (0u64, 0u64);
+    let mut end = 0u64;
+    let mut index_bytes = 0u64;
     while end.saturating_add(HEADER) <= size {
         file.seek(SeekFrom::Start(end))?;
         let header = BoxHeader::read(file).map_err(|error| Cause::damaged("MP4", error))?;

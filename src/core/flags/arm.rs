@@ -112,7 +112,8 @@ impl Arm {
             }
         }
         let count = watched.iter().map(|joint| joint.samples.len()).min().filter(|count| *count >= 4)?;
-        let (mut longest, mut start) = (0..0, 0);
+        let mut longest = 0..0;
+        let mut start = 0;
         for sample in 0..count {
             if sample == 0 || !watched.iter_mut().all(|joint| joint.stays_at(sample)) {
                 start = sample;

@@ -37,7 +37,8 @@ pub fn flags(camera: &str, episodes: &[(u64, &[Shot])], arm: &Arm) -> Vec<(u64, 
     let usual_brightness = usual::upper_quartile(episodes.iter().map(|(_, shots)| brightness(shots)).collect());
     let is_dark = |shot: &Shot| shot.brightest <= BLACK || f64::from(shot.mean) < DARK_BELOW * usual_brightness;
 
-    let (mut dark, mut frozen) = (Vec::new(), Vec::new());
+    let mut dark = Vec::new();
+    let mut frozen = Vec::new();
     for &(episode, shots) in episodes {
         let length = shots.len();
         let frames = longest(stretches(shots, is_dark));

@@ -120,7 +120,8 @@ fn tracks_in(path: &Path, feature: &Feature, frames_per_sample: usize, job: &Job
     if values.len() != episodes.len() * width {
         return Ok(tracks);
     }
-    let (mut rest, mut of_joint) = (values.as_slice(), Vec::new());
+    let mut rest = values.as_slice();
+    let mut of_joint = Vec::new();
     for rows in episodes.chunk_by(|one, next| one == next) {
         let (own, later) = rest.split_at(rows.len() * width);
         rest = later;

@@ -14,6 +14,7 @@ use crate::core::error::{Error, Result};
 use crate::core::job::Job;
 use crate::core::video::Ffmpeg;
 
+/// Every episode of a dataset with its flags, and what could not be looked at.
 #[derive(Serialize, Deserialize)]
 pub struct Review {
     pub fps: Option<f64>,
@@ -25,6 +26,7 @@ pub struct Review {
     pub hindrances: Vec<Error>,
 }
 
+/// One episode of a review.
 #[derive(Serialize, Deserialize)]
 pub struct Reviewed {
     pub index: u64,
@@ -61,7 +63,8 @@ impl<'a> Reviewer<'a> {
         let expects_joints = dataset.is_parquet && !arm.motion.joints.is_empty();
         let mut flags = length::short_episodes(&dataset.episodes);
         flags.extend(arm.flags());
-        let (mut episodes, mut places) = (Vec::new(), HashMap::new());
+        let mut episodes = Vec::new();
+        let mut places = HashMap::new();
         for episode in &dataset.episodes {
             let joints_checked = arm.motion.episodes.contains_key(&episode.index);
             if expects_joints && !joints_checked {
@@ -113,7 +116,8 @@ impl<'a> Reviewer<'a> {
         }
         for name in &cameras {
             let viewed = viewings.of(self.dataset, name, ffmpeg, job)?;
-            let (mut whole, mut hindrance) = (Vec::new(), None);
+            let mut whole = Vec::new();
+            let mut hindrance = None;
             for (episode, viewing) in self.review.episodes.iter_mut().zip(&viewed) {
                 match viewing {
                     Viewing::Whole(shots) => whole.push((episode.index, shots.as_slice())),

@@ -46,7 +46,9 @@ fn arm_flags(change: impl Fn(&mut [Vec<f32>; 3])) -> Vec<(u64, &'static str, u64
 }
 
 fn shift(values: &mut [f32], by: f32) {
-    values.iter_mut().for_each(|value| *value += by);
+    for value in values.iter_mut() {
+        *value += by;
+    }
 }
 
 fn rest(joints: &mut [Vec<f32>; 3]) {
@@ -88,7 +90,9 @@ fn camera_flags(arm: &Arm, level: impl Fn(u64, usize) -> u8) -> Vec<(u64, &'stat
     let mut all = Vec::new();
     for episode in 0..12 {
         let mut footage = Footage::default();
-        (0..LENGTH).for_each(|frame| footage.add(&[level(episode, frame); 4]));
+        for frame in 0..LENGTH {
+            footage.add(&[level(episode, frame); 4]);
+        }
         all.push((episode, footage.shots));
     }
     let borrowed: Vec<_> = all.iter().map(|(episode, shots)| (*episode, shots.as_slice())).collect();

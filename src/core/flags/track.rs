@@ -32,8 +32,11 @@ impl Track {
             return Self { non_finite: Some(frame as u64), ..Self::default() };
         }
         let Some(&first) = values.first() else { return Self::default() };
-        let (mut lowest, mut highest, mut before) = (first, first, first);
-        let (mut largest, mut largest_at) = (0.0, 0);
+        let mut lowest = first;
+        let mut highest = first;
+        let mut before = first;
+        let mut largest = 0.0;
+        let mut largest_at = 0;
         for (frame, &value) in values.iter().enumerate() {
             lowest = lowest.min(value);
             highest = highest.max(value);

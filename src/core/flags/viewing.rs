@@ -34,7 +34,8 @@ impl Viewings {
         // Made on this thread, so that the answer depends on the files.
         let keys: Vec<Key> = dataset.episodes.iter().map(|episode| key(dataset, episode, camera)).collect();
         priority::bulk_reading(|| {
-            let (mut reels, mut viewings) = (Reels::new(dataset), Vec::new());
+            let mut reels = Reels::new(dataset);
+            let mut viewings = Vec::new();
             let mut fault_of_ffmpeg: Option<Error> = None;
             for (episode, key) in dataset.episodes.iter().zip(&keys) {
                 let viewing = if let Some(shots) = self.0.get(key) {

@@ -72,7 +72,8 @@ impl LogText {
             Some(place) if place < self.size => self.start_of_line(place)?,
             _ => self.size,
         };
-        let (mut rows, mut start) = (Vec::new(), middle);
+        let mut rows = Vec::new();
+        let mut start = middle;
         let mut last_new_row = middle;
         while start > 0 && rows.len() < ROWS && middle - start < REACH && last_new_row - start < LONGEST_BAR {
             job.check_cancelled()?;
@@ -85,7 +86,8 @@ impl LogText {
                 last_new_row = start;
             }
         }
-        let (mut after, mut end) = (Vec::new(), middle);
+        let mut after = Vec::new();
+        let mut end = middle;
         last_new_row = middle;
         while end < self.size && after.len() < ROWS && end - middle < REACH && end - last_new_row < LONGEST_BAR {
             job.check_cancelled()?;
@@ -166,7 +168,8 @@ impl LogText {
     }
 
     fn rows(&self, block: &Block, folds_bars: bool) -> Vec<Row> {
-        let (mut lines, mut from) = (Vec::new(), 0);
+        let mut lines = Vec::new();
+        let mut from = 0;
         for end in self.line_ends(&block.bytes).chain([block.bytes.len()]) {
             let line = self.encoding.decode_with_bom_removal(&block.bytes[from..end]).0;
             lines.extend(Row::of(&line, block.start + from as u64));

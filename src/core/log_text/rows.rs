@@ -11,6 +11,7 @@ static ESCAPE: Pattern = Pattern::new(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\
 /// How a bar of tqdm ends: `19/300 [00:01<00:17, 16.09step/s]`, or without a total `19it [00:01, 16.09it/s]`.
 static BAR_END: Pattern = Pattern::new(r" \[[0-9:]+[<,][^\]]*(?:/s|s/)[^\]]*\]");
 
+/// One line of a log as it is shown.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     /// The byte at which its line begins.

@@ -83,7 +83,8 @@ impl LogText {
     pub fn find_step(&self, step: u64, logged: &[u64], output_dir: Option<&str>, job: &Job) -> Result<Option<u64>> {
         // The last line comes first.
         let mut lines: Vec<u64> = Vec::new();
-        let (mut first_step, mut is_complete) = (0, false);
+        let mut first_step = 0;
+        let mut is_complete = false;
         self.scan_from_end(&METRICS_OR_LAUNCH, job, |row| {
             match steps_of(row) {
                 Some(steps) if steps.contains(&step) && !is_complete => {
@@ -91,7 +92,10 @@ impl LogText {
                     lines.push(row.offset);
                 }
                 Some(_) => is_complete = !lines.is_empty(),
-                None if is_foreign_launch(row, output_dir) => (lines, is_complete) = (Vec::new(), false),
+                None if is_foreign_launch(row, output_dir) => {
+                    lines = Vec::new();
+                    is_complete = false;
+                }
                 None => is_complete |= !lines.is_empty() && printed::output_dir(&row.text).is_some(),
             }
             if is_complete && settles_owner(row, output_dir) {

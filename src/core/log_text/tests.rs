@@ -59,7 +59,8 @@ fn a_rounded_step_and_a_traceback_are_those_of_the_own_run() {
     };
     let text = format!("{}{}Traceback (most recent call last):\n", launch("own"), launch("other"));
     let (_file, log) = log_of(&text);
-    let (job, logged) = (Job::default(), (11..30).map(|line| line * 200).collect::<Vec<_>>());
+    let job = Job::default();
+    let logged = (11..30).map(|line| line * 200).collect::<Vec<_>>();
     let found = log.find_step(4200, &logged, Some("own"), &job).unwrap().unwrap();
     assert!(text[found as usize..].starts_with("step:4K smpl:1 loss:1 own:4200\n"));
     assert_eq!(log.find_step(90_000, &logged, Some("own"), &job).unwrap(), None);

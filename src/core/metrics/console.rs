@@ -259,7 +259,9 @@ impl Launches {
         let after = if self.is_new_launch || *printed.end() <= self.last_step { 0 } else { self.last_step };
         // Rounded steps show a lost line late, so the last few before this one may lie further on.
         if had_lines && after >= ROUNDED_FROM {
-            self.recorded.series.values_mut().for_each(|series| series.is_estimated = true);
+            for series in self.recorded.series.values_mut() {
+                series.is_estimated = true;
+            }
         }
         for (every, after) in [(every, after), (None, after), (Some(1), 0)] {
             let mut solver = Solver::new(every, after);
@@ -318,7 +320,8 @@ mod tests {
     }
 
     fn steps_of(log: &str, read: usize) -> (Vec<u64>, bool) {
-        let (mut console, mut rest) = (Console::default(), Vec::new());
+        let mut console = Console::default();
+        let mut rest = Vec::new();
         for part in log.as_bytes().chunks(read) {
             rest.extend_from_slice(part);
             rest.drain(..console.feed(&rest, 1).unwrap());

@@ -162,7 +162,8 @@ impl LossHistory {
             last_step: loss.last()?.step,
             has_resumes: !loss.resumes.is_empty(),
         };
-        let (mut level, mut open) = (Level::default(), None::<Excursion>);
+        let mut level = Level::default();
+        let mut open = None::<Excursion>;
         let mut previous = 0;
         for (index, Point { step, value, .. }) in loss.iter().enumerate() {
             // The mean that is logged across the change has some of both losses.

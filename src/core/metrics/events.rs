@@ -8,60 +8,79 @@ use super::{Point, Recorded, tensor};
 use crate::core::error::Cause;
 use crate::core::files::RECORD_LIMIT;
 
-/// A record's length and that length's checksum.
-const HEADER: usize = 12;
-/// From TensorBoard's `event.proto`: a `SessionLog` with the status `START` is what `purge_step` writes.
+/// A record is its length, the length's checksum, the event, and the event's checksum.
+const LENGTH: usize = 8;
+const CHECKSUM: usize = 4;
+const HEADER: usize = LENGTH + CHECKSUM;
+/// What TensorFlow's `crc32c.h` adds to a rotated checksum.
+const MASK_DELTA: u32 = 0xa282_ead8;
+
+// Fields of `Event`, from TensorBoard's `event.proto`.
+const WALL_TIME: u64 = 1;
+const STEP: u64 = 2;
+const SUMMARY: u64 = 5;
+/// A `SessionLog` with the status `START` is what `purge_step` writes.
 const SESSION_LOG: u64 = 7;
 const STATUS: u64 = 1;
 const START: u64 = 1;
+
+// From `summary.proto`: a `Summary` has values, and a value's metadata names its plugin.
+const SUMMARY_VALUE: u64 = 1;
+const TAG: u64 = 1;
+const SIMPLE_VALUE: u64 = 2;
+const TENSOR: u64 = 8;
+const METADATA: u64 = 9;
+const PLUGIN_DATA: u64 = 1;
+const PLUGIN_NAME: u64 = 1;
 
 #[derive(Clone, Default)]
 pub struct Events {
     recorded: Recorded,
     /// Whether a tag holds scalars, which only its first value may say.
     is_scalar: HashMap<Vec<u8>, bool>,
-    is_lost: bool,
+    /// Damage has been noted, and the next sound record is being looked for.
+    is_resyncing: bool,
     /// For each tag, a point that went back. The tag's next point shows whether it was a restart or a stray.
     gone_back: HashMap<Vec<u8>, Point>,
     strays: u64,
 }
 
 fn is_intact(bytes: &[u8], checksum: &[u8]) -> bool {
-    crc32c::crc32c(bytes).rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes() == checksum
+    crc32c::crc32c(bytes).rotate_right(15).wrapping_add(MASK_DELTA).to_le_bytes() == checksum
 }
 
 fn real(bytes: &[u8]) -> Option<f64> {
-    bytes
-        .try_into()
-        .map(|bytes| f32::from_le_bytes(bytes).into())
-        .or_else(|_| bytes.try_into().map(f64::from_le_bytes))
-        .ok()
+    match bytes.try_into() {
+        Ok(single) => Some(f32::from_le_bytes(single).into()),
+        Err(_) => bytes.try_into().ok().map(f64::from_le_bytes),
+    }
 }
 
 impl Parser for Events {
     fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
         let mut at = 0;
-        while let Some((length, rest)) = bytes[at..].split_first_chunk::<8>().filter(|(_, rest)| rest.len() >= 4) {
+        while let Some((length, rest)) = bytes[at..].split_first_chunk::<LENGTH>()
+            && let Some((length_checksum, rest)) = rest.split_at_checked(CHECKSUM)
+        {
             let size = u64::from_le_bytes(*length);
             // Without a sound length, the next record is looked for byte by byte.
-            if size > RECORD_LIMIT || !is_intact(length, &rest[..4]) {
-                if !self.is_lost {
+            if size > RECORD_LIMIT || !is_intact(length, length_checksum) {
+                if !self.is_resyncing {
                     self.recorded.note_damage(offset + at as u64);
-                    self.is_lost = true;
+                    self.is_resyncing = true;
                 }
                 at += 1;
                 continue;
             }
-            let Some((event, checksum)) = rest.get(4..size as usize + 8).map(|record| record.split_at(size as usize))
-            else {
-                break;
-            };
+            let Some(record) = rest.get(..size as usize + CHECKSUM) else { break };
+            let (event, checksum) = record.split_at(size as usize);
             if is_intact(event, checksum) {
                 self.event(event)
             } else {
                 self.recorded.note_damage(offset + at as u64)
             }
-            (at, self.is_lost) = (at + HEADER + event.len() + 4, false);
+            at += HEADER + record.len();
+            self.is_resyncing = false;
         }
         Ok(at)
     }
@@ -74,13 +93,15 @@ impl Parser for Events {
 
 impl Events {
     fn event(&mut self, event: &[u8]) {
-        let (mut time, mut step, mut summary) = (f64::NAN, 0, &[][..]);
+        let mut time = f64::NAN;
+        let mut step = 0;
+        let mut summary = &[][..];
         let mut is_restart = false;
         for field in wire::fields(event) {
             match field {
-                (1, Value::Bytes(bytes)) => time = real(bytes).unwrap_or(f64::NAN),
-                (2, Value::Varint(number)) => step = (number as i64).max(0) as u64,
-                (5, Value::Bytes(bytes)) => summary = bytes,
+                (WALL_TIME, Value::Bytes(bytes)) => time = real(bytes).unwrap_or(f64::NAN),
+                (STEP, Value::Varint(number)) => step = (number as i64).max(0) as u64,
+                (SUMMARY, Value::Bytes(bytes)) => summary = bytes,
                 (SESSION_LOG, Value::Bytes(log)) => is_restart = wire::integer(log, STATUS) == Some(START),
                 _ => {}
             }
@@ -91,9 +112,11 @@ impl Events {
         if is_restart {
             self.purge(step);
         }
-        for entry in wire::all(summary, 1) {
-            let tag = wire::all(entry, 1).next().unwrap_or_default();
-            if let Some(value) = wire::all(entry, 2).next().and_then(real).or_else(|| self.tensor(tag, entry)) {
+        for entry in wire::all(summary, SUMMARY_VALUE) {
+            let tag = wire::all(entry, TAG).next().unwrap_or_default();
+            if let Some(value) =
+                wire::all(entry, SIMPLE_VALUE).next().and_then(real).or_else(|| self.tensor(tag, entry))
+            {
                 self.push(tag, Point { step, value, time });
             }
         }
@@ -104,7 +127,9 @@ impl Events {
         for series in self.recorded.series.values_mut() {
             let replaced = series.last().filter(|last| last.step >= step);
             series.truncate(step);
-            series.resumes.extend(replaced.map(|last| (step, last.step)));
+            if let Some(last) = replaced {
+                series.resumes.push((step, last.step));
+            }
         }
         self.recorded.purged_from = Some(self.recorded.purged_from.map_or(step, |earlier| earlier.min(step)));
     }
@@ -133,12 +158,11 @@ impl Events {
     }
 
     fn tensor(&mut self, tag: &[u8], entry: &[u8]) -> Option<f64> {
-        if let Some(plugin) =
-            wire::all(entry, 9).flat_map(|metadata| wire::all(metadata, 1)).flat_map(|data| wire::all(data, 1)).next()
-        {
+        let plugins = wire::all(entry, METADATA).flat_map(|metadata| wire::all(metadata, PLUGIN_DATA));
+        if let Some(plugin) = plugins.flat_map(|data| wire::all(data, PLUGIN_NAME)).next() {
             self.is_scalar.insert(tag.to_vec(), plugin == b"scalars");
         }
-        let tensor = wire::all(entry, 8).next().filter(|_| self.is_scalar.get(tag) == Some(&true))?;
+        let tensor = wire::all(entry, TENSOR).next().filter(|_| self.is_scalar.get(tag) == Some(&true))?;
         tensor::scalar(tensor)
     }
 }

@@ -64,7 +64,8 @@ fn begins_with_stray(later: &Series, earlier: &Series) -> bool {
 /// Fills `merged` from a lesser source.
 pub fn add_source(merged: &mut Named, mut lesser: Named, is_rounded: bool) {
     if let (Some(own), Some(other)) = (training_loss(merged), training_loss(&lesser)) {
-        let (own_is_stale_from, other_is_stale_from) = (own.missed_resume(other), other.missed_resume(own));
+        let own_is_stale_from = own.missed_resume(other);
+        let other_is_stale_from = other.missed_resume(own);
         if let Some(step) = own_is_stale_from {
             truncate_all(merged, step);
         } else if let Some(step) = other_is_stale_from {

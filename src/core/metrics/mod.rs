@@ -110,7 +110,8 @@ impl Located {
     }
 
     fn open(&self) -> Box<dyn Source> {
-        let (path, run) = (self.path.clone(), self.run.clone());
+        let path = self.path.clone();
+        let run = self.run.clone();
         match self.kind {
             Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default(), self.owner.clone())),
             Kind::TrackioInbox => {
@@ -184,7 +185,9 @@ impl Recorded {
         for (name, series) in &mut self.series {
             let replaced = series.last().map(|last| last.step).filter(|last| *last > step);
             series.truncate(step);
-            if let Some(replaced) = replaced.filter(|_| name.starts_with(b"train/")) {
+            if let Some(replaced) = replaced
+                && name.starts_with(b"train/")
+            {
                 series.resumes.push((step, replaced));
             }
         }
@@ -202,6 +205,7 @@ impl Recorded {
     }
 }
 
+/// The series of one run by their names, with the sources that they were read from.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub struct Metrics {
     pub series: BTreeMap<String, Series>,
@@ -312,7 +316,10 @@ impl Reader {
             let (source, fault) = self.0.entry(located.clone()).or_insert_with(|| (located.open(), None));
             match source.poll(job) {
                 Ok(false) => {}
-                Ok(true) => (changed, *fault) = (true, None),
+                Ok(true) => {
+                    changed = true;
+                    *fault = None;
+                }
                 Err(error) => changed |= fault.replace(error.clone()) != Some(error),
             }
         }

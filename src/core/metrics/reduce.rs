@@ -30,7 +30,10 @@ impl<F: Fn(&Point) -> f64> Columns<F> {
         }
         let column = (extent[0] / self.width).floor() as i64;
         match self.filled.last_mut() {
-            Some((last, own, joined)) if *last >= column => (own[1], *joined) = (extent[1], joined.join(*summary)),
+            Some((last, own, joined)) if *last >= column => {
+                own[1] = extent[1];
+                *joined = joined.join(*summary);
+            }
             _ => self.filled.push((column, extent, *summary)),
         }
         true
@@ -40,10 +43,13 @@ impl<F: Fn(&Point) -> f64> Columns<F> {
         while let [first, rest @ ..] = points {
             let edge = (((self.axis)(first) / self.width).floor() + 1.0) * self.width;
             let (own, later) = points.split_at(1 + rest.iter().take_while(|point| (self.axis)(point) < edge).count());
-            if let Some(summary) = Summary::of_all(own).filter(|_| !edge.is_nan())
+            if let Some(summary) = Summary::of_all(own)
+                && !edge.is_nan()
                 && !self.add(own, &summary)
             {
-                own.iter().for_each(|point| _ = self.add(&[*point], &Summary::of(*point)));
+                for point in own {
+                    self.add(&[*point], &Summary::of(*point));
+                }
             }
             points = later;
         }
@@ -72,7 +78,9 @@ impl Series {
         for chunk in &self.chunks[first..end] {
             if !all.add(&chunk.points, &chunk.whole) {
                 for (points, block) in chunk.points.chunks(BLOCK).zip(&chunk.blocks) {
-                    (!all.add(points, block)).then(|| all.add_each(points));
+                    if !all.add(points, block) {
+                        all.add_each(points);
+                    }
                 }
             }
         }
@@ -80,27 +88,33 @@ impl Series {
 
         let shown = all.filled.partition_point(|(_, extent, _)| extent[1] < from).saturating_sub(1)
             ..=all.filled.partition_point(|(_, extent, _)| extent[0] <= to);
-        let (mut reduced, mut is_broken, mut average, mut weight) = (Reduced::default(), true, 0.0, 0.0);
+        let mut reduced = Reduced::default();
+        let mut is_broken = true;
+        let mut average = 0.0;
+        let mut weight = 0.0;
         for (index, (_, extent, column)) in all.filled.iter().enumerate() {
             let has_bad = column.non_finite > 0;
             if column.finite > 0 {
                 let kept = smoothing.powi(column.finite.min(1 << 20) as i32);
-                (average, weight) =
-                    (average * kept + (1.0 - kept) * column.sum / f64::from(column.finite), weight * kept + 1.0 - kept);
+                average = average * kept + (1.0 - kept) * column.sum / f64::from(column.finite);
+                weight = weight * kept + 1.0 - kept;
             }
             if !shown.contains(&index) {
                 continue;
             }
-            match reduced.breaks.last_mut() {
-                Some(last) if has_bad && is_broken => last[1] = extent[1],
-                _ => reduced.breaks.extend(has_bad.then_some(*extent)),
+            if has_bad {
+                match reduced.breaks.last_mut() {
+                    Some(last) if is_broken => last[1] = extent[1],
+                    _ => reduced.breaks.push(*extent),
+                }
             }
             if column.finite > 0 && (is_broken || has_bad) {
                 reduced.raw.push(Vec::new());
                 reduced.smoothed.push(Vec::new());
             }
-            if let Some((raw, smoothed)) =
-                reduced.raw.last_mut().zip(reduced.smoothed.last_mut()).filter(|_| column.finite > 0)
+            if column.finite > 0
+                && let Some(raw) = reduced.raw.last_mut()
+                && let Some(smoothed) = reduced.smoothed.last_mut()
             {
                 let ends = if column.low.step <= column.high.step {
                     [column.low, column.high]
@@ -125,9 +139,13 @@ mod tests {
     #[test]
     fn spikes_and_breaks_survive_and_zooming_reaches_every_point() {
         proptest!(crate::core::testing::seeded(60), |(count in 200..9000u64, spike in 0..200u64, bad in 0..200u64, columns in 5..300usize)| {
-            let (spike, bad, mut series) = (spike * count / 200, bad * count / 200, Series::default());
+            let spike = spike * count / 200;
+            let bad = bad * count / 200;
+            let mut series = Series::default();
             let value = |step| if step == bad { f64::NAN } else if step == spike { 9.0 } else { (step as f64).sin() };
-            (0..count).for_each(|step| series.push(Point { step, value: value(step), time: 0.0 }));
+            for step in 0..count {
+                series.push(Point { step, value: value(step), time: 0.0 });
+            }
             let whole = series.reduce(|point| point.step as f64, 0.0..=count as f64, columns, 0.6);
             prop_assert!(whole.raw.concat().len() <= 2 * columns + 4);
             prop_assert!(spike == bad || whole.raw.concat().contains(&[spike as f64, 9.0]));

@@ -125,7 +125,9 @@ impl Series {
     pub fn push(&mut self, point: Point) {
         if let Some(last) = self.last().filter(|last| last.step >= point.step) {
             self.truncate(point.step);
-            self.resumes.extend((last.step > point.step).then_some((point.step, last.step)));
+            if last.step > point.step {
+                self.resumes.push((point.step, last.step));
+            }
         }
         self.push_beside(point);
     }
@@ -166,7 +168,9 @@ impl Series {
         let Some(first) = later.first() else { return };
         if let Some(last) = self.last() {
             self.truncate(first.step);
-            self.resumes.extend(self.last().map(|_| (first.step, last.step)));
+            if self.last().is_some() {
+                self.resumes.push((first.step, last.step));
+            }
         }
         self.seal();
         self.chunks.extend(later.chunks.iter().cloned());
@@ -196,8 +200,8 @@ impl Series {
         let shift = other
             .nearest(|point| point.step as f64, last.step as f64)
             .map_or(0.0, |near| ((last.time - near.time) / 900.0).round() * 900.0);
-        let (mut own, shift) =
-            (self.iter().map(|point| point.step).peekable(), if is_rounded && shift.is_finite() { shift } else { 0.0 });
+        let mut own = self.iter().map(|point| point.step).peekable();
+        let shift = if is_rounded && shift.is_finite() { shift } else { 0.0 };
         let is_new = |point: &Point| {
             while own.next_if(|step| *step < point.step).is_some() {}
             own.peek() != Some(&point.step) && (!other.is_estimated || point.step > last.step)
@@ -213,7 +217,9 @@ impl Series {
             added.extend(self.iter().filter(|point| point.step > first));
             added.sort_by_key(|point| point.step);
             self.truncate(first);
-            added.into_iter().for_each(|point| self.push_beside(point));
+            for point in added {
+                self.push_beside(point);
+            }
         }
         resumes.sort_unstable();
         resumes.dedup_by_key(|resume| resume.0);

@@ -16,8 +16,8 @@ pub fn printed_range(text: &str) -> Option<RangeInclusive<u64>> {
     let (digits, unit) =
         units.into_iter().find_map(|(suffix, unit)| Some((text.strip_suffix(suffix)?, unit))).unwrap_or((text, 1));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let (count, precision) =
-        ([whole, fraction].concat().parse::<u64>().ok()?, unit / 10u64.checked_pow(fraction.len() as u32)?);
+    let count = [whole, fraction].concat().parse::<u64>().ok()?;
+    let precision = unit / 10u64.checked_pow(fraction.len() as u32)?;
     let middle = count.checked_mul(precision).filter(|middle| *middle < HIGHEST_STEP && precision > 0)?;
     let reach = (precision / 2).saturating_sub(count % 2);
     Some(middle.saturating_sub(reach).max(if unit > 1 { unit } else { 0 })..=middle + reach)
@@ -87,8 +87,12 @@ impl Solver {
         };
         let best = self.candidates.iter().min_by_key(|candidate| roundness(candidate.every));
         let first_of = |Candidate { every, first }: &Candidate| {
-            let resumed = || saves.iter().rev().map(|save| save / every + 1).find(|line| first.contains(line));
-            (first.start() < first.end()).then(resumed).flatten().unwrap_or(first.start().midpoint(*first.end()))
+            if first.start() < first.end()
+                && let Some(resumed) = saves.iter().rev().map(|save| save / every + 1).find(|line| first.contains(line))
+            {
+                return resumed;
+            }
+            first.start().midpoint(*first.end())
         };
         let (every, first) = best.map_or((1, 1), |best| (best.every, first_of(best)));
         let agrees = |other: &Candidate| {

@@ -12,7 +12,10 @@ pub struct Samples(BTreeMap<String, Vec<(f64, f64)>>);
 impl Samples {
     pub fn record(&mut self, time: f64, metrics: &Json) {
         for (name, value) in metrics.entries() {
-            if let Some(value) = value.real().filter(|_| time.is_finite() && is_worth_a_chart(name)) {
+            if let Some(value) = value.real()
+                && time.is_finite()
+                && is_worth_a_chart(name)
+            {
                 let is_size = ["memory/used", "memory/available", "swap/used"].contains(&&**name);
                 let unit = if is_size { " (GiB)" } else { "" };
                 self.0.entry(format!("system/{name}{unit}")).or_default().push((time, value));
@@ -31,7 +34,8 @@ impl Samples {
         let mut all = BTreeMap::new();
         for (name, mut samples) in self.0 {
             samples.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let (mut series, mut step) = (Series::default(), 0);
+            let mut series = Series::default();
+            let mut step = 0;
             for (time, value) in samples {
                 step = step.max(loss.and_then(|loss| step_at(loss, time)).unwrap_or(0));
                 series.push_beside(Point { step, value, time });

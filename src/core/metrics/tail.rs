@@ -16,6 +16,7 @@ const READ: u64 = 1 << 18;
 /// Bytes at the start and before our place that must be unchanged for the file to be the same one.
 const WITNESS: u64 = 128;
 
+/// The reader of one format, which is fed a file's bytes as they are written.
 pub trait Parser: Clone + Send {
     /// Takes the whole records at the start of `bytes`, which begin at `offset`, and gives their length.
     fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause>;
@@ -81,7 +82,9 @@ impl<P: Parser> Source for Tail<P> {
             self.read += count;
             job.advance(count);
             match self.parser.feed(&self.rest, self.read - self.rest.len() as u64) {
-                Ok(used) => drop(self.rest.drain(..used)),
+                Ok(used) => {
+                    self.rest.drain(..used);
+                }
                 Err(cause) => break Err(cause),
             }
             if self.rest.len() as u64 > RECORD_LIMIT {
@@ -91,7 +94,8 @@ impl<P: Parser> Source for Tail<P> {
             }
         };
         self.rest.shrink_to_fit();
-        (self.stamp, self.witnesses) = (stamp, self.witnesses(&mut file)?);
+        self.witnesses = self.witnesses(&mut file)?;
+        self.stamp = stamp;
         outcome.map(|()| true).at(&self.path)
     }
 

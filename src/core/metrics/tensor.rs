@@ -27,7 +27,8 @@ const DT_UINT64: u64 = 23;
 
 pub fn scalar(tensor: &[u8]) -> Option<f64> {
     // A tensor without values is filled with zeros.
-    let (mut dtype, mut bits) = (0, 0);
+    let mut dtype = 0;
+    let mut bits = 0;
     for field in wire::fields(tensor) {
         match field {
             (DTYPE, Value::Varint(number)) => dtype = number,

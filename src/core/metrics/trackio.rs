@@ -140,7 +140,8 @@ impl Selection {
             && run.is_resume
             && !launches.iter().any(|launch| launch.output_dir == *folder)
         {
-            let (began, output_dir) = (written - 1.0, folder.clone());
+            let began = written - 1.0;
+            let output_dir = folder.clone();
             launches.push(Launch { began, output_dir, is_resume: true, outlived_next: false, stem: String::new() });
         }
         Self { run_id: (stored.len() > 1).then(|| run.run_id.clone()), launches }
@@ -200,13 +201,16 @@ impl Database {
         let sql = format!("SELECT id, timestamp, step, metrics FROM metrics WHERE id > ? AND {column} = ? ORDER BY id");
         let mut statement = connection.prepare(&sql)?;
         let mut rows = statement.query((progress.last.as_ref().map_or(-1, |(id, _)| *id), key))?;
-        while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
+        while let Some(row) = rows.next()?
+            && !job.is_cancelled()
+        {
             let (id, time) = progress.last.insert((row.get(0)?, row.get(1).unwrap_or_default()));
             let (Ok(step), Some(metrics)) = (row.get::<_, i64>(2), json_in(row, 3)) else {
                 progress.recorded.note_damage(*id as u64);
                 continue;
             };
-            let (step, time) = (step.max(0) as u64, time_of(time).unwrap_or(f64::NAN));
+            let step = step.max(0) as u64;
+            let time = time_of(time).unwrap_or(f64::NAN);
             if progress.lineage.takes(time, step, is_training(&metrics)) {
                 record(&mut progress.recorded, step, time, &metrics);
             }
@@ -216,7 +220,9 @@ impl Database {
             format!("SELECT id, timestamp, metrics FROM system_metrics WHERE id > ? AND {column} = ? ORDER BY id");
         if let Ok(mut statement) = connection.prepare(&sql) {
             let mut rows = statement.query((progress.last_sample, key))?;
-            while let Some(row) = rows.next()?.filter(|_| !job.is_cancelled()) {
+            while let Some(row) = rows.next()?
+                && !job.is_cancelled()
+            {
                 progress.last_sample = row.get(0)?;
                 let time = row.get::<_, String>(1).ok().as_deref().and_then(time_of);
                 if let Some((time, metrics)) = time.filter(|time| progress.lineage.ran_at(*time)).zip(json_in(row, 2)) {

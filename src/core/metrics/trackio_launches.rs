@@ -24,6 +24,7 @@ pub struct Owner {
     pub consoles: PathBuf,
 }
 
+/// One start of a training, first or resumed.
 #[derive(Clone, PartialEq)]
 pub struct Launch {
     /// Seconds since 1970.
@@ -79,7 +80,9 @@ pub fn launches(folder: &Path) -> Vec<Launch> {
 fn read_launch(copy: &Path) -> Option<Launch> {
     let mut head = Vec::new();
     files::open(copy).ok()?.0.take(HEAD).read_to_end(&mut head).ok()?;
-    let (mut began, mut output_dir, mut is_resume) = (None, None, false);
+    let mut began = None;
+    let mut output_dir = None;
+    let mut is_resume = false;
     let mut read = |line: &str, _| {
         if output_dir.is_none() {
             began = began.or_else(|| time_of(line));

@@ -29,7 +29,8 @@ impl TrainerConsole {
     /// Gives whether the line held a row.
     pub fn line(&mut self, line: &str, recorded: &mut Recorded) -> bool {
         // Without a terminal, a row follows the last bar on its line.
-        if let Some(bar) = BAR.captures(line).filter(|_| !TITLED_BAR.is_match(line))
+        if let Some(bar) = BAR.captures(line)
+            && !TITLED_BAR.is_match(line)
             && let (Ok(step), Ok(total)) = (bar[1].parse(), bar[2].parse())
         {
             self.bar(step, total, recorded);
@@ -81,7 +82,9 @@ impl TrainerConsole {
 
     /// Records the rows that have no bar: by their epoch if possible, and else in their order.
     pub fn finish(mut self, recorded: &mut Recorded) {
-        if let Some(step) = self.bar_step.filter(|_| self.waiting_losses == 0) {
+        if let Some(step) = self.bar_step
+            && self.waiting_losses == 0
+        {
             return self.place_waiting(step, recorded);
         }
         let steps_per_epoch = self.steps_per_epoch();

@@ -24,9 +24,10 @@ impl TrainerState {
 impl Source for TrainerState {
     fn poll(&mut self, _: &Job) -> Result<bool> {
         let stamp = Stamp::of(&self.path);
-        if std::mem::replace(&mut self.stamp, stamp) == stamp && stamp.is_some() {
+        if stamp.is_some() && stamp == self.stamp {
             return Ok(false);
         }
+        self.stamp = stamp;
         let state = Json::read(&self.path)?;
         let history =
             state.get("log_history").ok_or_else(|| Cause::MissingKey { key: "log_history".into() }.at(&self.path))?;

@@ -29,6 +29,14 @@ const RUN_CONFIG: u64 = 4;
 const OUTPUT_TEXT: u64 = 3;
 const EXIT_CODE: u64 = 1;
 const CODE_OF_CTRL_C: u64 = 255;
+// Fields of `HistoryRecord`, `ConfigRecord` and their items, from `wandb_internal.proto`.
+const HISTORY_ITEM: u64 = 1;
+const HISTORY_STEP: u64 = 2;
+const STEP_NUMBER: u64 = 1;
+const CONFIG_UPDATE: u64 = 1;
+const KEY: u64 = 1;
+const NESTED_KEY: u64 = 2;
+const VALUE_JSON: u64 = 16;
 /// Room for a long traceback.
 const LAST_WORDS: usize = 1 << 16;
 
@@ -53,13 +61,16 @@ impl Parser for Wandb {
             }
         }
         while let Some(&[a, b, c, d, low, high, kind]) = bytes[at..].first_chunk() {
-            let (place, length) = (offset + at as u64, HEADER + usize::from(u16::from_le_bytes([low, high])));
+            let place = offset + at as u64;
+            let length = HEADER + usize::from(u16::from_le_bytes([low, high]));
             let room = (BLOCK - place % BLOCK) as usize;
             let is_padding = room < HEADER || (kind == 0 && length == HEADER);
             let Some(chunk) = bytes.get(at..at + if is_padding { room } else { length.min(room) }) else { break };
             at += chunk.len();
             if is_padding {
-            } else if length <= room && crc32fast::hash(&chunk[HEADER - 1..]) == u32::from_le_bytes([a, b, c, d]) {
+                continue;
+            }
+            if length <= room && crc32fast::hash(&chunk[HEADER - 1..]) == u32::from_le_bytes([a, b, c, d]) {
                 self.chunk(kind, &chunk[HEADER..]);
             } else {
                 self.begun = None;
@@ -79,12 +90,18 @@ impl Wandb {
         match kind {
             WHOLE => self.record(data),
             FIRST => self.begun = Some(data.to_vec()),
-            _ => self.begun.iter_mut().for_each(|begun| begun.extend_from_slice(data)),
+            _ => {
+                if let Some(begun) = &mut self.begun {
+                    begun.extend_from_slice(data);
+                }
+            }
         }
-        if let Some(whole) =
-            self.begun.take_if(|begun| kind == LAST || begun.len() as u64 > RECORD_LIMIT).filter(|_| kind == LAST)
-        {
-            self.record(&whole);
+        if kind == LAST {
+            if let Some(whole) = self.begun.take() {
+                self.record(&whole);
+            }
+        } else if self.begun.as_ref().is_some_and(|begun| begun.len() as u64 > RECORD_LIMIT) {
+            self.begun = None;
         }
     }
 
@@ -103,7 +120,7 @@ impl Wandb {
 
     /// The config's items have the fields of the history's. Only LeRobot's total is known to count logged steps.
     fn run(&mut self, run: &[u8]) {
-        let items = wire::all(run, RUN_CONFIG).flat_map(|config| wire::all(config, 1));
+        let items = wire::all(run, RUN_CONFIG).flat_map(|config| wire::all(config, CONFIG_UPDATE));
         let settings: Vec<_> = items.filter_map(item).collect();
         let setting = |name: &[u8]| settings.iter().find(|(key, _)| **key == *name).map(|(_, value)| *value as u64);
         if setting(b"save_freq").is_some() {
@@ -141,9 +158,10 @@ impl Wandb {
     }
 
     fn history(&mut self, history: &[u8]) {
-        let items: Vec<_> = wire::all(history, 1).filter_map(item).collect();
+        let items: Vec<_> = wire::all(history, HISTORY_ITEM).filter_map(item).collect();
         let own = |name: &[u8]| items.iter().find(|(key, _)| **key == *name).map(|(_, value)| *value);
-        let numbered = || wire::all(history, 2).next().map(|step| wire::integer(step, 1).unwrap_or(0));
+        let numbered =
+            || wire::all(history, HISTORY_STEP).next().map(|step| wire::integer(step, STEP_NUMBER).unwrap_or(0));
         let Some(step) = own(b"_step").map(|step| step as u64).or_else(numbered) else { return };
         let time = own(b"_timestamp").unwrap_or(f64::NAN);
         for (key, value) in &items {
@@ -183,12 +201,13 @@ impl Wandb {
 
 /// An item's name and number. Nested names are joined by dots.
 fn item(item: &[u8]) -> Option<(std::borrow::Cow<'_, [u8]>, f64)> {
-    let (mut name, mut value) = (std::borrow::Cow::Borrowed(&[][..]), None);
+    let mut name = std::borrow::Cow::Borrowed(&[][..]);
+    let mut value = None;
     for field in wire::fields(item) {
         match field {
-            (1 | 2, Value::Bytes(key)) if name.is_empty() => name = key.into(),
-            (2, Value::Bytes(key)) => name = [&name, &b"."[..], key].concat().into(),
-            (16, Value::Bytes(json)) => value = str::from_utf8(json).ok()?.trim_matches('"').parse().ok(),
+            (KEY | NESTED_KEY, Value::Bytes(key)) if name.is_empty() => name = key.into(),
+            (NESTED_KEY, Value::Bytes(key)) => name = [&name, &b"."[..], key].concat().into(),
+            (VALUE_JSON, Value::Bytes(json)) => value = str::from_utf8(json).ok()?.trim_matches('"').parse().ok(),
             _ => {}
         }
     }

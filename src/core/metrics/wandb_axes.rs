@@ -53,7 +53,7 @@ impl Axes {
         }
         for declared in self.declared.iter_mut().filter(|declared| declared.axis == name) {
             declared.has_fractions |= value < 0.0 || value.fract() != 0.0;
-            declared.step = Some(value as u64).filter(|_| !declared.has_fractions);
+            declared.step = if declared.has_fractions { None } else { Some(value as u64) };
         }
     }
 

@@ -64,11 +64,13 @@ impl Recorded {
         let last = newest_first.next()?;
         let stride = last.step.saturating_sub(newest_first.next().map_or(0, |before| before.step));
         let due = last.step.saturating_add(stride);
-        match loss.is_estimated {
-            false => Some(due),
-            true if last.time.is_finite() => Some(due.saturating_add(ROUNDING)),
+        if !loss.is_estimated {
+            Some(due)
+        } else if last.time.is_finite() {
+            Some(due.saturating_add(ROUNDING))
+        } else {
             // A Trainer's rows may only have been counted.
-            true => None,
+            None
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
@@ -12,6 +12,7 @@ use super::identity::Fingerprints;
 use super::schema::MIGRATIONS;
 use crate::core::clock;
 use crate::core::error::{Cause, Error, Result};
+use crate::core::lock::locked;
 use crate::core::reads::{self, Aspect, Superseded};
 
 const FILE: &str = "notes.sqlite";
@@ -68,12 +69,12 @@ impl NotesStore {
 
     /// What to tell the user, if this process has set a store aside.
     pub fn set_aside(&self) -> Option<Error> {
-        self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        locked(&self.set_aside).clone()
     }
 
     /// Gives the default where there is no store yet. The present work depends on the store from now on.
     pub(super) fn read<T: Default>(&self, work: impl Fn(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        reads::depend_on_flag(&self.next_write.lock().unwrap_or_else(PoisonError::into_inner));
+        reads::depend_on_flag(&locked(&self.next_write));
         self.recovering(|| {
             match reads::look(&self.path, Aspect::Writes).map_err(Cause::from) {
                 Ok(_) => {}
@@ -98,7 +99,7 @@ impl NotesStore {
             work(&transaction)?;
             Ok(transaction.commit()?)
         })?;
-        std::mem::take(&mut *self.next_write.lock().unwrap_or_else(PoisonError::into_inner)).raise();
+        std::mem::take(&mut *locked(&self.next_write)).raise();
         Ok(())
     }
 
@@ -177,7 +178,7 @@ impl NotesStore {
             }
         }
         let cause = if is_newer { Cause::NotesNewer { backup } } else { Cause::NotesDamaged { backup } };
-        *self.set_aside.lock().unwrap_or_else(PoisonError::into_inner) = Some(cause.at(&self.path));
+        *locked(&self.set_aside) = Some(cause.at(&self.path));
         Ok(())
     }
 }

@@ -6,12 +6,13 @@
 use std::collections::HashMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use rusqlite::{Connection, params};
 
 use crate::core::files::{self, Stamp};
+use crate::core::lock::locked;
 use crate::core::reads::{self, Aspect};
 use crate::core::run::{Checkpoint, Role, Run};
 
@@ -33,7 +34,7 @@ impl Fingerprints {
 
     fn of_file(&self, path: &Path) -> Option<String> {
         let stamp = Stamp::of(path)?;
-        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(path).cloned();
+        let known = locked(&self.0).get(path).cloned();
         if let Some((_, fingerprint)) = known.filter(|(then, _)| *then == stamp) {
             return Some(fingerprint);
         }
@@ -44,7 +45,7 @@ impl Fingerprints {
             (&mut file).take(PIECE).read_to_end(&mut sample).ok()?;
         }
         let fingerprint = format!("{size}-{:08x}", crc32fast::hash(&sample));
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(path.to_owned(), (stamp, fingerprint.clone()));
+        locked(&self.0).insert(path.to_owned(), (stamp, fingerprint.clone()));
         Some(fingerprint)
     }
 }

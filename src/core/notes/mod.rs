@@ -48,6 +48,7 @@ pub struct AssignedEvaluation {
     pub evaluation: Evaluation,
 }
 
+/// One change to the notes of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
     SetNote(String),

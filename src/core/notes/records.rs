@@ -126,7 +126,9 @@ impl NotesStore {
     fn assign_evaluation(&self, run: &Run, checkpoint: &Path, file: &Path) -> Result<()> {
         let Tried { step, copy_name, fingerprint } = self.tried(run, checkpoint)?;
         let Evaluation { file, written, seconds, share, episodes, tasks } = Evaluation::read(&files::absolute(file))?;
-        let (file, written, episodes) = (file.to_string_lossy(), written.cast_signed(), episodes.cast_signed());
+        let file = file.to_string_lossy();
+        let written = written.cast_signed();
+        let episodes = episodes.cast_signed();
         self.change(run, |connection, id| {
             connection.execute(
                 "INSERT OR REPLACE INTO evaluations VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

@@ -71,7 +71,8 @@ fn stores_that_write_at_once_lose_nothing() {
 #[test]
 fn an_older_store_is_migrated_and_a_newer_or_damaged_one_is_set_aside_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let (run, file) = (make_run(&folder.path().join("run"), "v071_base"), folder.path().join("notes.sqlite"));
+    let run = make_run(&folder.path().join("run"), "v071_base");
+    let file = folder.path().join("notes.sqlite");
     let store = NotesStore::in_folder(folder.path());
     store.edit(&run, &success(&run)).unwrap();
     let later = [MIGRATIONS, &["CREATE TABLE later (id INTEGER);"]].concat().leak();
@@ -96,7 +97,8 @@ fn no_saved_trial_is_lost_when_the_writer_is_killed() {
     // This test starts itself again as the writer.
     if let Some(folder) = std::env::var_os(FOLDER) {
         let folder = Path::new(&folder);
-        let (store, run) = (NotesStore::in_folder(folder), Run::scan(&folder.join("run"), Layout::Steps, None));
+        let store = NotesStore::in_folder(folder);
+        let run = Run::scan(&folder.join("run"), Layout::Steps, None);
         loop {
             store.edit(&run, &success(&run)).unwrap();
             println!("{SAVED}");

@@ -52,6 +52,7 @@ pub struct Prompter {
     bins: [i32; 2],
 }
 
+/// One task as the policy's tokenizer takes it.
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct Prompt {
     pub task: String,
@@ -127,7 +128,8 @@ impl Prompter {
         let encode = |add_special| {
             self.tokenizer.encode(text.as_bytes(), Options { add_special, exact_offsets: true, ..Options::default() })
         };
-        let (plain, encoding) = (encode(false)?.ids, encode(true)?);
+        let plain = encode(false)?.ids;
+        let encoding = encode(true)?;
         // The special tokens around the text stay when it is cut.
         let start =
             (0..=encoding.ids.len().saturating_sub(plain.len())).find(|&at| encoding.ids[at..].starts_with(&plain));

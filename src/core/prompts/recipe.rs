@@ -61,6 +61,7 @@ const PADDING_BIN: i32 = 128;
 /// No robot has more; a config that says so is damaged.
 const WIDEST_STATE: u64 = 4096;
 
+/// What a policy does with the text of a task.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub enum TextUse {
     Tokenized(Recipe),
@@ -96,8 +97,8 @@ impl TextUse {
         let folder = best.map_or(&run.path, |saved| &saved.model_folder);
         let optional =
             |name| Some(folder.join(name)).filter(|path| path.is_there()).map(|path| Json::read(&path)).transpose();
-        let (pipeline, train) =
-            (optional(PREPROCESSOR)?, run.config(selected).map_or(&Json::Null, |config| config.json()));
+        let pipeline = optional(PREPROCESSOR)?;
+        let train = run.config(selected).map_or(&Json::Null, |config| config.json());
         let own = optional(POLICY_CONFIG).ok().flatten().filter(|policy| policy["type"].text().is_some());
         let policy = own.as_ref().unwrap_or(&train["policy"]);
         let recipe = Recipe::new(pipeline.as_ref(), policy, Release::of(train));

@@ -37,6 +37,7 @@ pub struct Class {
     refusals: Vec<usize>,
 }
 
+/// One key of a config, with its type and its default.
 pub struct Field {
     pub name: String,
     pub kind: Kind,

@@ -116,7 +116,9 @@ fn joints(dataset: &Dataset) -> Result<Vec<Joint>> {
         }
         _ => Err(Cause::MissingKey { key: format!("{ACTION}.{name}") }.at(root.join(stored.file))),
     };
-    let (mean, min, max) = (statistic("mean")?, statistic("min")?, statistic("max")?);
+    let mean = statistic("mean")?;
+    let min = statistic("min")?;
+    let max = statistic("max")?;
     let has_names = action.names.len() == mean.len() && BTreeSet::from_iter(&action.names).len() == mean.len();
     let mut joints = Vec::new();
     for (place, mean) in mean.iter().enumerate() {

@@ -18,6 +18,7 @@ pub struct Joint {
     pub max: f64,
 }
 
+/// What can be wrong with a checkpoint's predicted actions.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Flag {
     NonFinite,
@@ -52,12 +53,16 @@ impl Score {
     /// A recorded value that is not finite is left out, since it says nothing of the policy.
     pub fn of(episodes: &[Actions], joints: &[Joint]) -> Self {
         let widest_range = joints.iter().map(|joint| joint.max - joint.min).fold(0.0, f64::max);
-        let (mut errors, mut baseline_errors) = (Vec::new(), Vec::new());
-        let (mut is_finite, mut is_in_range) = (true, true);
-        let (mut recording_moves, mut prediction_moves) = (false, false);
+        let mut errors = Vec::new();
+        let mut baseline_errors = Vec::new();
+        let mut is_finite = true;
+        let mut is_in_range = true;
+        let mut recording_moves = false;
+        let mut prediction_moves = false;
         let mut frames = 0;
         for (place, joint) in joints.iter().enumerate() {
-            let (mut recorded, mut predicted) = (Vec::new(), Vec::new());
+            let mut recorded = Vec::new();
+            let mut predicted = Vec::new();
             for actions in episodes {
                 recorded.extend(of_joint(&actions.recorded, place, joints.len()));
                 predicted.extend(of_joint(&actions.predicted, place, joints.len()));
@@ -75,7 +80,8 @@ impl Score {
                 prediction_moves |= span(&predicted) >= LEAST_SPAN * recorded_span;
             }
         }
-        let (mae, baseline_mae) = (mean(&errors), mean(&baseline_errors));
+        let mae = mean(&errors);
+        let baseline_mae = mean(&baseline_errors);
         let mut flags = Vec::new();
         if !is_finite {
             flags.push(Flag::NonFinite);

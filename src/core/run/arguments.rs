@@ -18,7 +18,9 @@ const UNORDERED: [&str; 3] = ["target_modules", "exclude_modules", "modules_to_s
 
 /// Nothing for a folder with none of the files. One that cannot be read costs its own part alone.
 pub fn read(inspection: &mut Inspection<'_>) -> Option<Config> {
-    let (mut entries, mut sources, mut faults) = (Vec::<(String, Json)>::new(), Vec::new(), Vec::new());
+    let mut entries = Vec::<(String, Json)>::new();
+    let mut sources = Vec::new();
+    let mut faults = Vec::new();
     for name in [TRAINING_ARGUMENTS, POLICY_CONFIG, ADAPTER_CONFIG, GENERATION_CONFIG] {
         if !inspection.has(name) {
             continue;
@@ -92,17 +94,18 @@ mod tests {
     const SAVED: &[u8] = include_bytes!("../../../tests/fixtures/trainer/full_b/checkpoint-8/training_args.bin");
 
     proptest! {
-        #![proptest_config(seeded(300))]
+            #![proptest_config(seeded(300))]
 
-        #[test]
-        fn a_damaged_archive_gives_the_saved_pickle_or_none(place in 0..SAVED.len(), byte: u8, is_cut: bool) {
-            let mut bytes = SAVED.to_vec();
-            bytes[place] = byte;
-            if is_cut {
-                bytes.truncate(place);
+            #[test]
+            fn a_damaged_archive_gives_the_saved_pickle_or_none(place in 0..SAVED.len(), byte: u8, is_cut: bool) {
+                let mut bytes = SAVED.to_vec();
+                bytes[place] = byte;
+                if is_cut {
+                    bytes.truncate(place);
+                }
+    let saved = pickle_in(SAVED).unwrap();
+    let found = pickle_in(&bytes);
+                prop_assert!(found.is_none_or(|found| found == saved || pickle::parse(&found).is_none()));
             }
-            let (saved, found) = (pickle_in(SAVED).unwrap(), pickle_in(&bytes));
-            prop_assert!(found.is_none_or(|found| found == saved || pickle::parse(&found).is_none()));
         }
-    }
 }

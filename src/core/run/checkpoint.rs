@@ -33,6 +33,7 @@ pub struct Checkpoint {
     pub modified: SystemTime,
 }
 
+/// How much of a checkpoint has been saved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum State {
     Complete,
@@ -48,6 +49,7 @@ pub struct File {
     pub stamp: Stamp,
 }
 
+/// A file of a checkpoint that is missing or unusable, and why.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct FileProblem {
     /// Within the checkpoint.

@@ -60,11 +60,14 @@ fn compare(key: String, values: Vec<Option<&Json>>, changes: &mut Vec<Change>) {
             values: values.iter().map(|value| value.filter(|value| !has_keys(value)).cloned()).collect(),
         });
     }
-    let (mut children, mut places) = (Vec::<(&str, Vec<_>)>::new(), HashMap::new());
+    let mut children = Vec::<(&str, Vec<_>)>::new();
+    let mut places = HashMap::new();
     for (column, value) in values.iter().enumerate() {
         for (name, child) in value.map_or(&[][..], Json::entries) {
             let place = *places.entry(name.as_str()).or_insert(children.len());
-            children.extend((place == children.len()).then(|| (name.as_str(), vec![None; values.len()])));
+            if place == children.len() {
+                children.push((name.as_str(), vec![None; values.len()]));
+            }
             children[place].1[column] = Some(child);
         }
     }

@@ -39,6 +39,7 @@ pub const TRAINING_ARGUMENTS: &str = "training_args.bin";
 pub const PREPROCESSOR: &str = "policy_preprocessor.json";
 pub const POSTPROCESSOR: &str = "policy_postprocessor.json";
 
+/// One training, download or lone model, as a scan of its folder found it. Its metrics are read apart.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Run {
     pub path: PathBuf,

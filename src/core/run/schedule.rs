@@ -13,9 +13,11 @@ pub struct Schedule {
 impl Schedule {
     /// Nothing for a scheduler whose rule is not known here.
     pub fn of(config: &Json) -> Option<Self> {
-        let (scheduler, steps, rate) =
-            (&config["scheduler"], config["steps"].count()?, config.at("optimizer.lr").real()?);
-        let (total, warmup) = (steps as f64, scheduler["num_warmup_steps"].real().unwrap_or(0.0));
+        let scheduler = &config["scheduler"];
+        let steps = config["steps"].count()?;
+        let rate = config.at("optimizer.lr").real()?;
+        let total = steps as f64;
+        let warmup = scheduler["num_warmup_steps"].real().unwrap_or(0.0);
         let warmed = move |after: fn(f64) -> f64| {
             move |step: f64| {
                 if step < warmup { step / warmup } else { after((step - warmup) / (total - warmup).max(1.0)) }
@@ -32,19 +34,20 @@ impl Schedule {
             }
             (Some("diffuser"), Some("linear")) => Box::new(warmed(|done| 1.0 - done)),
             (Some("cosine_decay_with_warmup"), _) => {
-                let (decay, floor) = (
-                    scheduler["num_decay_steps"].real()?,
-                    scheduler["decay_lr"].real()? / scheduler["peak_lr"].real()?,
-                );
+                let decay = scheduler["num_decay_steps"].real()?;
+                let floor = scheduler["decay_lr"].real()? / scheduler["peak_lr"].real()?;
                 // From 0.4, which brought `rename_map`, a schedule longer than the run is squeezed into it.
                 let (warmup, decay) = if total < decay && config.get("rename_map").is_some() {
                     ((warmup * total / decay).floor(), total)
                 } else {
                     (warmup, decay)
                 };
-                Box::new(move |step| match step < warmup {
-                    true => 1.0 - (1.0 - 1.0 / (warmup + 1.0)) * (1.0 - step / warmup),
-                    false => floor + (1.0 - floor) * (1.0 + (PI * step.min(decay) / decay).cos()) / 2.0,
+                Box::new(move |step| {
+                    if step < warmup {
+                        1.0 - (1.0 - 1.0 / (warmup + 1.0)) * (1.0 - step / warmup)
+                    } else {
+                        floor + (1.0 - floor) * (1.0 + (PI * step.min(decay) / decay).cos()) / 2.0
+                    }
                 })
             }
             _ => return None,

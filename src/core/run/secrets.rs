@@ -52,7 +52,11 @@ fn is_secret(key: &str) -> bool {
 
 fn hide_by_key(section: &mut Json, secrets: &mut Vec<String>) {
     match section {
-        Json::Array(items) => items.iter_mut().for_each(|item| hide_by_key(item, secrets)),
+        Json::Array(items) => {
+            for item in items {
+                hide_by_key(item, secrets);
+            }
+        }
         Json::Object(entries) => {
             for (key, value) in entries {
                 // A number or a flag, such as `num_experts_per_token`, is a setting.
@@ -71,8 +75,16 @@ fn hide_by_key(section: &mut Json, secrets: &mut Vec<String>) {
 fn for_each_text(value: &mut Json, change: &mut impl FnMut(&mut String)) {
     match value {
         Json::Text(text) => change(text),
-        Json::Array(items) => items.iter_mut().for_each(|item| for_each_text(item, change)),
-        Json::Object(entries) => entries.iter_mut().for_each(|(_, value)| for_each_text(value, change)),
+        Json::Array(items) => {
+            for item in items {
+                for_each_text(item, change);
+            }
+        }
+        Json::Object(entries) => {
+            for (_, value) in entries {
+                for_each_text(value, change);
+            }
+        }
         _ => {}
     }
 }

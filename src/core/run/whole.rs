@@ -63,7 +63,9 @@ impl Inspection<'_> {
             let index = self.json(&named(SHARD_INDEX), Role::Weights);
             let shards: BTreeSet<_> =
                 index["weight_map"].entries().iter().filter_map(|(_, file)| file.text()).collect();
-            shards.into_iter().for_each(|shard| self.tensors(&named(shard), Role::Weights));
+            for shard in shards {
+                self.tensors(&named(shard), Role::Weights);
+            }
         } else {
             self.lack(&named(WEIGHTS), Role::Weights, Cause::NotFound);
         }
@@ -118,7 +120,9 @@ impl Inspection<'_> {
         }
         let before = self.gaps.len();
         self.model(&prefix, train_config);
-        self.gaps[before..].iter_mut().for_each(|gap| gap.role = Role::EmaModel);
+        for gap in self.gaps[before..].iter_mut() {
+            gap.role = Role::EmaModel;
+        }
     }
 
     /// One optimizer, one in each subfolder (reinforcement learning), or a sharded one.

@@ -9,9 +9,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::key::Digest;
-use super::{Key, Store, locked};
+use super::{Key, Store};
 use crate::core::error::Result;
 use crate::core::job::Job;
+use crate::core::lock::locked;
 
 /// For each type, counted in bytes as they are stored.
 const MEMORY_LIMIT: usize = 16 << 20;

@@ -9,13 +9,14 @@ mod key;
 mod tests;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use database::Database;
 pub use kept::Kept;
 pub use key::{Key, Scanner};
 
 use super::files::MB;
+use super::lock::locked;
 
 const SIZE_LIMIT: u64 = 256 * MB;
 
@@ -43,9 +44,4 @@ impl Store {
             locked(database).put(&key.digest, value);
         }
     }
-}
-
-/// What is kept here is whole after every statement, so a panic elsewhere does not spoil it.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -102,7 +102,8 @@ fn memory_holds_the_recent_facts_only() {
 
 #[test]
 fn waiting_for_another_scan_can_be_cancelled() {
-    let (kept, cancelled) = (Kept::new(&Store::default()), Job::default());
+    let kept = Kept::new(&Store::default());
+    let cancelled = Job::default();
     cancelled.cancel();
     let scan = || {
         assert_eq!(kept.get_or_scan(&key("a"), &cancelled, || Ok(2)).unwrap_err().cause, Cause::Cancelled);

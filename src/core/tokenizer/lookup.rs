@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Token;
 
+/// What one entry of the vocabulary is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Unit {
     #[default]
@@ -40,10 +41,11 @@ impl Cutting {
     /// Calls `each` with every unit and its place.
     pub fn units(self, text: &str, mut each: impl FnMut(&str, Range<usize>)) {
         if self == Self::default() {
-            return text
-                .char_indices()
-                .map(|(at, unit)| at..at + unit.len_utf8())
-                .for_each(|range| each(&text[range.clone()], range));
+            for (at, unit) in text.char_indices() {
+                let range = at..at + unit.len_utf8();
+                each(&text[range.clone()], range);
+            }
+            return;
         }
         let separates =
             |character: char| if self.letters_only { !character.is_ascii_alphabetic() } else { is_blank(character) };
@@ -56,8 +58,13 @@ impl Cutting {
                 each(word, start..start + word.len());
                 continue;
             }
-            previous_end.replace(start + word.len()).into_iter().for_each(|end| each(" ", end..start));
-            (0..word.len()).for_each(|at| each(&word[at..=at], start + at..start + at + 1));
+            if let Some(end) = previous_end {
+                each(" ", end..start);
+            }
+            previous_end = Some(start + word.len());
+            for at in 0..word.len() {
+                each(&word[at..=at], start + at..start + at + 1);
+            }
         }
     }
 
@@ -95,10 +102,8 @@ impl Lookup {
     pub fn unit_of(entries: &[String]) -> Unit {
         let is_single = |entry: &String| entry.chars().nth(1).is_none() || entry == "\\n";
         let reserved = entries.iter().take_while(|entry| entry.is_empty() || !is_single(entry));
-        let (words, counted) = (
-            reserved.clone().filter(|entry| !entry.is_empty() && !is_bracketed(entry)).count(),
-            &entries[reserved.count()..],
-        );
+        let words = reserved.clone().filter(|entry| !entry.is_empty() && !is_bracketed(entry)).count();
+        let counted = &entries[reserved.count()..];
         if words < counted.len() && counted.iter().all(|entry| is_single(entry) || is_bracketed(entry)) {
             Unit::Character
         } else {
@@ -108,8 +113,11 @@ impl Lookup {
 
     /// Without an unknown token, an unknown unit is dropped.
     pub fn encode(&self, text: &str, mut each: impl FnMut(u32, Range<usize>)) {
-        self.cutting
-            .units(text, |unit, range| self.ids.get(unit).copied().or(self.unknown).map_or((), |id| each(id, range)));
+        self.cutting.units(text, |unit, range| {
+            if let Some(id) = self.ids.get(unit).copied().or(self.unknown) {
+                each(id, range);
+            }
+        });
     }
 
     pub fn decode(&self, ids: &[u32]) -> String {

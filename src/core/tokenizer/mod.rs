@@ -34,6 +34,7 @@ use subword::{Family, Subword};
 
 use super::error::{Cause, Error, Result};
 
+/// How one text is encoded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Hash)]
 pub struct Options {
     pub specials_as_text: bool,
@@ -43,6 +44,7 @@ pub struct Options {
     pub exact_offsets: bool,
 }
 
+/// The tokens of one text.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Encoding {
     pub ids: Vec<u32>,
@@ -57,6 +59,7 @@ impl Encoding {
     }
 }
 
+/// One entry of a vocabulary.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Token {
     pub id: u32,
@@ -67,6 +70,7 @@ pub struct Token {
     pub is_special: bool,
 }
 
+/// What does a tokenizer's encoding.
 pub enum Model {
     /// Byte-level BPE.
     Engine(Box<Engine>),
@@ -75,6 +79,7 @@ pub enum Model {
     Lookup(Lookup),
 }
 
+/// A vocabulary with all that is needed to encode and decode with it.
 pub struct Tokenizer {
     pub name: String,
     /// Unset for one that was built and not saved.

@@ -18,18 +18,21 @@ coded! {
 
 impl Tokenizer {
     pub fn oddities(&self) -> Vec<Oddity> {
-        let (tokens, mut oddities) = (self.tokens(), self.noted.clone());
+        let tokens = self.tokens();
+        let mut oddities = self.noted.clone();
         if let Model::Engine(engine) = &self.model {
             let missing: Vec<_> = (0..=u8::MAX)
                 .filter(|&byte| engine.vocabulary.table.id(&[byte]).is_none())
                 .map(|byte| format!("{byte:02X}"))
                 .collect();
-            oddities.extend(
-                (!missing.is_empty()).then(|| Oddity::MissingBytes { count: missing.len(), bytes: missing.join(" ") }),
-            );
+            if !missing.is_empty() {
+                oddities.push(Oddity::MissingBytes { count: missing.len(), bytes: missing.join(" ") });
+            }
         }
         let mut note = |ids: Vec<u32>, oddity: fn(usize, String) -> Oddity| {
-            oddities.extend(ids.first().map(|first| oddity(ids.len(), first.to_string())))
+            if let Some(first) = ids.first() {
+                oddities.push(oddity(ids.len(), first.to_string()));
+            }
         };
         let mut seen = HashSet::new();
         note(
@@ -51,8 +54,10 @@ impl Tokenizer {
             .map(|(from, token)| from..u64::from(token.id))
             .filter(|gap| !gap.is_empty())
             .collect();
-        let count = gaps.iter().map(|gap| gap.end - gap.start).sum();
-        oddities.extend(gaps.first().map(|gap| Oddity::IdGaps { count, first: gap.start.to_string() }));
+        if let Some(first) = gaps.first() {
+            let count = gaps.iter().map(|gap| gap.end - gap.start).sum();
+            oddities.push(Oddity::IdGaps { count, first: first.start.to_string() });
+        }
         oddities
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Options;
 
+/// Whether, and how, the source of each byte is noted.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tracking {
     #[default]
@@ -45,10 +46,12 @@ impl Rewritten {
         if self.tracking == Tracking::Off || bytes.is_empty() {
             return;
         }
-        let (end, is_even) = (self.text.len(), bytes.len() == source.len());
+        let end = self.text.len();
+        let is_even = bytes.len() == source.len();
         match self.stretches.last_mut() {
             Some(last) if is_even && self.last_is_even && last.source.end == source.start => {
-                (last.end, last.source.end) = (end, source.end);
+                last.end = end;
+                last.source.end = source.end;
             }
             _ => self.stretches.push(Stretch { end, source }),
         }

@@ -53,7 +53,9 @@ impl Session<'_> {
 
     /// Keeps `text` for [`Self::drain`], which is quicker for short texts than [`Self::ids`] with the default options.
     pub fn queue(&mut self, text: &str) -> Result<()> {
-        let (tokenizer, queue, options) = (self.tokenizer, &mut self.queue, Options::default());
+        let tokenizer = self.tokenizer;
+        let queue = &mut self.queue;
+        let options = Options::default();
         let queued = match &tokenizer.model {
             Model::Engine(engine) => engine.parts(text.as_bytes(), options, false, |part, _| {
                 match part {
@@ -118,7 +120,9 @@ impl Session<'_> {
             let (before, after) = &self.tokenizer.frame;
             encoding.ids.splice(..0, before.iter().copied());
             encoding.offsets.splice(..0, before.iter().map(|_| 0..0));
-            after.iter().for_each(|&id| encoding.push(id, 0..0));
+            for &id in after {
+                encoding.push(id, 0..0);
+            }
         }
         Ok(encoding)
     }
@@ -128,7 +132,7 @@ impl Session<'_> {
         if options.add_special {
             sink.tokens(&tokenizer.frame.0, 0..0);
         }
-        let fed = match &tokenizer.model {
+        let outcome = match &tokenizer.model {
             Model::Engine(engine) => engine.feed(text, options, &mut self.scratch.get_or_insert_default().bytes, sink),
             Model::Subword(subword) => utf8(text).and_then(|text| {
                 let Scratch { bytes, characters } = self.scratch.get_or_insert_default();
@@ -142,7 +146,7 @@ impl Session<'_> {
         if options.add_special {
             sink.tokens(&tokenizer.frame.1, 0..0);
         }
-        fed.map_err(|cause| tokenizer.fault(cause))
+        outcome.map_err(|cause| tokenizer.fault(cause))
     }
 }
 

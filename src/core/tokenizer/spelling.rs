@@ -6,7 +6,10 @@ const fn stands_for_itself(byte: u8) -> bool {
 
 /// The code point of each byte, and the byte of each code point.
 const TABLES: ([u16; 256], [Option<u8>; 324]) = {
-    let (mut codes, mut bytes, mut byte, mut next) = ([0; 256], [None; 324], 0, 256);
+    let mut codes = [0; 256];
+    let mut bytes = [None; 324];
+    let mut byte = 0;
+    let mut next = 256;
     while byte < 256 {
         codes[byte] = if stands_for_itself(byte as u8) { byte as u16 } else { next };
         next += !stands_for_itself(byte as u8) as u16;

@@ -4,7 +4,9 @@ use super::{Options, Tokenizer};
 
 /// Texts that are queued together have the ids that each has alone.
 pub fn assert_queued_alike(tokenizer: &Tokenizer, texts: &[String]) {
-    let (mut session, mut ids, mut ends) = (tokenizer.session(), Vec::new(), Vec::new());
+    let mut session = tokenizer.session();
+    let mut ids = Vec::new();
+    let mut ends = Vec::new();
     for text in texts {
         session.queue(text).unwrap();
         ids.extend(session.encode(text.as_bytes(), Options::default()).unwrap().ids);

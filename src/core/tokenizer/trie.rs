@@ -29,13 +29,16 @@ impl Trie {
         entries.dedup_by_key(|(key, _)| *key);
         let mut nodes = vec![UNUSED; FIRST_PLACE];
         // Where the search for room begins, for an only child and for several.
-        let (mut lowest, mut roomy) = (FIRST_PLACE, FIRST_PLACE);
-        let (mut pending, mut children) = (vec![(0, 0, entries.as_slice())], Vec::new());
+        let mut lowest = FIRST_PLACE;
+        let mut roomy = FIRST_PLACE;
+        let mut pending = vec![(0, 0, entries.as_slice())];
+        let mut children = Vec::new();
         while let Some((node, depth, mut below)) = pending.pop() {
             if let [(key, value), longer @ ..] = below
                 && key.len() == depth
             {
-                (nodes[node].value, below) = (*value, longer);
+                nodes[node].value = *value;
+                below = longer;
             }
             children.clear();
             let groups = below.chunk_by(|one, other| one.0[depth] == other.0[depth]);
@@ -86,7 +89,8 @@ impl Trie {
             if child.value != FREE {
                 each(at + 1, child.value);
             }
-            (node, base) = (place, child.base);
+            node = place;
+            base = child.base;
         }
     }
 

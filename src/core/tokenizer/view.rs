@@ -31,7 +31,9 @@ pub struct View {
 impl View {
     pub fn new(tokenizer: &Tokenizer, text: &str, options: Options) -> Result<Self> {
         let encoding = tokenizer.encode(text.as_bytes(), Options { exact_offsets: true, ..options })?;
-        let (unknown, mut clusters, mut done) = (tokenizer.unknown(), Vec::<Cluster>::new(), 0);
+        let unknown = tokenizer.unknown();
+        let mut clusters = Vec::<Cluster>::new();
+        let mut done = 0;
         let dropped = |text: Range<u32>, at: u32| {
             (!text.is_empty()).then_some(Cluster { text, tokens: at..at, is_unknown: false, differs: false })
         };
@@ -46,12 +48,13 @@ impl View {
         for ((range, &id), index) in encoding.offsets.iter().zip(&encoding.ids).zip(0..) {
             // BOS and EOS stand for no text.
             let (start, end) = if range.is_empty() { (done, done) } else { (range.start as u32, range.end as u32) };
-            match clusters.last_mut().filter(|_| start < done) {
-                Some(last) => {
-                    (last.text.end, last.tokens.end, last.is_unknown) =
-                        (end.max(done), index + 1, last.is_unknown || Some(id) == unknown)
+            match clusters.last_mut() {
+                Some(last) if start < done => {
+                    last.text.end = end.max(done);
+                    last.tokens.end = index + 1;
+                    last.is_unknown |= Some(id) == unknown;
                 }
-                None => {
+                _ => {
                     done = end_last(&mut clusters, done, start);
                     clusters.extend(dropped(done..start, index));
                     clusters.push(Cluster {
@@ -87,16 +90,18 @@ fn composed_end(text: &str, gap: Range<usize>) -> usize {
 
 /// Marks the clusters that not all views have. Who keeps the space beside a word is no difference.
 pub fn mark_differences(text: &str, views: &mut [&mut View]) {
+    if views.len() < 2 {
+        return;
+    }
     let cut = |cluster: &Cluster| {
         let own = &text[cluster.bytes()];
         (!own.trim().is_empty())
             .then(|| (cluster.bytes().end - own.trim_start().len(), own.trim().len(), cluster.tokens.len()))
     };
-    let all: Vec<Vec<_>> =
-        views.iter().filter(|_| views.len() > 1).map(|view| view.clusters.iter().filter_map(cut).collect()).collect();
+    let all: Vec<Vec<_>> = views.iter().map(|view| view.clusters.iter().filter_map(cut).collect()).collect();
     for view in views {
         let mut others: Vec<_> = all.iter().map(|cuts| cuts.iter().peekable()).collect();
-        for cluster in view.clusters.iter_mut().filter(|_| !all.is_empty()) {
+        for cluster in &mut view.clusters {
             let Some(own) = cut(cluster) else { continue };
             for other in &mut others {
                 while other.next_if(|cut| cut.0 < own.0).is_some() {}

@@ -7,6 +7,7 @@ use super::ffmpeg::{self, Ffmpeg};
 use super::picture::{Colour, Format, Picture};
 use super::reel::Reel;
 use crate::core::error::{Cause, Error, Result, guard};
+use crate::core::lock::locked;
 
 /// Larger cameras are shrunk, since no window shows several of them at their own size.
 pub const PLAYER_FORMAT: Format = Format { colour: Colour::Rgb, within: Some((1280, 1280)) };
@@ -130,7 +131,7 @@ impl Drop for Feed {
 
 impl Shared {
     fn buffer(&self) -> MutexGuard<'_, Buffer> {
-        self.buffer.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.buffer)
     }
 
     fn fill(&self, film: &dyn Film, budget_bytes: usize, wake: &impl Fn()) -> Result<()> {
@@ -189,7 +190,8 @@ impl Buffer {
     /// `upcoming` is the frame that the open stream gives next, which costs far less than any other.
     fn most_wanted(&self, upcoming: Option<usize>, length: usize) -> Option<usize> {
         let is_missing = |frame: &usize| !self.frames.contains_key(frame);
-        let (first, end) = (self.cursor.saturating_sub(self.reach), length.min(self.cursor + self.reach));
+        let first = self.cursor.saturating_sub(self.reach);
+        let end = length.min(self.cursor + self.reach);
         // Only the nearer half of each side is worth a seek, so that steps do not send the stream to and fro.
         let near_end = end.min(self.cursor + self.reach / 2).max(self.cursor + 1);
         if let Some(missing) = (self.cursor..near_end).find(is_missing) {
@@ -228,7 +230,8 @@ mod tests {
 
     #[test]
     fn steps_either_way_find_their_frame_ready_and_seldom_seek() {
-        let (mut buffer, mut upcoming) = (Buffer { cursor: 500, reach: 24, ..Buffer::default() }, None);
+        let mut buffer = Buffer { cursor: 500, reach: 24, ..Buffer::default() };
+        let mut upcoming = None;
         assert_eq!(seeks(&mut buffer, &mut upcoming), [500, 476]);
         let mut count = 0;
         for cursor in (500..600).chain((300..500).rev()) {

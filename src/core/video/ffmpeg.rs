@@ -7,12 +7,13 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use super::picture::{Colour, Format, LONGEST_SIDE, Picture};
 use super::search;
 use crate::core::error::{Cause, Error, Result};
+use crate::core::lock::locked;
 use crate::core::{files, process};
 
 /// The option that keeps frames from being doubled or dropped, from version 5.1 and before it.
@@ -54,7 +55,7 @@ impl Ffmpeg {
 
     /// Gives the first picture, and the decoder for the others.
     pub(super) fn start(&self, excerpt: &Excerpt<'_>) -> Result<(Picture, Decoder)> {
-        let proven = self.proven.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let proven = locked(&self.proven).clone();
         if let Some(program) = proven {
             match Decoder::start(&program, excerpt) {
                 Err(error) if is_fault_of_program(&error) => {}
@@ -73,7 +74,7 @@ impl Ffmpeg {
             }
             match outcome {
                 Ok(started) => {
-                    *self.proven.lock().unwrap_or_else(PoisonError::into_inner) = Some(program);
+                    *locked(&self.proven) = Some(program);
                     return Ok(started);
                 }
                 Err(error) if is_fault_of_program(&error) => first_fault = first_fault.or(Some(error)),

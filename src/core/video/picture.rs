@@ -92,7 +92,9 @@ impl Picture {
             return self;
         }
         let side = |old: usize| ((old as f64 * scale).round() as usize).max(1);
-        let (width, height, channels) = (side(self.width), side(self.height), self.colour.channels());
+        let width = side(self.width);
+        let height = side(self.height);
+        let channels = self.colour.channels();
         let mut pixels = Vec::with_capacity(width * height * channels);
         for y in 0..height {
             let rows = y * self.height / height..(y + 1) * self.height / height;

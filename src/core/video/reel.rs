@@ -194,7 +194,8 @@ impl Frames {
             Source::Video(index) => {
                 let last = self.reel.places[self.next..self.end].iter().flatten().copied().max().unwrap_or(place);
                 // A little early, so that rounding can neither lose this frame nor let in the one before.
-                let (time, before) = (index.times()[place], index.times()[place.saturating_sub(1)]);
+                let time = index.times()[place];
+                let before = index.times()[place.saturating_sub(1)];
                 let from = if place == 0 { 0.0 } else { time - (time - before) / 4.0 };
                 let excerpt = Excerpt { file, from, count: last - place + 1, format: self.format };
                 let (picture, decoder) = self.ffmpeg.start(&excerpt)?;

@@ -88,7 +88,9 @@ impl Counts {
     fn add(&mut self, unit: &str) {
         match self.units.get_mut(unit) {
             Some((count, _)) => *count += 1,
-            None => drop(self.units.insert(unit.to_owned(), (1, (self.batch, self.units.len())))),
+            None => {
+                self.units.insert(unit.to_owned(), (1, (self.batch, self.units.len())));
+            }
         }
     }
 }
@@ -167,22 +169,26 @@ fn counted(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Bu
     if is_keras && !entries.iter().any(|entry| entry == "$") {
         entries.push("$".into());
     }
-    let (size, unit_of_lines) = (entries.len(), Lookup::unit_of(&entries));
+    let size = entries.len();
+    let unit_of_lines = Lookup::unit_of(&entries);
     let lookup = Lookup::new(entries.clone(), cutting);
     let counted = Counted { entries, cutting, lines: lookup.to_lines(), unit_of_lines };
     Ok(Built { name: String::new(), size, json: lookup.to_json(), counted: Some(counted), frequencies, kept, faults })
 }
 
 fn trained(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Built> {
-    let (size, least) = (recipe.size.unwrap_or(DEFAULT_BPE_SIZE), 256 + recipe.reserved.len());
+    let size = recipe.size.unwrap_or(DEFAULT_BPE_SIZE);
+    let least = 256 + recipe.reserved.len();
     if size < least {
         return Err(Cause::SizeTooSmall { least }.into());
     }
     let (pieces, faults) = count(corpus, part, job, |text, counts| {
-        let piece =
-            |range| text.as_bytes().get::<std::ops::Range<usize>>(range).unwrap_or_default().chunks(LONGEST_PIECE);
-        Splitter::Known(Pattern::Gpt2)
-            .pieces(text.as_bytes(), |range| piece(range).for_each(|chunk| counts.add(&spelling::spell(chunk))))
+        Splitter::Known(Pattern::Gpt2).pieces(text.as_bytes(), |range: std::ops::Range<usize>| {
+            let piece = text.as_bytes().get(range).unwrap_or_default();
+            for chunk in piece.chunks(LONGEST_PIECE) {
+                counts.add(&spelling::spell(chunk));
+            }
+        })
     })?;
     // The trainer reserves memory for the size asked for, however small the corpus.
     let reachable = least + pieces.iter().map(|(piece, _)| piece.len()).sum::<usize>();

@@ -57,7 +57,9 @@ pub struct Profile {
 impl Profile {
     pub fn of(tokenizer: &Tokenizer) -> Self {
         let mut scripts = [0; Script::ALL.len()];
-        tokenizer.tokens().iter().for_each(|token| scripts[Script::of(token) as usize] += 1);
+        for token in tokenizer.tokens() {
+            scripts[Script::of(token) as usize] += 1;
+        }
         Self { scripts, lengths: tokenizer.tokens().iter().map(|token| token.bytes.len() as u64).collect() }
     }
 }
@@ -75,7 +77,8 @@ pub fn overlap(tokenizers: &[&Tokenizer]) -> Vec<Vec<usize>> {
 /// The tokens of both, of the first alone and of the second alone, in the order of their ids.
 pub fn shared_and_unique(first: &Tokenizer, second: &Tokenizer) -> [Vec<Vec<u8>>; 3] {
     let split = |own: &Tokenizer, other: &Tokenizer| -> (Vec<_>, Vec<_>) {
-        let (mut unseen, others) = (texts(own), texts(other));
+        let mut unseen = texts(own);
+        let others = texts(other);
         let distinct = own.tokens().iter().filter(|token| unseen.remove(token.bytes.as_slice()));
         distinct.map(|token| token.bytes.clone()).partition(|bytes| others.contains(bytes.as_slice()))
     };

@@ -47,7 +47,8 @@ pub fn size_curve(tokenizer: &Tokenizer, uses: &[u64], tokens: u64) -> Vec<Point
 /// For each part, how often each merge is taken, which is the tokens that it saves. A cut vocabulary merges like the
 /// whole one up to the first merge that it lacks.
 pub(super) fn merges_taken(engine: &Engine, corpus: &Corpus, parts: &[Part], job: &Job) -> Result<Vec<Vec<u64>>> {
-    let (table, added) = (&engine.vocabulary.table, &engine.vocabulary.added);
+    let table = &engine.vocabulary.table;
+    let added = &engine.vocabulary.added;
     let (ranks, ids_are_ranks) = match &engine.vocabulary.rule {
         Rule::List { merges, .. } => (merges.len(), false),
         Rule::Ranks => (
@@ -84,7 +85,9 @@ pub(super) fn merges_taken(engine: &Engine, corpus: &Corpus, parts: &[Part], job
                 part.each(document, |text| {
                     let count = |piece: &[u8]| match pending.get_mut(piece) {
                         Some(count) => *count += 1,
-                        None => drop(pending.insert(piece.to_vec(), 1)),
+                        None => {
+                            pending.insert(piece.to_vec(), 1);
+                        }
                     };
                     Ok(engine.pieces(text.as_bytes(), count)?)
                 })?;
@@ -102,7 +105,9 @@ pub(super) fn merges_taken(engine: &Engine, corpus: &Corpus, parts: &[Part], job
     for state in states {
         for (total, (mut pending, savings)) in totals.iter_mut().zip(state) {
             flush(&mut pending, total);
-            total.iter_mut().zip(savings).for_each(|(total, saving)| *total += saving);
+            for (total, saving) in total.iter_mut().zip(savings) {
+                *total += saving;
+            }
         }
     }
     Ok(totals)

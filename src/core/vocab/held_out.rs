@@ -6,6 +6,7 @@ const ONE_IN: u32 = 10;
 /// A longer document is shared out in passages of about this many bytes, so that a single book has a tenth too.
 const PASSAGE_BYTES: usize = 2048;
 
+/// Which part of a corpus is read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
     Whole,

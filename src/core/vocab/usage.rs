@@ -145,7 +145,8 @@ impl Tally {
             self.by_id[id as usize] += 1;
             unknown += u64::from(Some(id) == unknown_id);
         }
-        let (bytes, characters) = (text.len() as u64, text.chars().count() as u64);
+        let bytes = text.len() as u64;
+        let characters = text.chars().count() as u64;
         let amounts = Amounts { bytes, characters, tokens: ids.len() as u64, unknown };
         self.by_script.entry(script_of(text)).or_default().add(amounts);
     }
@@ -165,7 +166,8 @@ impl Tally {
     }
 
     fn usage(&self, tokenizer: &Tokenizer, with_curve: bool) -> Usage {
-        let (mut total, mut by_script) = (Amounts::default(), Vec::new());
+        let mut total = Amounts::default();
+        let mut by_script = Vec::new();
         for (&script, &amounts) in &self.by_script {
             total.add(amounts);
             by_script.push((script.to_owned(), amounts));

@@ -12,7 +12,8 @@ pub fn script_of(text: &str) -> &'static str {
         let has_letters = text.bytes().any(|byte| byte.is_ascii_alphabetic());
         return if has_letters { Script::Latin } else { Script::Common }.full_name();
     }
-    let (mut votes, mut kana) = (Vec::<(Script, usize)>::new(), 0);
+    let mut votes = Vec::<(Script, usize)>::new();
+    let mut kana = 0;
     for at in (0..text.len()).step_by(text.len().div_ceil(SAMPLES)) {
         let script = match text[text.floor_char_boundary(at)..].chars().next() {
             Some('a'..='z' | 'A'..='Z') => Script::Latin,

@@ -36,7 +36,8 @@ impl<'a> Reader<'a> {
             Some((index, file)) if index == tensor.file => file,
             _ => files::open(path)?.0,
         };
-        let (file, bytes) = (&mut self.open.insert((tensor.file, file)).1, tensor.bytes_of(elements));
+        let file = &mut self.open.insert((tensor.file, file)).1;
+        let bytes = tensor.bytes_of(elements);
         let length = (bytes.end - bytes.start) as usize;
         self.buffer.resize(self.buffer.len().max(length.div_ceil(8)), 0);
         let buffer = &mut bytemuck::cast_slice_mut(&mut self.buffer)[..length];

@@ -9,6 +9,7 @@ pub enum Values<'a> {
     Double(&'a [f64]),
 }
 
+/// Keeps its buffers from one block of bytes to the next.
 #[derive(Default)]
 pub struct Decoder {
     singles: Vec<f32>,
@@ -18,7 +19,8 @@ pub struct Decoder {
 impl Decoder {
     /// `bytes` are aligned to eight. A complex number gives its two parts; a type unknown here gives nothing.
     pub fn decode<'a>(&'a mut self, dtype: &str, bytes: &'a [u8]) -> Values<'a> {
-        let (singles, doubles) = (&mut self.singles, &mut self.doubles);
+        let singles = &mut self.singles;
+        let doubles = &mut self.doubles;
         match dtype {
             "F32" | "C64" => Values::Single(cast_slice(bytes)),
             "F64" => Values::Double(cast_slice(bytes)),
@@ -114,7 +116,9 @@ mod tests {
             ("I32", 0x7fff_ffff, 2_147_483_647.0),
             ("U64", u64::MAX, 2f64.powi(64)),
         ];
-        extremes.into_iter().for_each(|(dtype, bits, value)| assert_eq!(first(dtype, bits), value, "{dtype}"));
+        for (dtype, bits, value) in extremes {
+            assert_eq!(first(dtype, bits), value, "{dtype}");
+        }
         assert!(first("F8_E4M3", 0xff).is_nan() && first("F8_E5M2FNUZ", 0x80).is_nan());
     }
 }

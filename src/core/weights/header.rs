@@ -15,6 +15,7 @@ const HEADER_LIMIT: u64 = 100 * MB;
 /// The header's length comes first, in this many bytes.
 const PREFIX: u64 = 8;
 
+/// A tensor's type, shape and place in its file, without its values.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tensor {
     /// As in the header, such as `F32`.

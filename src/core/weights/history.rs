@@ -29,7 +29,9 @@ fn layer_of(tensor: &str) -> &str {
 impl History {
     pub fn of(models: &[Arc<Model>], scans: &Scans, job: &Job) -> Result<Self> {
         let mut layers = BTreeMap::<String, Vec<Option<Change>>>::new();
-        models.windows(2).for_each(|pair| job.add_to_total(pair[0].elements()));
+        for pair in models.windows(2) {
+            job.add_to_total(pair[0].elements());
+        }
         for (column, pair) in models.windows(2).enumerate() {
             job.check_cancelled()?;
             for (name, change) in &scans.drift(&pair[1], &pair[0], job)?.tensors {

@@ -18,6 +18,7 @@ pub const ADAPTER: &str = "adapter_model.safetensors";
 pub const ADAPTER_CONFIG: &str = "adapter_config.json";
 pub const SHARD_INDEX: &str = "model.safetensors.index.json";
 
+/// What the headers say of a model's tensors. Their values stay on the disk until they are asked for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     /// The one file, or the index of several.

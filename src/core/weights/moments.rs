@@ -40,7 +40,8 @@ impl Moments {
 
     pub fn join(self, other: Self) -> Self {
         let finite = self.finite + other.finite;
-        let (share, gap) = (other.finite as f64 / finite.max(1) as f64, other.centre - self.centre);
+        let share = other.finite as f64 / finite.max(1) as f64;
+        let gap = other.centre - self.centre;
         Self {
             nan: self.nan + other.nan,
             blank: self.blank + other.blank,
@@ -122,7 +123,10 @@ fn vectorised<T: Float>(groups: &[[T; LANES]]) -> Moments {
 fn in_lanes<T: Float>(groups: &[[T; LANES]], add_square: impl Fn(f64, f64) -> f64) -> Moments {
     let Some(&first) = groups.first() else { return Moments::default() };
     let origin: f64 = first[0].into();
-    let (mut sums, mut squares, mut lows, mut highs) = ([0.0; LANES], [0.0; LANES], first, first);
+    let mut sums = [0.0; LANES];
+    let mut squares = [0.0; LANES];
+    let mut lows = first;
+    let mut highs = first;
     for group in groups {
         for lane in 0..LANES {
             let distance = group[lane].into() - origin;
@@ -136,7 +140,8 @@ fn in_lanes<T: Float>(groups: &[[T; LANES]], add_square: impl Fn(f64, f64) -> f6
     }
     // Hidden from the optimiser, which would otherwise order the lanes for the sums below and shuffle in the loop.
     let (sums, squares, lows, highs) = std::hint::black_box((sums, squares, lows, highs));
-    let (count, sum) = ((groups.len() * LANES) as f64, sums.iter().sum::<f64>());
+    let count = (groups.len() * LANES) as f64;
+    let sum = sums.iter().sum::<f64>();
     Moments {
         finite: count as u64,
         centre: origin + sum / count,
@@ -150,7 +155,8 @@ fn in_lanes<T: Float>(groups: &[[T; LANES]], add_square: impl Fn(f64, f64) -> f6
 fn plain<T: Float>(values: &[T]) -> Moments {
     let all = || values.iter().map(|&value| Into::<f64>::into(value));
     let finite = || all().filter(|value| value.is_finite());
-    let (count, origin) = (finite().count(), finite().next().unwrap_or(0.0));
+    let count = finite().count();
+    let origin = finite().next().unwrap_or(0.0);
     let centre = origin + finite().map(|value| value - origin).sum::<f64>() / count.max(1) as f64;
     Moments {
         nan: all().filter(|value| value.is_nan()).count() as u64,
@@ -172,25 +178,26 @@ mod tests {
     use crate::core::testing::seeded;
 
     proptest! {
-        #![proptest_config(seeded(200))]
+            #![proptest_config(seeded(200))]
 
-        #[test]
-        fn lanes_and_joins_agree_with_two_plain_passes(
-            noise in prop::collection::vec(prop_oneof![200 => -1f32..1.0, 1 => prop::num::f32::INFINITE, 1 => Just(f32::NAN)], 1..200),
-            (mean, scale) in prop::sample::select(vec![(0.0, 1.0), (1000.0, 1e-3), (0.1, 0.0), (0.0, 1e30)]),
-            cut in 0..200usize,
-        ) {
-            let values: Vec<f32> = noise.iter().map(|noise| mean + noise * scale).collect();
-            let (head, tail) = values.split_at(cut % values.len());
-            let (fast, slow) = (of_floats(head).join(of_floats(tail)), plain(&values));
-            prop_assert_eq!((fast.nan, fast.infinities), (slow.nan, slow.infinities));
-            let all = |moments: Moments| moments.figures().unwrap().into_iter().chain([moments.norm()]);
-            for (fast, slow) in all(fast).zip(all(slow)) {
-                let same = fast == slow || (fast.is_nan() && slow.is_nan()) || (fast - slow).abs() < 1e-9 * slow.abs();
-                prop_assert!(same, "{} {}", fast, slow);
+            #[test]
+            fn lanes_and_joins_agree_with_two_plain_passes(
+                noise in prop::collection::vec(prop_oneof![200 => -1f32..1.0, 1 => prop::num::f32::INFINITE, 1 => Just(f32::NAN)], 1..200),
+                (mean, scale) in prop::sample::select(vec![(0.0, 1.0), (1000.0, 1e-3), (0.1, 0.0), (0.0, 1e30)]),
+                cut in 0..200usize,
+            ) {
+                let values: Vec<f32> = noise.iter().map(|noise| mean + noise * scale).collect();
+                let (head, tail) = values.split_at(cut % values.len());
+    let fast = of_floats(head).join(of_floats(tail));
+    let slow = plain(&values);
+                prop_assert_eq!((fast.nan, fast.infinities), (slow.nan, slow.infinities));
+                let all = |moments: Moments| moments.figures().unwrap().into_iter().chain([moments.norm()]);
+                for (fast, slow) in all(fast).zip(all(slow)) {
+                    let same = fast == slow || (fast.is_nan() && slow.is_nan()) || (fast - slow).abs() < 1e-9 * slow.abs();
+                    prop_assert!(same, "{} {}", fast, slow);
+                }
             }
         }
-    }
 
     #[test]
     fn infinities_spread_as_in_numpy() {

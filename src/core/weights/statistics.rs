@@ -63,7 +63,9 @@ impl Statistics {
             Ok(counts)
         };
         let join = |so_far: Vec<u64>, mut next: Vec<u64>| {
-            next.iter_mut().zip(so_far).for_each(|(count, more)| *count += more);
+            for (count, more) in next.iter_mut().zip(so_far) {
+                *count += more;
+            }
             next
         };
         job.add_to_total(tensor.elements());

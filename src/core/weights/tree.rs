@@ -58,7 +58,9 @@ impl Tree {
         let is_together =
             |one: &str, other: &str, from| part_end(one, from).filter(|&end| other.starts_with(&one[..end]));
         for group in tensors.chunk_by(|one, other| is_together(one.0, other.0, start).is_some()) {
-            let (first, last, index) = (group[0].0, group[group.len() - 1].0, self.nodes.len());
+            let first = group[0].0;
+            let last = group[group.len() - 1].0;
+            let index = self.nodes.len();
             // A group with a single child is one row with it.
             let end =
                 std::iter::successors(Some(start), |&from| is_together(first, last, from)).last().unwrap_or(start);

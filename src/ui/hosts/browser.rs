@@ -13,7 +13,7 @@ use crate::ui::widgets::{self, ListRow};
 use crate::ui::{Cx, icons};
 use crate::words::say;
 use crate::words::shell::CommandLine;
-use crate::workspace::browse::Listed;
+use crate::workspace::browse::FolderContents;
 use crate::workspace::remote::install_line;
 
 /// What is typed into it.
@@ -151,7 +151,7 @@ impl BrowserForm {
 }
 
 /// Gives the file that was picked. A click on a folder goes into it.
-fn entries_ui(ui: &mut Ui, cx: Cx<'_>, listed: &Listed, wanted: Wanted) -> Option<PathBuf> {
+fn entries_ui(ui: &mut Ui, cx: Cx<'_>, listed: &FolderContents, wanted: Wanted) -> Option<PathBuf> {
     let entries: Vec<_> = listed.entries.iter().filter(|entry| entry.is_folder || wanted != Wanted::Folder).collect();
     let above = usize::from(listed.parent.is_some());
     let mut picked = None;

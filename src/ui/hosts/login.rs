@@ -47,7 +47,8 @@ impl Login {
 
     /// Gives whether Enter was pressed.
     fn secret_field(&mut self, ui: &mut Ui, cx: Cx<'_>) -> bool {
-        let (id, name) = (Id::unique("login secret"), cx.say("login_field"));
+        let id = Id::unique("login secret");
+        let name = cx.say("login_field");
         let edit = TextEdit::singleline(&mut self.secret).id(id).password(true).hint_text(name.clone());
         let edit = edit.frame(widgets::field_frame(ui)).desired_width(f32::INFINITY).min_size(vec2(0.0, ROW));
         let field = ui.add(edit.align(egui::Align2::LEFT_CENTER)).accessible_name(&name);

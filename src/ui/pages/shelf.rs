@@ -107,7 +107,9 @@ pub fn pattern_picker(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary) {
 
 pub fn oddities(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Vocabulary) {
     for oddity in vocabulary.oddities() {
-        widgets::with_icon(ui, Tone::Info, |ui| drop(widgets::caption(ui, cx.lang.tell(oddity))));
+        widgets::with_icon(ui, Tone::Info, |ui| {
+            widgets::caption(ui, cx.lang.tell(oddity));
+        });
     }
 }
 

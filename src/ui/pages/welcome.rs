@@ -71,7 +71,10 @@ impl Welcome {
 
 /// Gives the one that was clicked.
 pub fn recent_paths(ui: &mut Ui, cx: Cx<'_>) -> Option<PathBuf> {
-    let recent = Some(&cx.state.settings.recent).filter(|recent| !recent.is_empty())?;
+    let recent = &cx.state.settings.recent;
+    if recent.is_empty() {
+        return None;
+    }
     widgets::caption(ui, cx.say("welcome_recent"));
     let list = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
@@ -84,7 +87,9 @@ pub fn recent_paths(ui: &mut Ui, cx: Cx<'_>) -> Option<PathBuf> {
                 value: &folder,
                 ..ListRow::default()
             };
-            clicked = clicked.or(row.show(ui).clicked().then(|| path.clone()));
+            if row.show(ui).clicked() && clicked.is_none() {
+                clicked = Some(path.clone());
+            }
         }
         clicked
     });

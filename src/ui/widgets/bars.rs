@@ -11,7 +11,8 @@ use crate::words::{numbers, say};
 /// One bar, `length` of the available width long, divided by its parts' counts. Each part is named on hover.
 pub fn stacked_bar(ui: &mut Ui, length: f32, parts: &[(String, u64, Color32)]) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 16.0), Sense::hover());
-    let (total, mut left) = (parts.iter().map(|part| part.1).sum::<u64>().max(1) as f32, rect.left());
+    let total = parts.iter().map(|part| part.1).sum::<u64>().max(1) as f32;
+    let mut left = rect.left();
     for (_, count, colour) in parts {
         let right = left + (rect.width() * length).max(2.0) * *count as f32 / total;
         ui.painter().rect_filled(Rect::from_x_y_ranges(left..=right, rect.y_range()), 0, *colour);
@@ -46,12 +47,15 @@ pub fn legend(ui: &mut Ui, entries: impl IntoIterator<Item = (String, Color32)>)
 /// The longest hundredth shares the last bar, so that one outlier does not flatten the rest.
 pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, mark: Option<u64>) {
     const BARS: u64 = 40;
-    let (first, last, longest) =
-        (lengths.percentile(0.0) as u64, lengths.percentile(0.99).ceil() as u64, lengths.longest());
+    let first = lengths.percentile(0.0) as u64;
+    let last = lengths.percentile(0.99).ceil() as u64;
+    let longest = lengths.longest();
     let width = (last - first).saturating_add(1).div_ceil(BARS);
     let mut counts = vec![0; ((last - first) / width + 1) as usize];
     let bars = counts.len();
-    lengths.iter().for_each(|(length, times)| counts[(((length - first) / width) as usize).min(bars - 1)] += times);
+    for (length, times) in lengths.iter() {
+        counts[(((length - first) / width) as usize).min(bars - 1)] += times;
+    }
 
     let ends = [numbers::count(first), format!("{}{}", numbers::count(last), if longest > last { "+" } else { "" })];
     let area = Bars { counts: &counts, ends, colour, height: 124.0 }.show(ui, |bar| {
@@ -66,8 +70,8 @@ pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, ma
         )
     });
     if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
-        let (x, strong) =
-            (area.left() + (mark - first) as f32 / width as f32 * area.width() / bars as f32, Tokens::of(ui).strong);
+        let x = area.left() + (mark - first) as f32 / width as f32 * area.width() / bars as f32;
+        let strong = Tokens::of(ui).strong;
         ui.painter().vline(x, area.y_range(), (1.5, strong));
         let anchor = if x > area.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };
         ui.painter().text(
@@ -93,8 +97,9 @@ impl Bars<'_> {
     /// `describe` gives a bar's tooltip. Returns where the bars are.
     pub fn show(self, ui: &mut Ui, describe: impl FnOnce(usize) -> String) -> Rect {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), self.height), Sense::hover());
-        let (tokens, painter, tallest) =
-            (Tokens::of(ui), ui.painter(), self.counts.iter().copied().max().unwrap_or(0).max(1));
+        let tokens = Tokens::of(ui);
+        let painter = ui.painter();
+        let tallest = self.counts.iter().copied().max().unwrap_or(0).max(1);
         let label =
             |at, anchor, text: String| painter.text(at, anchor, text, FontId::proportional(CAPTION), tokens.weak);
         let scale = label(
@@ -108,8 +113,8 @@ impl Bars<'_> {
             response.hover_pos().map(|at| (((at.x - area.left()) / step) as usize).min(self.counts.len() - 1));
         painter.hline(area.x_range(), area.top(), tokens.line());
         for (bar, &count) in self.counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-            let (left, height) =
-                (area.left() + bar as f32 * step, (area.height() * count as f32 / tallest as f32).max(1.5));
+            let left = area.left() + bar as f32 * step;
+            let height = (area.height() * count as f32 / tallest as f32).max(1.5);
             let fill = if hovered == Some(bar) { self.colour } else { tokens.tint(self.colour, 0.75) };
             painter.rect_filled(
                 Rect::from_min_max(pos2(left + 0.5, area.bottom() - height), pos2(left + step - 0.5, area.bottom())),

@@ -50,7 +50,8 @@ pub fn chart_card(
     actions: impl FnOnce(&mut Ui),
     body: impl FnOnce(&mut Ui),
 ) {
-    let (id, mut wanted) = (pose_id(ui, title), None);
+    let id = pose_id(ui, title);
+    let mut wanted = None;
     let pose = ui.data(|data| data.get_temp::<Pose>(id));
     let first_shape = ui.graphics_mut(|layers| layers.entry(ui.layer_id()).next_idx());
     let is_traced = pose.is_some_and(|pose| pose.frames_left == TAKEN_AT && pose.format == Format::Svg);
@@ -138,10 +139,13 @@ fn save_shapes(ui: &Ui, cx: Cx<'_>, title: &str, rect: Rect, first: ShapeIdx) {
 }
 
 fn save_picture(ui: &Ui, cx: Cx<'_>, title: &str, rect: Rect) {
-    let (name, post, scale) = (format!("{title}.png"), cx.state.post(), ui.pixels_per_point());
+    let name = format!("{title}.png");
+    let post = cx.state.post();
+    let scale = ui.pixels_per_point();
     let rect = rect.intersect(ui.clip_rect()).intersect(ui.content_rect().shrink(1.0));
     ui.request_screenshot(move |window| {
-        let (picture, mut bytes) = (window.region(&rect, Some(scale)), Vec::new());
+        let picture = window.region(&rect, Some(scale));
+        let mut bytes = Vec::new();
         let mut encoder = png::Encoder::new(&mut bytes, picture.width() as u32, picture.height() as u32);
         encoder.set_color(png::ColorType::Rgba);
         if encoder.write_header().and_then(|mut writer| writer.write_image_data(picture.as_raw())).is_ok() {

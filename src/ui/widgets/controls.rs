@@ -130,7 +130,8 @@ fn choice_text(ui: &Ui, response: &Response, galley: std::sync::Arc<egui::Galley
 
 /// A row of tabs over a hairline. Gives the one that was clicked.
 pub fn tabs<T: Copy + PartialEq>(ui: &mut Ui, current: T, all: impl IntoIterator<Item = (T, String)>) -> Option<T> {
-    let (tokens, mut clicked) = (Tokens::of(ui), None);
+    let tokens = Tokens::of(ui);
+    let mut clicked = None;
     let all: Vec<_> = all.into_iter().collect();
     // The tabs move closer before they take a second row.
     let spare = ui.available_width() - 1.0 - all.iter().map(|(_, text)| text_width(ui, text)).sum::<f32>();
@@ -162,7 +163,8 @@ pub fn segmented<T: Copy + PartialEq>(
     current: &mut T,
     all: impl IntoIterator<Item = (T, String)>,
 ) -> bool {
-    let (tokens, before) = (Tokens::of(ui), *current);
+    let tokens = Tokens::of(ui);
+    let before = *current;
     let all: Vec<_> = all.into_iter().collect();
     // Measured first, so that a wrapping or right-aligned row treats it as one piece.
     let rect = ui.allocate_space(vec2(all.iter().map(|(_, text)| text_width(ui, text) + 20.0).sum(), ROW)).1;

@@ -30,7 +30,9 @@ impl ListRow<'_> {
         let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), Self::HEIGHT), self.sense());
         response.widget_info(|| WidgetInfo::selected(Role::Button, true, self.selected, self.name));
         highlight(ui, &response, self.selected);
-        let (tokens, painter, middle) = (Tokens::of(ui), ui.painter(), rect.center().y);
+        let tokens = Tokens::of(ui);
+        let painter = ui.painter();
+        let middle = rect.center().y;
         let text_colour = if self.selected { tokens.strong } else { tokens.normal };
         let mut left = rect.left() + 8.0 + self.indent;
         if let Some(icon) = self.icon {

@@ -57,8 +57,10 @@ pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
 
 /// Whether `value` is another than at the last call under this name. A selection is scrolled into view only then.
 pub fn is_new(ui: &Ui, name: &str, value: impl std::hash::Hash) -> bool {
-    let (id, now) = (ui.make_persistent_id(name), Some(crate::app::tasks::fingerprint(value)));
-    ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, None), now)) != now
+    let id = ui.make_persistent_id(name);
+    let now = Some(crate::app::tasks::fingerprint(value));
+    let before = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, None), now));
+    before != now
 }
 
 /// Controls laid out from the right end of a row.

@@ -59,7 +59,8 @@ fn element(shape: &Shape) -> String {
     match shape {
         Shape::Vec(shapes) => shapes.iter().map(element).collect(),
         Shape::Circle(circle) => {
-            let (centre, style) = (circle.center, style(circle.fill, circle.stroke));
+            let centre = circle.center;
+            let style = style(circle.fill, circle.stroke);
             format!("<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{}\" {style}/>\n", centre.x, centre.y, circle.radius)
         }
         Shape::LineSegment { points, stroke } => path(&outline(points, false), Color32::TRANSPARENT, *stroke),

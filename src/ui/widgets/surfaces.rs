@@ -68,6 +68,7 @@ pub fn grid(ui: &mut Ui, count: usize, narrowest: f32, most: usize, mut item: im
     }
 }
 
+/// One headline figure with its label.
 #[derive(Default)]
 pub struct Tile {
     pub label: String,
@@ -129,7 +130,8 @@ pub fn icon_of(tone: Tone) -> &'static str {
 }
 
 pub fn badge(ui: &mut Ui, text: &str, tone: Tone) -> Response {
-    let (tokens, colour) = (Tokens::of(ui), Tokens::of(ui).tone(tone));
+    let tokens = Tokens::of(ui);
+    let colour = Tokens::of(ui).tone(tone);
     let galley = ui.painter().layout_no_wrap(text.to_owned(), egui::FontId::proportional(CAPTION), colour);
     let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x + 12.0, 20.0), Sense::hover());
     ui.painter().rect_filled(rect, CONTROL_CORNER, tokens.tint(colour, 0.14));
@@ -155,7 +157,9 @@ pub fn banner_with(ui: &mut Ui, tone: Tone, text: &str, actions: impl FnOnce(&mu
             actions(ui);
             ui.with_layout(Layout::top_down(Align::Min), |ui| {
                 ui.add_space(5.0);
-                with_icon(ui, tone, |ui| drop(ui.add(Label::new(text).wrap())));
+                with_icon(ui, tone, |ui| {
+                    ui.add(Label::new(text).wrap());
+                });
                 ui.add_space(-3.0);
             });
         });

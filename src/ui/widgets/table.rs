@@ -106,7 +106,8 @@ impl Table<'_> {
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         ui.spacing_mut().interact_size.y = ROW_HEIGHT;
         ui.style_mut().interaction.selectable_labels = !self.selectable;
-        let (focus, origin) = (ui.make_persistent_id((self.id, "keyboard")), ui.cursor().min);
+        let focus = ui.make_persistent_id((self.id, "keyboard"));
+        let origin = ui.cursor().min;
         let mut clicked = Clicked {
             row: self.moved_by_keys(ui, focus),
             has_focus: ui.memory(|memory| memory.has_focus(focus)),
@@ -143,7 +144,8 @@ impl Table<'_> {
                     row.col(|ui| cell_ui(ui, cell, column));
                 }
                 if row.response().clicked() {
-                    (clicked.row, clicked.by_pointer) = (Some(row.index()), true);
+                    clicked.row = Some(row.index());
+                    clicked.by_pointer = true;
                 }
             });
         });
@@ -202,7 +204,8 @@ fn cell_ui(ui: &mut Ui, cell: Cell, column: &Column) {
         let most = (ui.available_width() / MONOSPACE_ADVANCE) as usize;
         if cell.keeps_end && cell.text.chars().count() > most {
             let ending = toned(ui, crate::words::text::ending(&cell.text, most), cell.tone).monospace();
-            return drop(ui.add(Label::new(ending).extend()).on_hover_text(&cell.text));
+            ui.add(Label::new(ending).extend()).on_hover_text(&cell.text);
+            return;
         }
         let text: RichText = toned(ui, &cell.text[..cell.text.floor_char_boundary(LONGEST)], cell.tone);
         ui.add(Label::new(if cell.monospace || column.numeric { text.monospace() } else { text }).truncate());

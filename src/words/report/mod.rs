@@ -90,7 +90,9 @@ fn summary(section: &mut Markup, lang: Lang, dossiers: &[Dossier]) {
 }
 
 fn heading(section: &mut Markup, lang: Lang, dossier: &Dossier) {
-    let (run, status, notes) = (&dossier.run, &dossier.progress.status, &dossier.choice.notes);
+    let run = &dossier.run;
+    let status = &dossier.progress.status;
+    let notes = &dossier.choice.notes;
     section.text("h2", "", &run.name);
     section.text("p", "weak code", &run.path.display().to_string());
     section.element("p", "", |line| {

@@ -70,7 +70,9 @@ pub fn serve(
     });
     let server = Arc::new(Server { workspace, replies: start_writing(output), open: Mutex::default() });
 
-    let (mut last_heard, mut last_tick, mut last_beat) = (Instant::now(), Instant::now(), Instant::now());
+    let mut last_heard = Instant::now();
+    let mut last_tick = Instant::now();
+    let mut last_beat = Instant::now();
     while last_heard.elapsed() < ABANDONED_AFTER {
         match requests.recv_timeout(TICK) {
             Ok(request) => {

@@ -24,6 +24,7 @@ pub const WHOLE: u32 = 1000;
 /// The client's number for one request, which every reply to it repeats.
 pub type CallId = u64;
 
+/// From the client to the server.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
     Start(CallId, Work),
@@ -33,6 +34,7 @@ pub enum Request {
     Beat,
 }
 
+/// What a request starts: one query, or the following of a folder.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Work {
     Ask {
@@ -49,6 +51,7 @@ pub enum Work {
     },
 }
 
+/// From the server to the client.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reply {
     /// A `Result`, of the query's answer or of the end of following.

@@ -89,7 +89,8 @@ fn resume(subject: &Subject<'_>) -> Invocation {
     if (command.folder.is_none() && output != subject.run.path.to_str()) || output.is_some_and(written::is_foreign) {
         command.set_path("output_dir", &subject.run.path);
     }
-    let (root, dependencies) = (config.at("dataset.root"), subject.dependencies);
+    let root = config.at("dataset.root");
+    let dependencies = subject.dependencies;
     let has_moved = dependencies.request.dataset.is_some() || root != dependencies.config().at("dataset.root");
     match subject.dataset() {
         Some(dataset) if has_moved => {

@@ -61,7 +61,7 @@ fn launch_release(subject: &Subject<'_>) -> Option<Release> {
 /// A newer release writes its keys at every save.
 fn is_edited_by_hand(subject: &Subject<'_>) -> bool {
     let is_first_launch = subject.train["resume"].flag() == Some(false);
-    is_first_launch && subject.same_launch().any(|twin| twin.origin().is_some_and(|origin| !origin.looks_newer))
+    is_first_launch && subject.same_launch().any(|sibling| sibling.origin().is_some_and(|origin| !origin.looks_newer))
 }
 
 fn judge(subject: &Subject<'_>, release: Release, objection: Objection) -> (Issue, Verdict) {
@@ -124,7 +124,8 @@ fn crop_beyond_image(policy: &Json, file: ConfigFile) -> Option<Issue> {
     if !matches!(policy["type"].text()?, "diffusion" | "vqbet") || !policy["resize_shape"].is_null() {
         return None;
     }
-    let (height, width) = (height.count()?, width.count()?);
+    let height = height.count()?;
+    let width = width.count()?;
     for (camera, feature) in features(policy).filter(|(_, feature)| feature["type"].text() == Some("VISUAL")) {
         if let [_, rows, columns] = shape_of(feature)[..]
             && (height > rows || width > columns)

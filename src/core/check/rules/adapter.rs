@@ -156,18 +156,20 @@ impl Lora<'_> {
     }
 
     fn scale(&self) -> Option<Finding> {
-        let twins: Vec<_> = self.subject.same_launch().filter_map(config_of).collect();
+        let siblings: Vec<_> = self.subject.same_launch().filter_map(config_of).collect();
         for key in SCALES {
-            let mut votes: Vec<_> = twins.iter().filter_map(|twin| twin.get(key).cloned()).collect();
+            let mut votes: Vec<_> = siblings.iter().filter_map(|sibling| sibling.get(key).cloned()).collect();
             if key == "lora_alpha" {
                 votes.extend(self.asked_alpha());
             }
             let Some(own) = self.config.get(key) else { continue };
             let against: Vec<_> = votes.iter().filter(|vote| !Json::same(vote, own)).collect();
-            // One twin alone may be the edited one, but the training config says what was asked for.
+            // One sibling alone may be the edited one, but the training config says what was asked for.
             let is_outvoted = 2 * against.len() > votes.len() + 1
                 || (key == "lora_alpha" && against.len() == votes.len() && self.asked_alpha().is_some());
-            if let Some(expected) = against.first().filter(|_| is_outvoted) {
+            if let Some(expected) = against.first()
+                && is_outvoted
+            {
                 return Some(self.changed(key, expected.to_string(), Wrong));
             }
         }
@@ -289,7 +291,8 @@ impl Lora<'_> {
                 _ => model.parts.get(inner).map_or(shape, |part| &part.shape[..]).to_vec(),
             };
             if shape != expected {
-                let (shape, expected) = (format!("{shape:?}"), format!("{expected:?}"));
+                let shape = format!("{shape:?}");
+                let expected = format!("{expected:?}");
                 let issue = Issue::TensorShape { tensor: name.clone(), shape, expected };
                 return Some(issue.judged(&self.weights.path, Error, Error));
             }

@@ -120,7 +120,7 @@ fn settings(policy: &Json, with_sizes: bool) -> Vec<Setting> {
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let with_sizes = !tensors::is_held_to_config(subject);
-    let of_same_launch = subject.same_launch().flat_map(|twin| ConfigFile::BOTH.map(|file| file.policy(twin)));
+    let of_same_launch = subject.same_launch().flat_map(|sibling| ConfigFile::BOTH.map(|file| file.policy(sibling)));
     let of_same_launch: Vec<_> = of_same_launch.map(|policy| settings(policy, with_sizes)).collect();
     let mut findings = Vec::new();
     for file in ConfigFile::BOTH {
@@ -130,7 +130,8 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             let votes: Vec<_> = witnesses.filter(|other| other.key == own.key).map(|other| &other.value).collect();
             let against: Vec<_> = votes.iter().filter(|vote| !vote.same(&own.value)).collect();
             let Some(expected) = against.first() else { continue };
-            let (key, value) = (file.key(own.key), own.value.to_string());
+            let key = file.key(own.key);
+            let value = own.value.to_string();
             let is_tie = votes.len() == 1;
             if is_tie && file == ConfigFile::Train {
                 // `config.json` is the likelier to have been edited, but nothing proves it.

@@ -42,8 +42,10 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 /// A copy from macOS leaves `._` files, and LeRobot takes each one that ends in `.parquet` for data.
 pub fn check_side_files(subject: &Subject<'_>) -> Vec<Finding> {
     let is_read_whole = subject.checkpoint.resumable && subject.release() != Some(Release::V0_3_3);
-    let side_file = is_read_whole.then(|| subject.dependencies.side_file()).flatten();
-    side_file.map(|file| Issue::DatasetSideFile.judged(file, Verdict::Ok, Error)).into_iter().collect()
+    if is_read_whole && let Some(file) = subject.dependencies.side_file() {
+        return vec![Issue::DatasetSideFile.judged(file, Verdict::Ok, Error)];
+    }
+    Vec::new()
 }
 
 fn unusable(error: &error::Error, resume: Verdict) -> Finding {
@@ -85,7 +87,8 @@ fn of_files(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
 
 /// What the dataset has and the policy lacks.
 fn of_further_features(subject: &Subject<'_>, dataset: &Dataset) -> Option<Finding> {
-    let (policy, info) = (subject.trained_policy(), dataset.root.join(INFO));
+    let policy = subject.trained_policy();
+    let info = dataset.root.join(INFO);
     let inputs = policy["input_features"].entries();
     let cameras = inputs.iter().filter(|(_, feature)| feature["type"].text() == Some("VISUAL"));
     let cameras: BTreeSet<&str> = cameras.map(|(name, _)| name.as_str()).collect();
@@ -120,12 +123,14 @@ fn shares_backbone(subject: &Subject<'_>) -> bool {
 }
 
 fn of_features(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
-    let (policy, info) = (subject.trained_policy(), dataset.root.join(INFO));
+    let policy = subject.trained_policy();
+    let info = dataset.root.join(INFO);
     let is_camera = |feature: &Json| feature["type"].text() == Some("VISUAL");
     let has_some_camera =
         features(policy).any(|(name, feature)| is_camera(feature) && subject.dataset_feature_for(name).is_some());
     let of_feature = |(name, feature): &(String, Json)| {
-        let (most, expected) = (subject.padded_width(feature["type"].text()?), shape_of(feature));
+        let most = subject.padded_width(feature["type"].text()?);
+        let expected = shape_of(feature);
         let issue = match subject.dataset_feature_for(name) {
             None if name.contains("empty_camera") => return None,
             // 0.3.3 takes the inputs from the dataset, and so trains on without this one.
@@ -142,16 +147,16 @@ fn of_features(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
                     offered.filter(|name| name.starts_with("observation") || name.starts_with("action")).collect();
                 Issue::DatasetLacksFeature { feature: name.clone(), features: offered.join(", ") }
             }
-            Some(fed)
-                if fed.is_camera()
-                    || fed.shape == expected
-                    || most.is_some_and(|most| fed.shape.last() <= Some(&most)) =>
+            Some(in_dataset)
+                if in_dataset.is_camera()
+                    || in_dataset.shape == expected
+                    || most.is_some_and(|most| in_dataset.shape.last() <= Some(&most)) =>
             {
                 return None;
             }
-            Some(fed) => Issue::DatasetFeatureShape {
+            Some(in_dataset) => Issue::DatasetFeatureShape {
                 feature: name.clone(),
-                shape: format!("{:?}", fed.shape),
+                shape: format!("{:?}", in_dataset.shape),
                 expected: format!("{expected:?}"),
             },
         };

@@ -21,7 +21,8 @@ enum Effect {
 pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     let Some(audit) = subject.dependencies.audit(subject.train) else { return Vec::new() };
     let section = &subject.train["dataset"];
-    let (only, excluded) = (listed(&section["episodes"]), listed(&section["exclude_episodes"]));
+    let only = listed(&section["episodes"]);
+    let excluded = listed(&section["exclude_episodes"]);
     let count = dataset.episode_count.max(dataset.episodes.len() as u64);
     let is_chosen = |episode| {
         let is_asked = if section["episodes"].is_null() { episode < count } else { only.contains(&episode) };
@@ -29,7 +30,8 @@ pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     };
     let mut findings = Vec::new();
     for problem in audit.problems_among(is_chosen) {
-        let (effect, file) = (effect(subject, dataset, &problem.fault), dataset.root.join(&problem.file));
+        let effect = effect(subject, dataset, &problem.fault);
+        let file = dataset.root.join(&problem.file);
         match effect {
             Effect::Nothing => {}
             Effect::Note => findings.push(issue(problem).note(file)),
@@ -37,7 +39,9 @@ pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
             Effect::Resume(verdict) => findings.push(issue(problem).judged(file, Verdict::Ok, verdict)),
         }
     }
-    if let Some(&episode) = only.range(count..).next().filter(|_| count > 0) {
+    if let Some(&episode) = only.range(count..).next()
+        && count > 0
+    {
         // From 0.7.0 such numbers are passed over.
         let raises = is_before(subject, Release::V0_7_0) || only.range(..count).next().is_none();
         let issue = Issue::DatasetLacksEpisode { episode, count };
@@ -55,13 +59,16 @@ fn listed(episodes: &Json) -> BTreeSet<u64> {
 fn effect(subject: &Subject<'_>, dataset: &Dataset, fault: &Fault) -> Effect {
     use Effect::{Note, Nothing, Resume, Warning};
 
-    let (section, policy, is_v2) = (&subject.train["dataset"], subject.trained_policy(), dataset.is_v2());
+    let section = &subject.train["dataset"];
+    let policy = subject.trained_policy();
+    let is_v2 = dataset.is_v2();
     let takes_all = section["episodes"].is_null() && section["exclude_episodes"].items().is_empty();
     // Before 0.6.0 most policies draw any frame up to `total_frames`. Later, all draw from the episodes' ranges.
     let draws_by_total = is_before(subject, Release::V0_6_0) && policy.get("drop_n_last_frames").is_none();
     let has_videos = dataset.features.iter().any(|feature| feature.dtype == "video");
     let is_taken = |column: &str| {
-        features(policy).any(|(name, _)| subject.dataset_feature_for(name).is_some_and(|fed| fed.name == column))
+        features(policy)
+            .any(|(name, _)| subject.dataset_feature_for(name).is_some_and(|in_dataset| in_dataset.name == column))
     };
     match fault {
         Fault::FramesMissing | Fault::VideoMissing { .. } => Resume(if_lacking(subject)),

@@ -36,7 +36,7 @@ pub fn meets_dataset_figure(subject: &Subject<'_>, feature: &str, statistic: &st
         return false;
     };
     subject.scalings().iter().any(|scaling| {
-        let is_fed = subject.dataset_feature_for(&scaling.feature).is_some_and(|fed| fed.name == feature);
+        let is_fed = subject.dataset_feature_for(&scaling.feature).is_some_and(|in_dataset| in_dataset.name == feature);
         let used = scaling.statistics.iter().find(|(name, _)| is_fed && *name == statistic);
         let saved = used.and_then(|(_, values)| values.as_deref());
         saved.is_some_and(|saved| is_replaced(subject, scaling) || are_alike(scaling, saved, stored))

@@ -136,13 +136,13 @@ fn narrowed(subject: &Subject<'_>, model: &Model) -> Option<Finding> {
     if subject.run.layout.is_transformers() && subject.checkpoint.step.is_none() {
         return None;
     }
-    let twins: Vec<_> = subject.same_launch().filter_map(|twin| twin.model()).collect();
-    let is_wider_in = |twin: &Model, name: &str, own: &Tensor| {
-        twin.tensors.get(name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))
+    let siblings: Vec<_> = subject.same_launch().filter_map(|sibling| sibling.model()).collect();
+    let is_wider_in = |sibling: &Model, name: &str, own: &Tensor| {
+        sibling.tensors.get(name).is_some_and(|theirs| theirs.bits() > own.bits() && theirs.dtype.contains('F'))
     };
     let mut names = Vec::new();
     for (name, own) in &model.tensors {
-        let is_outvoted = twins.len() > 1 && twins.iter().all(|twin| is_wider_in(twin, name, own));
+        let is_outvoted = siblings.len() > 1 && siblings.iter().all(|sibling| is_wider_in(sibling, name, own));
         // LeRobot casts whatever it finds, so whole numbers and 8-bit floats arrive without their scales.
         let is_quantized = !own.shape.is_empty()
             && !["F64", "F32", "F16", "BF16"].contains(&own.dtype.as_str())

@@ -64,7 +64,10 @@ pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
         (ADAPTER_CONFIG, Error, Error),
     ];
     let of_state = [PROGRESS, GROUPS, "scheduler_state.json"].map(|name| (subject.in_state(name), Ok, Error));
-    (of_model.into_iter().map(|(name, inference, resume)| (subject.in_model(name), inference, resume)).chain(of_state))
+    let of_model = of_model.map(|(name, inference, resume)| (subject.in_model(name), inference, resume));
+    of_model
+        .into_iter()
+        .chain(of_state)
         .filter(|(path, ..)| has_mark(path))
         .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))
         .collect()

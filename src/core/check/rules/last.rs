@@ -6,7 +6,8 @@ use crate::core::run::{CHECKPOINTS, LAST, Last};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let blocks = matches!(subject.run.last, Last::Copy(_) | Last::File) && subject.checkpoint.resumable;
-    let finding =
-        || Issue::LastNotALink.judged(subject.run.path.join(CHECKPOINTS).join(LAST), Verdict::Ok, Verdict::Error);
-    blocks.then(finding).into_iter().collect()
+    if !blocks {
+        return Vec::new();
+    }
+    vec![Issue::LastNotALink.judged(subject.run.path.join(CHECKPOINTS).join(LAST), Verdict::Ok, Verdict::Error)]
 }

@@ -11,14 +11,15 @@ const OF_TRAINING: [&str; 5] =
 const OF_THE_OPTIMIZER: [&str; 4] = ["lr", "betas", "eps", "weight_decay"];
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    // One twin alone may be the edited one, and resumed launches cannot be told apart.
-    let twins: Vec<_> = subject.same_launch().collect();
-    if twins.len() < 2 || subject.train["resume"].flag() != Some(false) || !subject.checkpoint.resumable {
+    // One sibling alone may be the edited one, and resumed launches cannot be told apart.
+    let siblings: Vec<_> = subject.same_launch().collect();
+    if siblings.len() < 2 || subject.train["resume"].flag() != Some(false) || !subject.checkpoint.resumable {
         return Vec::new();
     }
     let changed = |key: &str, read: &dyn Fn(&Facts<'_>) -> Option<Json>| {
-        let (value, before) = (read(subject)?, read(twins[0])?);
-        if value.same(&before) || twins.iter().any(|twin| read(twin).as_ref() != Some(&before)) {
+        let value = read(subject)?;
+        let before = read(siblings[0])?;
+        if value.same(&before) || siblings.iter().any(|sibling| read(sibling).as_ref() != Some(&before)) {
             return None;
         }
         Some(Issue::ResumeTrainsOtherwise { key: key.to_owned(), value: value.to_string(), before: before.to_string() })

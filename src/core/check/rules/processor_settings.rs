@@ -38,7 +38,8 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 }
 
 fn of_setting(subject: &Subject<'_>, side: Side, step: &str, key: &str, value: &Json) -> Option<Finding> {
-    let (file, named) = (subject.in_model(side.file()), format!("{step}.{key}"));
+    let file = subject.in_model(side.file());
+    let named = format!("{step}.{key}");
     if let Some(origin) = subject.origin().filter(|origin| !origin.looks_newer)
         && origin.newest.step_refuses(step, key)
         && origin.oldest.step_refuses(step, key)
@@ -67,8 +68,9 @@ fn has_usual_processors(facts: &Facts<'_>) -> bool {
 
 /// What the other saves agree on, or else what LeRobot always gives the step. One other save may be the edited one.
 fn in_training(subject: &Subject<'_>, side: Side, step: &str, key: &str) -> Option<Json> {
-    let twins: Vec<_> = subject.same_launch().filter_map(|twin| twin.step(side, step)?["config"].get(key)).collect();
-    if let [first, others @ ..] = twins.as_slice()
+    let siblings: Vec<_> =
+        subject.same_launch().filter_map(|sibling| sibling.step(side, step)?["config"].get(key)).collect();
+    if let [first, others @ ..] = siblings.as_slice()
         && !others.is_empty()
     {
         return others.iter().all(|other| other == first).then(|| (*first).clone());
@@ -88,7 +90,8 @@ fn left_unscaled(subject: &Subject<'_>) -> Option<Finding> {
     fn listed<'a>(facts: &'a Facts<'_>) -> Option<&'a Json> {
         facts.step(Side::Pre, Side::Pre.normalizer())?["config"].get(ONLY_THESE).filter(|keys| !keys.is_null())
     }
-    let (keys, policy) = (listed(subject)?, subject.trained_policy());
+    let keys = listed(subject)?;
+    let policy = subject.trained_policy();
     let is_left_out = |(name, feature): &&(String, Json)| {
         let is_scaled =
             feature["type"].text().and_then(|kind| scaling::needs(&policy["normalization_mapping"], kind)).is_some();
@@ -96,7 +99,7 @@ fn left_unscaled(subject: &Subject<'_>) -> Option<Finding> {
     };
     let (feature, _) = policy["input_features"].entries().iter().find(is_left_out)?;
     let is_edit = match subject.same_launch().next() {
-        Some(_) => subject.same_launch().any(|twin| listed(twin).is_none()),
+        Some(_) => subject.same_launch().any(|sibling| listed(sibling).is_none()),
         None => has_usual_processors(subject),
     };
 

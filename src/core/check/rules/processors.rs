@@ -43,22 +43,22 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
 }
 
 fn of_same_launch<'a>(subject: &Subject<'a>, side: Side) -> Vec<Vec<&'a str>> {
-    subject.same_launch().map(|twin| twin.step_names(side)).filter(|names| !names.is_empty()).collect()
+    subject.same_launch().map(|sibling| sibling.step_names(side)).filter(|names| !names.is_empty()).collect()
 }
 
 /// Steps that the release does not register, or that only this checkpoint has.
 fn strangers(subject: &Subject<'_>, side: Side) -> Vec<(Issue, Verdict)> {
-    let twins = of_same_launch(subject, side);
+    let siblings = of_same_launch(subject, side);
     let is_newer = subject.origin().is_some_and(|origin| origin.looks_newer);
     let mut strangers = Vec::new();
     for name in subject.step_names(side) {
         let step = name.to_owned();
-        let twins_lack_it = !twins.is_empty() && twins.iter().all(|twin| !twin.contains(&name));
+        let siblings_lack_it = !siblings.is_empty() && siblings.iter().all(|sibling| !sibling.contains(&name));
         // Such a step is imported by its path.
         let is_lerobots_class = name.starts_with("lerobot.");
         match subject.release() {
             Some(release) if release.has_step(name) || is_lerobots_class => {
-                let is_added = twins_lack_it && twins.len() > 1 && ![RENAME, DEVICE].contains(&name);
+                let is_added = siblings_lack_it && siblings.len() > 1 && ![RENAME, DEVICE].contains(&name);
                 if is_added {
                     strangers.push((Issue::ProcessorStepAdded { step }, Wrong));
                 }
@@ -66,7 +66,7 @@ fn strangers(subject: &Subject<'_>, side: Side) -> Vec<(Issue, Verdict)> {
             Some(release) if Release::with_step(name).is_some() => {
                 strangers.push((Issue::ProcessorStepNotInRelease { step, release: release.to_string() }, Error));
             }
-            _ if twins_lack_it => strangers.push((Issue::ProcessorStepForeign { step }, Error)),
+            _ if siblings_lack_it => strangers.push((Issue::ProcessorStepForeign { step }, Error)),
             Some(_) => strangers.push((Issue::ProcessorStepOfPlugin { step }, Unknown.when(!is_newer))),
             None => {}
         }
@@ -81,22 +81,25 @@ struct Missing {
 }
 
 fn missing(subject: &Subject<'_>, side: Side) -> Vec<Missing> {
-    let (own, kind) = (subject.step_names(side), subject.trained_policy()["type"].text().unwrap_or_default());
+    let own = subject.step_names(side);
+    let kind = subject.trained_policy()["type"].text().unwrap_or_default();
     let mut missing = Vec::<Missing>::new();
     let mut require = |step: &str, inference, resume| {
         if !own.contains(&step) && missing.iter().all(|known| known.step != step) {
             missing.push(Missing { step: step.to_owned(), inference, resume });
         }
     };
-    let twins = of_same_launch(subject, side);
+    let siblings = of_same_launch(subject, side);
     let is_usual = NORMALIZED.contains(&kind);
     // The robot and a resume override these steps' settings, and an override for an absent step raises.
-    for step in [RENAME, DEVICE].into_iter().filter(|_| side == Side::Pre) {
-        if is_usual || twins.iter().any(|twin| twin.contains(&step)) {
-            require(step, Error, Error);
+    if side == Side::Pre {
+        for step in [RENAME, DEVICE] {
+            if is_usual || siblings.iter().any(|sibling| sibling.contains(&step)) {
+                require(step, Error, Error);
+            }
         }
     }
-    if is_usual || twins.iter().any(|twin| twin.contains(&side.normalizer())) {
+    if is_usual || siblings.iter().any(|sibling| sibling.contains(&side.normalizer())) {
         require(side.normalizer(), Wrong, Error);
     }
     if side == Side::Pre && TOKENIZING.contains(&kind) {
@@ -109,12 +112,13 @@ fn missing(subject: &Subject<'_>, side: Side) -> Vec<Missing> {
     if side == Side::Pre && matches!(kind, "smolvla" | "pi0") && !own.iter().any(ends_the_line) {
         require(&format!("{kind}_new_line_processor"), Wrong, Wrong);
     }
-    if let [first, others @ ..] = twins.as_slice()
+    if let [first, others @ ..] = siblings.as_slice()
         && !others.is_empty()
     {
         // The robot adds the batch's dimension itself, and moves the action to the processor.
         let changes_nothing = |name: &str| name == DEVICE || name == "to_batch_processor";
-        for name in first.iter().filter(|name| !changes_nothing(name) && others.iter().all(|twin| twin.contains(name)))
+        for name in
+            first.iter().filter(|name| !changes_nothing(name) && others.iter().all(|sibling| sibling.contains(name)))
         {
             require(name, Wrong, side.if_trained_with(Wrong));
         }
@@ -167,7 +171,8 @@ fn renamed_away(subject: &Subject<'_>) -> Option<Finding> {
     let inputs = &subject.trained_policy()["input_features"];
     let is_lost = |name: &str| inputs.get(name).is_some() && map.iter().all(|(_, to)| to.text() != Some(name));
     let (feature, _) = map.iter().find(|(from, _)| is_lost(from))?;
-    let (issue, file) = (Issue::FeatureRenamedAway { feature: feature.clone() }, subject.in_model(Side::Pre.file()));
+    let issue = Issue::FeatureRenamedAway { feature: feature.clone() };
+    let file = subject.in_model(Side::Pre.file());
     // The robot and a resume put a map of their own in its place, so it harms only a script that loads the processor.
     let is_replaced = subject.train["rename_map"].is_object() && subject.train["rename_map"].get(feature).is_none();
     // The language policies mask a camera that they do not get.

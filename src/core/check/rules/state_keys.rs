@@ -123,12 +123,16 @@ fn unlike_twins(subject: &Subject<'_>, file: &str) -> Option<String> {
         }
         (!outline.is_empty()).then_some(outline)
     };
-    // Resumed launches cannot be told apart, and one twin alone may be the edited one.
-    let twins: Vec<_> = subject.same_launch().filter_map(outline).collect();
-    if subject.train["resume"].flag() != Some(false) || twins.len() < 2 || twins.iter().any(|twin| *twin != twins[0]) {
+    // Resumed launches cannot be told apart, and one sibling alone may be the edited one.
+    let siblings: Vec<_> = subject.same_launch().filter_map(outline).collect();
+    if subject.train["resume"].flag() != Some(false)
+        || siblings.len() < 2
+        || siblings.iter().any(|sibling| *sibling != siblings[0])
+    {
         return None;
     }
     let own = outline(subject)?;
-    let (_, key, _) = own.iter().chain(&twins[0]).find(|entry| !own.contains(entry) || !twins[0].contains(entry))?;
+    let (_, key, _) =
+        own.iter().chain(&siblings[0]).find(|entry| !own.contains(entry) || !siblings[0].contains(entry))?;
     Some(key.clone())
 }

@@ -31,7 +31,8 @@ pub fn fault(subject: &Subject<'_>, scaling: &Scaling) -> Option<Finding> {
         return Some(finding);
     }
     if !scaling.is_in_weights && !scaling.stored().any(|feature| feature == scaling.prefix) {
-        let (feature, tail) = (scaling.feature.clone(), scaling.feature.rsplit('.').next().unwrap_or_default());
+        let feature = scaling.feature.clone();
+        let tail = scaling.feature.rsplit('.').next().unwrap_or_default();
         let is_stray = |other: &&str| {
             other.contains(tail)
                 && subject.scalings().iter().all(|known| known.feature != *other)
@@ -107,14 +108,16 @@ fn other_width(subject: &Subject<'_>, scaling: &Scaling, width: u64) -> Option<u
         // One for each channel, wherever the shape has those.
         return scaling.shape.iter().copied().min().filter(|&channels| width != channels && width != 1);
     }
-    let (stated, whole) =
-        (*scaling.shape.last()?, scaling.shape.iter().fold(1u64, |all, side| all.saturating_mul(*side)));
+    let stated = *scaling.shape.last()?;
+    let whole = scaling.shape.iter().fold(1u64, |all, side| all.saturating_mul(*side));
     let Some(most) = subject.padded_width(&scaling.kind) else {
         return (width != stated && width != whole).then_some(stated);
     };
     let of_twin = || {
-        let same =
-            subject.same_launch().flat_map(|twin| twin.scalings()).filter(|other| other.feature == scaling.feature);
+        let same = subject
+            .same_launch()
+            .flat_map(|sibling| sibling.scalings())
+            .filter(|other| other.feature == scaling.feature);
         let widths: Vec<_> = same.filter_map(|other| Some(other.statistics[0].1.as_ref()?.len() as u64)).collect();
         widths.first().copied().filter(|first| widths.len() > 1 && widths.iter().all(|other| other == first))
     };

@@ -32,7 +32,9 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let missing: Vec<_> = expected.keys().filter(|name| !own.contains_key(*name)).collect();
     let extra: Vec<_> = own.keys().filter(|name| !expected.contains_key(*name)).collect();
     let mut findings = Vec::new();
-    if let Some(first) = missing.first().or(extra.first()).filter(|_| is_strict) {
+    if let Some(first) = missing.first().or(extra.first())
+        && is_strict
+    {
         let issue = Issue::TensorRefused { tensor: first.to_string(), count: missing.len() + extra.len() };
         return vec![issue.judged(&model.path, Error, Error)];
     }
@@ -98,7 +100,9 @@ pub fn moments(optimizer: &Model) -> impl Iterator<Item = &Vec<u64>> {
 /// The shapes that the optimizer has more often than the model.
 fn unclaimed(optimizer: &Model, own: &Shapes<'_>) -> Vec<Vec<u64>> {
     let mut spare = BTreeMap::<&[u64], usize>::new();
-    own.values().for_each(|shape| *spare.entry(shape).or_default() += 1);
+    for shape in own.values() {
+        *spare.entry(shape).or_default() += 1;
+    }
     let is_unclaimed =
         |shape: &&Vec<u64>| spare.get_mut(shape.as_slice()).filter(|left| **left > 0).map(|left| *left -= 1).is_none();
     moments(optimizer).filter(is_unclaimed).cloned().collect()
@@ -120,11 +124,14 @@ fn by_moments(
         |shape: &Vec<u64>| subject.optimizer().is_some_and(|optimizer| moments(optimizer).any(|known| known == shape));
     let is_parameter = |name: &str| name.ends_with("weight") || name.ends_with("bias");
     let strangers: Vec<_> = own.iter().filter(|(name, shape)| is_parameter(name) && !is_trained(shape)).collect();
-    if let Some((name, shape)) = strangers.first().filter(|_| strangers.len() == lacking.len()) {
+    if let Some((name, shape)) = strangers.first()
+        && strangers.len() == lacking.len()
+    {
         return misshapen_finding(model, name, shape, &lacking[0], misfit);
     }
     let orphans = own.keys().filter_map(|name| Some(format!("{}weight", name.strip_suffix("bias")?)));
-    let (count, named) = (lacking.len(), orphans.into_iter().find(|weight| !own.contains_key(weight.as_str())));
+    let count = lacking.len();
+    let named = orphans.into_iter().find(|weight| !own.contains_key(weight.as_str()));
     let matters = count > 1 || named.as_deref().is_none_or(serves_inference);
     let issue = named.map_or_else(
         || Issue::TensorOfShapeMissing { shape: format!("{:?}", lacking[0]), count },

@@ -108,7 +108,8 @@ fn faults(subject: &Subject<'_>, holding: &Holding, purpose: Use) -> Vec<(Issue,
 
     let mut faults = Vec::new();
     for odd in misshapen.iter().take(MOST_NAMED) {
-        let (shape, expected) = (format!("{:?}", odd.shape), format!("{:?}", odd.expected));
+        let shape = format!("{:?}", odd.shape);
+        let expected = format!("{:?}", odd.expected);
         let verdict = if strictness == Strictness::Silent { Wrong } else { Error };
         faults.push((Issue::TensorShape { tensor: odd.tensor.clone(), shape, expected }, verdict));
     }
@@ -120,7 +121,9 @@ fn faults(subject: &Subject<'_>, holding: &Holding, purpose: Use) -> Vec<(Issue,
         return faults;
     }
     let matters = purpose == Use::Resume || missing.iter().any(|name| serves_inference(name));
-    if let Some(&first) = missing.first().filter(|_| matters) {
+    if let Some(&first) = missing.first()
+        && matters
+    {
         let count = missing.len();
         let issue = match misnamed.clone() {
             Some((expected, tensor)) => Issue::TensorMisnamed { tensor, expected, count },
@@ -132,7 +135,9 @@ fn faults(subject: &Subject<'_>, holding: &Holding, purpose: Use) -> Vec<(Issue,
     let holdings = subject.holdings();
     let is_as_trained = adapter.is_some()
         && holdings.inference.iter().chain(&holdings.resume).all(|other| other.fit.left_out == *left_out);
-    if let Some(first) = left_out.first().filter(|_| !is_as_trained) {
+    if let Some(first) = left_out.first()
+        && !is_as_trained
+    {
         faults.push((Issue::TensorLeftOut { tensor: first.clone() }, Wrong));
     }
     faults

@@ -60,11 +60,11 @@ fn averages(subject: &Subject<'_>) -> Option<Fault> {
     let expected = match fully_trained(subject) {
         Some(model) => model.parameters().map(|(name, part)| (name.clone(), part.shape.clone())).collect(),
         None => {
-            let twins: Vec<_> = subject.same_launch().filter_map(shapes_in).collect();
-            if twins.len() < 2 || twins.contains(&own) {
+            let siblings: Vec<_> = subject.same_launch().filter_map(shapes_in).collect();
+            if siblings.len() < 2 || siblings.contains(&own) {
                 return None;
             }
-            twins.into_iter().next()?
+            siblings.into_iter().next()?
         }
     };
     let key = expected.keys().chain(own.keys()).find(|name| own.get(*name) != expected.get(*name))?;
@@ -116,10 +116,10 @@ pub fn check_trainer(subject: &Subject<'_>) -> Vec<Finding> {
     // A Trainer loads neither of these two unless it finds both.
     let has_optimizer =
         if has("optimizer.pt") { has("scheduler.pt") } else { files.iter().any(|file| file.name.contains("optim")) };
-    let finding = || {
-        Issue::OptimizerRestarts.judged(&subject.checkpoint.path, Verdict::Ok, Wrong).with_severity(Severity::Warning)
-    };
-    (subject.checkpoint.resumable && !has_optimizer).then(finding).into_iter().collect()
+    if !subject.checkpoint.resumable || has_optimizer {
+        return Vec::new();
+    }
+    vec![Issue::OptimizerRestarts.judged(&subject.checkpoint.path, Verdict::Ok, Wrong).with_severity(Severity::Warning)]
 }
 
 fn lacking(file: &'static str, key: &str) -> Fault {
@@ -133,7 +133,7 @@ fn counter(subject: &Subject<'_>, file: &'static str, key: &str) -> Option<Fault
     let Some(value) = Json::read(&subject.in_state(file)).ok()?[key].count() else { return Some(lacking(file, key)) };
     let step = subject.checkpoint.step.filter(|&step| step != value)?;
     // A scheduler that was begun in mid-run is behind by the same count at every save.
-    let is_usual = file == SCHEDULER && subject.same_launch().any(|twin| offset(twin) == offset(subject));
+    let is_usual = file == SCHEDULER && subject.same_launch().any(|sibling| offset(sibling) == offset(subject));
     (!is_usual).then(|| (file, Issue::StepMismatch { key: key.into(), value, step }, Wrong))
 }
 
@@ -150,16 +150,17 @@ fn groups(subject: &Subject<'_>) -> Option<Fault> {
         let groups = Some(facts.groups()).filter(|groups| !groups.is_null())?;
         Some(groups.items().iter().map(|group| group["params"].items().len()).collect::<Vec<_>>())
     };
-    let (own, twins) = (sizes(subject)?, subject.same_launch().filter_map(sizes).collect::<Vec<_>>());
+    let own = sizes(subject)?;
+    let siblings = subject.same_launch().filter_map(sizes).collect::<Vec<_>>();
     let trained = subject.optimizer().map_or(0, |optimizer| super::tensor_witnesses::moments(optimizer).count());
-    let is_odd = own.is_empty() || own.iter().sum::<usize>() < trained || (twins.len() > 1 && !twins.contains(&own));
+    let is_odd =
+        own.is_empty() || own.iter().sum::<usize>() < trained || (siblings.len() > 1 && !siblings.contains(&own));
     is_odd.then(|| (GROUPS, Issue::OptimizerMismatch { key: "params".into() }, Error))
 }
 
 fn moments(subject: &Subject<'_>) -> Option<Fault> {
-    let (own, fault) = (&subject.optimizer()?.tensors, |key: &str, verdict| {
-        (OPTIMIZER, Issue::OptimizerMismatch { key: key.to_owned() }, verdict)
-    });
+    let own = &subject.optimizer()?.tensors;
+    let fault = |key: &str, verdict| (OPTIMIZER, Issue::OptimizerMismatch { key: key.to_owned() }, verdict);
     let (parameters, parts): (BTreeSet<_>, BTreeSet<_>) = own.keys().filter_map(|name| name.rsplit_once('/')).unzip();
     let is_adam = parts.iter().all(|part| ["step", "exp_avg", "exp_avg_sq", "max_exp_avg_sq"].contains(part));
     let mut due = parameters.iter().flat_map(|parameter| parts.iter().map(move |part| format!("{parameter}/{part}")));
@@ -167,8 +168,8 @@ fn moments(subject: &Subject<'_>) -> Option<Fault> {
         return Some(fault(&key, Error));
     }
     // A parameter gets its moments with its first gradient, and never loses them.
-    let earlier = subject.same_launch().filter(|twin| twin.checkpoint.step < subject.checkpoint.step);
-    let earlier: Vec<_> = earlier.filter_map(|twin| twin.optimizer()).collect();
+    let earlier = subject.same_launch().filter(|sibling| sibling.checkpoint.step < subject.checkpoint.step);
+    let earlier: Vec<_> = earlier.filter_map(|sibling| sibling.optimizer()).collect();
     let is_agreed = |name: &String, shape: &[u64]| {
         earlier.iter().all(|other| other.tensors.get(name).is_some_and(|tensor| tensor.shape == shape))
     };
@@ -186,7 +187,9 @@ fn moments(subject: &Subject<'_>) -> Option<Fault> {
 
 /// The optimizer counts its own updates, which shows a file from another step.
 fn updates(subject: &Subject<'_>) -> Option<Fault> {
-    let (optimizer, step, progress) = (subject.optimizer()?, subject.checkpoint.step?, subject.progress());
+    let optimizer = subject.optimizer()?;
+    let step = subject.checkpoint.step?;
+    let progress = subject.progress();
     let counters = optimizer.tensors.keys().filter(|name| name.ends_with("/step")).take(8);
     let (key, value) = counters
         .filter_map(|name| Some((name, *scaling::values(optimizer, name)?.first()? as u64)))
@@ -194,9 +197,9 @@ fn updates(subject: &Subject<'_>) -> Option<Fault> {
     // Accumulation and a loss scaler both skip updates, and a float32 counter stops at 2^24.
     let is_one_per_step = progress["grad_accum_steps"].count().is_none_or(|steps| steps == 1)
         && step < 1 << 24
-        && subject.same_launch().any(|twin| {
-            twin.optimizer().and_then(|theirs| scaling::values(theirs, key))
-                == twin.checkpoint.step.map(|step| vec![step as f64])
+        && subject.same_launch().any(|sibling| {
+            sibling.optimizer().and_then(|theirs| scaling::values(theirs, key))
+                == sibling.checkpoint.step.map(|step| vec![step as f64])
         });
     let is_from_a_save = subject.run.checkpoints.iter().any(|other| other.step == Some(value));
     (value != step && is_one_per_step && is_from_a_save)

@@ -11,12 +11,13 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             continue;
         }
         let Some(spreads) = scaling.spreads() else { continue };
-        let fed = subject.dataset_feature_for(&scaling.feature);
+        let in_dataset = subject.dataset_feature_for(&scaling.feature);
         // Beyond the dataset's width there is only padding.
-        let width = fed.and_then(|feature| feature.shape.last()).map_or(usize::MAX, |&width| width as usize);
-        let (mut joints, mut first_value) = (Vec::new(), None);
+        let width = in_dataset.and_then(|feature| feature.shape.last()).map_or(usize::MAX, |&width| width as usize);
+        let mut joints = Vec::new();
+        let mut first_value = None;
         for (at, spread) in spreads.iter().enumerate().take(width).filter(|(_, spread)| spread.is_none()) {
-            let name = fed.and_then(|feature| feature.names.get(at));
+            let name = in_dataset.and_then(|feature| feature.names.get(at));
             joints.push(name.cloned().unwrap_or_else(|| format!("{}[{at}]", scaling.feature)));
             first_value.get_or_insert(spread.around);
         }

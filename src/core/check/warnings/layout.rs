@@ -5,13 +5,15 @@ use crate::core::check::{Finding, Issue, normalizers};
 use crate::core::run::{CHECKPOINTS, LAST, Last, TRAIN_CONFIG};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
-    let old = subject.model().filter(|model| normalizers::keeps_buffers(subject, model));
-    let is_retired = subject.checkpoint.resumable && subject.train.get("eval_freq").is_some();
-    let findings = [
-        old.map(|_| Issue::OldLayout.warning(&subject.checkpoint.model_folder)),
-        is_retired.then(|| Issue::RetiredKey.warning(subject.in_model(TRAIN_CONFIG))),
-        (subject.run.last == Last::Dangling)
-            .then(|| Issue::LastDangling.warning(subject.run.path.join(CHECKPOINTS).join(LAST))),
-    ];
-    findings.into_iter().flatten().collect()
+    let mut findings = Vec::new();
+    if subject.model().is_some_and(|model| normalizers::keeps_buffers(subject, model)) {
+        findings.push(Issue::OldLayout.warning(&subject.checkpoint.model_folder));
+    }
+    if subject.checkpoint.resumable && subject.train.get("eval_freq").is_some() {
+        findings.push(Issue::RetiredKey.warning(subject.in_model(TRAIN_CONFIG)));
+    }
+    if subject.run.last == Last::Dangling {
+        findings.push(Issue::LastDangling.warning(subject.run.path.join(CHECKPOINTS).join(LAST)));
+    }
+    findings
 }

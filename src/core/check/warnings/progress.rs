@@ -66,7 +66,8 @@ fn waiting_percent(metrics: &Metrics) -> Option<u64> {
         let all = series.summary().filter(|all| all.finite > 1)?;
         Some((all.sum - series.first()?.value) / f64::from(all.finite - 1))
     };
-    let (loading, updating) = (mean("train/dataloading_s")?, mean("train/update_s")?);
+    let loading = mean("train/dataloading_s")?;
+    let updating = mean("train/update_s")?;
     // From 0.7 preprocessing is timed by itself.
     let share = loading / (loading + mean("train/preprocessing_s").unwrap_or(0.0) + updating);
     (share >= NOTABLE_WAIT).then(|| (share * 100.0).round() as u64)

@@ -12,14 +12,17 @@ pub fn check(dependencies: &Dependencies<'_>) -> Vec<Finding> {
 }
 
 fn rate_at_floor(config: &Json) -> Option<Issue> {
-    let (schedule, step) = (Schedule::of(config)?, config.at("scheduler.num_decay_steps").count()?);
-    let (rate, steps) = (schedule.at(schedule.steps), schedule.steps);
+    let schedule = Schedule::of(config)?;
+    let step = config.at("scheduler.num_decay_steps").count()?;
+    let rate = schedule.at(schedule.steps);
+    let steps = schedule.steps;
     (step < steps / 2 && schedule.at(step) == rate && rate < config.at("optimizer.lr").real()? * 0.99)
         .then_some(Issue::RateAtFloor { rate, step, steps })
 }
 
 fn split_never_evaluated(config: &Json) -> Option<Issue> {
-    let (split, every) = (config.at("dataset.eval_split").real()?, config["eval_steps"].count()?);
+    let split = config.at("dataset.eval_split").real()?;
+    let every = config["eval_steps"].count()?;
     (split > 0.0 && (every == 0 || Some(every) > config["steps"].count()))
         .then_some(Issue::SplitNeverEvaluated { split })
 }

@@ -154,7 +154,8 @@ impl Arrow {
             let version = message.version();
             if let Some(batch) = message.header_as_record_batch() {
                 check_lengths(&batch, &body)?;
-                let (schema, projection) = (self.schema.clone(), Some(self.projection.as_slice()));
+                let schema = self.schema.clone();
+                let projection = Some(self.projection.as_slice());
                 let batch = reader::read_record_batch(&body, batch, schema, &self.dictionaries, projection, &version);
                 return batch.map(Some).map_err(damaged);
             } else if let Some(dictionary) = message.header_as_dictionary_batch() {
@@ -184,7 +185,9 @@ fn check_lengths(batch: &arrow_ipc::RecordBatch<'_>, body: &[u8]) -> Result<(), 
         let bytes =
             body.get(start..start.saturating_add(length)).ok_or_else(|| damaged("a column lies outside its batch"))?;
         // A compressed buffer begins with its full size, or with -1 where it was left as it is.
-        if let Some(size) = bytes.first_chunk().filter(|_| batch.compression().is_some()) {
+        if let Some(size) = bytes.first_chunk()
+            && batch.compression().is_some()
+        {
             unpacked = unpacked.saturating_add(i64::from_le_bytes(*size).max(0) as u64);
         }
     }

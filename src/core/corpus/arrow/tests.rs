@@ -33,7 +33,8 @@ fn table() -> RecordBatch {
 
 /// As a stream and as a file, each plain and compressed in both ways.
 fn files() -> Vec<Vec<u8>> {
-    let (table, mut files) = (table(), Vec::new());
+    let table = table();
+    let mut files = Vec::new();
     for codec in [None, Some(CompressionType::LZ4_FRAME), Some(CompressionType::ZSTD)] {
         let options = IpcWriteOptions::default().try_with_compression(codec).unwrap();
         let mut stream = StreamWriter::try_new_with_options(Vec::new(), &table.schema(), options.clone()).unwrap();

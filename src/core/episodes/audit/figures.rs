@@ -124,7 +124,8 @@ pub fn compare(tallies: &BTreeMap<String, Tally>, stored: &Stored, audit: &mut A
             let outside = tally.dimensions.iter().map(|dimension| dimension.outside[pair]).max().unwrap_or(0);
             let share = outside as f64 / tally.count as f64;
             if share > most && tally.count >= FEWEST_FOR_QUANTILES {
-                let (feature, percent) = (feature.clone(), (share * 100.0).round() as u64);
+                let feature = feature.clone();
+                let percent = (share * 100.0).round() as u64;
                 audit.add(
                     Fault::QuantilesNarrow { feature, low: low.into(), high: high.into(), percent },
                     stored.file,

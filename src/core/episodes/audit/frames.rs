@@ -122,7 +122,8 @@ impl<'a> Table<'a> {
     }
 
     fn check_columns(&self, dataset: &Dataset, audit: &mut Audit) {
-        let (columns, all) = (self.file.names(), 0..self.episodes.len());
+        let columns = self.file.names();
+        let all = 0..self.episodes.len();
         let declared: Vec<_> = dataset.features.iter().filter(|feature| feature.dtype != "video").collect();
         for feature in declared.iter().filter(|feature| !columns.contains(&feature.name)) {
             self.report(Fault::ColumnMissing { column: feature.name.clone() }, all.clone(), audit);
@@ -147,9 +148,11 @@ impl<'a> Table<'a> {
     }
 
     fn check_times(&self, dataset: &Dataset, videos: &mut Videos<'_>, audit: &mut Audit) -> Result<(), Cause> {
-        let (mut times, mut uneven) = (Vec::new(), BTreeSet::new());
+        let mut times = Vec::new();
+        let mut uneven = BTreeSet::new();
         self.rows("timestamp", |place, offset, values| {
-            let (time, (episode, rows)) = (values.first().copied().unwrap_or(f64::NAN), &self.episodes[place]);
+            let time = values.first().copied().unwrap_or(f64::NAN);
+            let (episode, rows) = &self.episodes[place];
             if let (Some(fps), Some(before)) = (dataset.fps, times.last()) {
                 let slip: f64 = time - before - 1.0 / fps;
                 if slip.is_nan() || slip.abs() > videos.tolerance {
@@ -167,7 +170,9 @@ impl<'a> Table<'a> {
     }
 
     fn check_values(&self, feature: &Feature, tally: &mut Tally, audit: &mut Audit) -> Result<(), Cause> {
-        let (width, mut misshapen, mut non_finite) = (feature.width(), BTreeSet::new(), BTreeSet::new());
+        let width = feature.width();
+        let mut misshapen = BTreeSet::new();
+        let mut non_finite = BTreeSet::new();
         self.rows(&feature.name, |place, _, values| {
             if values.len() as u64 != width {
                 misshapen.insert(place);
@@ -184,7 +189,8 @@ impl<'a> Table<'a> {
 
     /// Each episode's first value in a column that should count up by one.
     fn check_counting(&self, column: &str, audit: &mut Audit) -> Result<Vec<Option<u64>>, Cause> {
-        let (mut firsts, mut broken) = (vec![None; self.episodes.len()], BTreeSet::new());
+        let mut firsts = vec![None; self.episodes.len()];
+        let mut broken = BTreeSet::new();
         self.rows(column, |place, offset, values| {
             let value = values.first().and_then(|value| whole(*value));
             if offset == 0 {
@@ -202,7 +208,8 @@ impl<'a> Table<'a> {
         let indices = self.check_counting("index", audit)?;
         let frame_indices = self.check_counting("frame_index", audit)?;
         for (place, (episode, rows)) in self.episodes.iter().enumerate() {
-            let (length, index) = (rows.len() as u64, indices[place]);
+            let length = rows.len() as u64;
+            let index = indices[place];
             let next_index = |last: &Stretch| last.index.and_then(|first| first.checked_add(last.length));
             match frames.stretches.last_mut() {
                 // An episode may go on in the next file.

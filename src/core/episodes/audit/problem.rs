@@ -11,6 +11,7 @@ use crate::core::episodes::ranges;
 /// A sentence names no more episodes than this.
 const MOST_NAMED: usize = 12;
 
+/// One fault of a dataset, with where it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
     pub fault: Fault,
@@ -58,7 +59,8 @@ coded! {
 
 /// One problem for each kind of fault in each column or camera, however many files have it.
 pub fn merged(problems: impl IntoIterator<Item = Problem>) -> Vec<Problem> {
-    let (mut all, mut places) = (Vec::<Problem>::new(), BTreeMap::new());
+    let mut all = Vec::<Problem>::new();
+    let mut places = BTreeMap::new();
     for problem in problems {
         let mut names = Vec::new();
         for (_, value) in problem.fault.args() {

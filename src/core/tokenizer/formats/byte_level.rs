@@ -24,7 +24,8 @@ pub fn entries(object: &str, mut each: impl FnMut(&str, u32) -> Result<(), Cause
 }
 
 pub fn table(object: &str) -> Result<Table, Cause> {
-    let (mut table, mut bytes) = (Table::default(), Vec::new());
+    let mut table = Table::default();
+    let mut bytes = Vec::new();
     entries(object, |token, id| {
         bytes.clear();
         let fits = if spelling::read(token, &mut bytes) {
@@ -40,7 +41,8 @@ pub fn table(object: &str) -> Result<Table, Cause> {
 /// `bytes` is working memory.
 pub fn merge(table: &Table, left: &str, right: &str, bytes: &mut Vec<u8>) -> Result<Merge, Cause> {
     bytes.clear();
-    let (is_spelled, cut) = (spelling::read(left, bytes), bytes.len());
+    let is_spelled = spelling::read(left, bytes);
+    let cut = bytes.len();
     let is_spelled = spelling::read(right, bytes) && is_spelled;
     let ids =
         || Some(Merge { left: table.id(&bytes[..cut])?, right: table.id(&bytes[cut..])?, result: table.id(bytes)? });
@@ -52,7 +54,8 @@ pub fn merge(table: &Table, left: &str, right: &str, bytes: &mut Vec<u8>) -> Res
 /// The reference decodes an added `café` as if it were spelled in bytes, which garbles it. Where text is promised to
 /// come back unchanged (`round_trips`) the token keeps its text instead.
 pub fn register(table: &mut Table, listed: Vec<Added>, round_trips: bool) -> Result<Vec<Added>, Cause> {
-    let (mut added, mut next_id) = (Vec::<Added>::new(), table.iter().count() as u32);
+    let mut added = Vec::<Added>::new();
+    let mut next_id = table.iter().count() as u32;
     let mut places = std::collections::HashMap::new();
     for mut token in listed.into_iter().filter(|token| !token.content.is_empty()) {
         if let Some(&place) = places.get(&token.content) {

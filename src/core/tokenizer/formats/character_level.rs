@@ -52,7 +52,8 @@ pub fn byte_fallback(table: &Table, is_unigram: bool) -> Option<Box<[u32; 256]>>
 
 /// Gives added tokens their ids as the reference does: the vocabulary's where it has them, and otherwise the next free ones.
 pub fn register(table: &mut Table, listed: &[Added]) -> Option<Vec<Added>> {
-    let (mut added, mut next_id) = (Vec::new(), table.iter().count() as u32);
+    let mut added = Vec::new();
+    let mut next_id = table.iter().count() as u32;
     let mut seen = foldhash::HashSet::default();
     for token in listed.iter().filter(|token| !token.content.is_empty()) {
         let known = table.id(token.content.as_bytes());

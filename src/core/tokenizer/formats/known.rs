@@ -35,13 +35,16 @@ pub fn special(content: &str, id: u32) -> Added {
 /// The CRC-32 of the bytes of the first `count` tokens.
 pub fn fingerprint(table: &Table, count: usize) -> u32 {
     let mut checksum = crc32fast::Hasher::new();
-    table.iter().take(count).for_each(|(_, token)| checksum.update(token));
+    for (_, token) in table.iter().take(count) {
+        checksum.update(token);
+    }
     checksum.finalize()
 }
 
 /// Fills in what `vocabulary` lacks: from a known encoding, or else with the pattern that the user `picked`.
 pub fn complete(format: Format, mut vocabulary: Vocabulary, picked: Option<Pattern>) -> Result<Tokenizer, Cause> {
-    let (checksum, table) = (fingerprint(&vocabulary.table, FINGERPRINTED), &mut vocabulary.table);
+    let checksum = fingerprint(&vocabulary.table, FINGERPRINTED);
+    let table = &mut vocabulary.table;
     // A vocabulary that extends a known one has other tokens where that has its special ones.
     let is_free = |&(content, id): &(&str, u32)| table.get(id).is_none_or(|token| token == content.as_bytes());
     // A file that was cut short begins the same. A whole one reaches its first special token, or leaves one id free.

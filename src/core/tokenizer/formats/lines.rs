@@ -52,7 +52,9 @@ fn entries(text: &str) -> Vec<String> {
 fn lookup(mut entries: Vec<String>) -> Result<Lookup, Cause> {
     let unit = Lookup::unit_of(&entries);
     if unit == Unit::Character {
-        entries.iter_mut().filter(|entry| *entry == "\\n").for_each(|entry| *entry = "\n".into());
+        for entry in entries.iter_mut().filter(|entry| *entry == "\\n") {
+            *entry = "\n".into();
+        }
     } else if let Some(index) =
         entries.iter().position(|entry| entry.contains(is_blank) && !entry.starts_with(['<', '[']))
     {

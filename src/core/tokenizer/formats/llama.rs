@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn the_special_tokens_stand_where_meta_has_them() {
-        let (three, four) = (Llama::Three.specials(), Llama::Four.specials());
+        let three = Llama::Three.specials();
+        let four = Llama::Four.specials();
         assert_eq!([three.len(), four.len()], [256, 2048]);
         assert_eq!([&three[9], &four[8], &four[80]], ["<|eot_id|>", "<|eot|>", "<|image_start|>"]);
     }

@@ -45,7 +45,10 @@ pub struct Scored {
 
 impl Scored {
     pub fn build(self, format: Format) -> Result<Tokenizer, Cause> {
-        let (mut table, mut added, mut controls, mut bytes) = (Table::default(), Vec::new(), Vec::new(), [None; 256]);
+        let mut table = Table::default();
+        let mut added = Vec::new();
+        let mut controls = Vec::new();
+        let mut bytes = [None; 256];
         for (Piece { text, kind, .. }, id) in self.pieces.iter().zip(0..) {
             let is_special = matches!(*kind, UNKNOWN | CONTROL);
             // llama.cpp's merges can make a piece of any kind.
@@ -63,7 +66,9 @@ impl Scored {
                 added.push(Added { id, content: text.clone(), special: is_special, rstrip, ..Added::default() });
             } else if is_special {
                 controls.push(id);
-            } else if let (BYTE, Some(byte)) = (*kind, spelling::fallback_byte(text)) {
+            } else if *kind == BYTE
+                && let Some(byte) = spelling::fallback_byte(text)
+            {
                 bytes[usize::from(byte)] = Some(id);
             }
         }
@@ -183,7 +188,8 @@ mod tests {
     }
 
     fn ids(scored: Scored, text: &str) -> Vec<u32> {
-        let (tokenizer, mut ids) = (scored.build(Format::SentencePiece).unwrap(), Vec::new());
+        let tokenizer = scored.build(Format::SentencePiece).unwrap();
+        let mut ids = Vec::new();
         tokenizer.session().ids(text.as_bytes(), Options::default(), &mut ids).unwrap();
         assert_eq!(tokenizer.encode(text.as_bytes(), Options::default()).unwrap().ids, ids);
         ids

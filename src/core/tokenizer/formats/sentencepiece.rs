@@ -67,8 +67,8 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
 fn build(File { pieces, trainer, normalizer }: File) -> Result<Tokenizer, Cause> {
     let missing = |key: &str| Cause::MissingKey { key: key.into() };
     // Both follow the pieces, so a file that was cut between two pieces lacks them.
-    let (trainer, normalizer) =
-        (trainer.ok_or(missing("trainer_spec"))?, normalizer.ok_or(missing("normalizer_spec"))?);
+    let trainer = trainer.ok_or(missing("trainer_spec"))?;
+    let normalizer = normalizer.ok_or(missing("normalizer_spec"))?;
     if !pieces.iter().any(|piece| piece.kind() == UNKNOWN) {
         return Err(missing("<unk>"));
     }

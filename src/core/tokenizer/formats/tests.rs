@@ -43,9 +43,11 @@ fn the_engine_gives_the_ids_and_offsets_of_the_reference() {
     for changes in variants {
         let mut file: Value =
             serde_json::from_str(include_str!("../../../../tests/fixtures/tiny/tokenizer.json")).unwrap();
-        changes.into_iter().for_each(|(place, value)| *file.pointer_mut(place).unwrap() = value);
-        let (ours, reference) =
-            (Tokenizer::from_json(&file.to_string()).unwrap(), Library::parse(&file.to_string()).unwrap());
+        for (place, value) in changes {
+            *file.pointer_mut(place).unwrap() = value;
+        }
+        let ours = Tokenizer::from_json(&file.to_string()).unwrap();
+        let reference = Library::parse(&file.to_string()).unwrap();
         assert!(ours.engine().is_some());
         proptest!(seeded(20), |(texts in prop::collection::vec(tricky_text(), 0..60))| assert_queued_alike(&ours, &texts));
         proptest!(seeded(300), |(text in tricky_text(), specials_as_text: bool, add_special: bool)| {

@@ -77,7 +77,9 @@ pub fn parse(text: &str) -> Result<Tokenizer, Cause> {
         Some(tokenizer) => tokenizer,
         None => Tokenizer::new(Format::TokenizerJson, Model::Library(Box::new(Library::parse(text)?))),
     };
-    tokenizer.noted.extend((!file.truncation.is_null() || !file.padding.is_null()).then_some(Oddity::LengthSettings));
+    if !file.truncation.is_null() || !file.padding.is_null() {
+        tokenizer.noted.push(Oddity::LengthSettings);
+    }
     Ok(tokenizer)
 }
 
@@ -163,7 +165,8 @@ fn subword(file: &File<'_>, model: &ModelPart<'_>, vocab: &str) -> Option<Tokeni
 fn unigram(vocab: &str) -> Option<(Table, subword::Rule)> {
     /// An unknown character scores this much below the worst token.
     const UNKNOWN_PENALTY: f64 = 10.0;
-    let (mut table, mut scores) = (Table::default(), Vec::new());
+    let mut table = Table::default();
+    let mut scores = Vec::new();
     for ((token, score), id) in serde_json::from_str::<Vec<(String, &RawValue)>>(vocab).ok()?.into_iter().zip(0..) {
         if !table.insert(id, token.as_bytes()) {
             return None;
@@ -201,8 +204,8 @@ fn counted(model: &ModelPart<'_>, vocab: &str) -> Option<(Table, subword::Rule)>
     };
     byte_level::entries(vocab, insert).ok()?;
     if is_word_piece {
-        let (inner_prefix, most_characters) =
-            (model.continuing_subword_prefix.clone()?, model.max_input_chars_per_word?);
+        let inner_prefix = model.continuing_subword_prefix.clone()?;
+        let most_characters = model.max_input_chars_per_word?;
         return Some((table, subword::Rule::WordPiece { inner_prefix, most_characters }));
     }
     let mut joined = Vec::new();
@@ -212,13 +215,16 @@ fn counted(model: &ModelPart<'_>, vocab: &str) -> Option<(Table, subword::Rule)>
         joined.extend_from_slice(right.as_bytes());
         Some(Merge { left: table.id(left.as_bytes())?, right: table.id(right.as_bytes())?, result: table.id(&joined)? })
     })?;
-    let (ignore_merges, fuses_unknown) = (model.ignore_merges == Some(true), model.fuse_unk == Some(true));
+    let ignore_merges = model.ignore_merges == Some(true);
+    let fuses_unknown = model.fuse_unk == Some(true);
     Some((table, subword::Rule::Merges { ranked: merges.into_iter().zip(0..).collect(), ignore_merges, fuses_unknown }))
 }
 
 /// Each merge is `"a b"` or `["a", "b"]`.
 fn merges(array: &str, mut merge: impl FnMut(&str, &str) -> Option<Merge>) -> Option<Vec<Merge>> {
-    let (mut reader, mut merges, mut left) = (Jiter::new(array.as_bytes()), Vec::new(), String::new());
+    let mut reader = Jiter::new(array.as_bytes());
+    let mut merges = Vec::new();
+    let mut left = String::new();
     let mut next = reader.next_array().ok()?;
     while let Some(peek) = next {
         if peek == Peek::String {
@@ -229,7 +235,9 @@ fn merges(array: &str, mut merge: impl FnMut(&str, &str) -> Option<Merge>) -> Op
             reader.next_str().ok()?.clone_into(&mut left);
             reader.array_step().ok()??;
             merges.push(merge(&left, reader.next_str().ok()?)?);
-            reader.array_step().ok()?.is_none().then_some(())?;
+            if reader.array_step().ok()?.is_some() {
+                return None;
+            }
         }
         next = reader.array_step().ok()?;
     }

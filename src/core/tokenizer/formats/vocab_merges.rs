@@ -31,7 +31,8 @@ pub fn load(path: &Path, picked: Option<Pattern>) -> Result<Tokenizer> {
     if table.id(b" ").is_none() || text.contains("</w>\"") {
         return Err(Cause::NotByteLevel.at(&vocab));
     }
-    let (lines, mut bytes) = (read_text(&list)?, Vec::new());
+    let lines = read_text(&list)?;
+    let mut bytes = Vec::new();
     let is_merge =
         |(line, number): &(&str, usize)| !(line.trim().is_empty() || (*number == 1 && line.starts_with("#version")));
     let merge = |(line, number): (&str, usize)| match line.split_whitespace().collect::<Vec<_>>()[..] {
@@ -60,7 +61,10 @@ fn frame(tokenizer: &Tokenizer, config: &Json) -> (Vec<u32>, Vec<u32>) {
         let named = &config[format!("{name}_token").as_str()];
         let content = named.text().or(named["content"].text()).unwrap_or(if always { usual } else { "<|endoftext|>" });
         let is_added = always || config[format!("add_{name}_token").as_str()].flag() == Some(true);
-        let token = is_added.then(|| tokenizer.tokens().iter().find(|token| token.spelling == content)).flatten();
+        if !is_added {
+            return Vec::new();
+        }
+        let token = tokenizer.tokens().iter().find(|token| token.spelling == content);
         token.map(|token| token.id).into_iter().collect()
     };
     (end("bos", "<s>"), end("eos", "</s>"))

@@ -19,7 +19,9 @@ impl Library {
     pub fn merges_at(&self, text: &str, at: usize, options: Options) -> Result<Option<Merges>, Cause> {
         let ModelWrapper::BPE(model) = self.pipeline.get_model() else { return Ok(None) };
         let Some(word) = self.word_at(text, at, options)? else { return Ok(None) };
-        let (mut merges, mut symbols, is_byte_level) = (Merges::default(), Vec::new(), self.is_byte_level());
+        let mut merges = Merges::default();
+        let mut symbols = Vec::new();
+        let is_byte_level = self.is_byte_level();
         for (start, character) in word.char_indices() {
             let spelled = &word[start..start + character.len_utf8()];
             let prefix = model.continuing_subword_prefix.as_deref().filter(|_| start > 0).unwrap_or_default();

@@ -66,7 +66,9 @@ impl Library {
                     encoding.offsets.extend_from_slice(&inner.offsets);
                 } else {
                     encoding.ids.push(id);
-                    encoding.offsets.extend(with_offsets.then_some(0..0));
+                    if with_offsets {
+                        encoding.offsets.push(0..0);
+                    }
                 }
             }
         }
@@ -120,7 +122,8 @@ impl Library {
 
     pub fn tokens(&self) -> Vec<Token> {
         let added = self.pipeline.get_added_tokens_decoder();
-        let (byte_level, model) = (self.is_byte_level(), self.pipeline.get_model());
+        let byte_level = self.is_byte_level();
+        let model = self.pipeline.get_model();
         let token = |(spelling, id): (String, u32)| {
             let bytes = if added.contains_key(&id) {
                 spelling.clone().into_bytes()
@@ -197,9 +200,10 @@ mod tests {
     fn a_text_in_parts_has_the_tokens_of_the_whole() {
         for library in pipelines() {
             proptest!(seeded(12), |(texts in prop::collection::vec(tricky_text(), 0..20), length in 30..400usize, add_special: bool, with_offsets: bool)| {
-                let (text, options) = (texts.concat(), Options { add_special, ..Options::default() });
-                prop_assert_eq!(library.run_in_parts(&text, length, options, with_offsets), library.run_whole(&text, options, with_offsets));
-            });
+            let text = texts.concat();
+            let options = Options { add_special, ..Options::default() };
+                            prop_assert_eq!(library.run_in_parts(&text, length, options, with_offsets), library.run_whole(&text, options, with_offsets));
+                        });
         }
     }
 }

@@ -43,7 +43,10 @@ impl SplitPoints {
         length: usize,
         encode: impl Fn(&str) -> Result<Encoding, Cause>,
     ) -> Result<Encoding, Cause> {
-        let (mut whole, mut start, mut dropped, mut searched) = (Encoding::default(), 0, 0, 0);
+        let mut whole = Encoding::default();
+        let mut start = 0;
+        let mut dropped = 0;
+        let mut searched = 0;
         loop {
             searched += length;
             let seam = self.seam_near(text, searched, &encode)?;
@@ -54,7 +57,9 @@ impl SplitPoints {
             whole.ids.extend(part.ids.iter().skip(dropped));
             whole.offsets.extend(part.offsets.iter().skip(dropped).map(|range| start + range.start..start + range.end));
             let Some(seam) = seam else { return Ok(whole) };
-            (start, dropped, searched) = (seam.context, seam.context_tokens, seam.at);
+            start = seam.context;
+            dropped = seam.context_tokens;
+            searched = seam.at;
         }
     }
 

@@ -85,7 +85,8 @@ fn status_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
         widgets::clipped(ui, toned(ui, cx.lang.error(hindrance), Tone::Warning).size(CAPTION));
     }
     if let Some((run, split)) = cx.state.split_of_dataset() {
-        let (trained, held) = (split.trained_on.len(), split.held_out.len());
+        let trained = split.trained_on.len();
+        let held = split.held_out.len();
         let sentence = say!(cx, "split_summary", run = run, trained = trained, held = held);
         widgets::clipped(ui, toned(ui, sentence, Tone::Weak).size(CAPTION));
     }
@@ -111,7 +112,9 @@ fn reasons_ui(ui: &mut Ui, cx: Cx<'_>, episode: &Reviewed) {
     } else {
         return;
     };
-    widgets::with_icon(ui, tone, |ui| drop(ui.add(Label::new(remark).wrap())));
+    widgets::with_icon(ui, tone, |ui| {
+        ui.add(Label::new(remark).wrap());
+    });
 }
 
 fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {

@@ -14,8 +14,12 @@ use crate::words::{numbers, say, text};
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let Some(dataset) = widgets::ready(ui, cx, cx.state.datasets.episodes.outcome()) else { return };
-    dataset.faults.iter().for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
-    if let Some((run, used)) = cx.state.datasets.trained_on.as_ref().filter(|_| !dataset.episodes.is_empty()) {
+    for fault in &dataset.faults {
+        widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+    }
+    if let Some((run, used)) = cx.state.datasets.trained_on.as_ref()
+        && !dataset.episodes.is_empty()
+    {
         let episodes = datasets::ranges(used.iter().copied());
         widgets::banner(
             ui,
@@ -57,7 +61,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let cards: Vec<_> = cards.into_iter().filter(|(_, is_empty)| !is_empty).map(|(card, _)| card).collect();
     let show = |ui: &mut Ui, (title, body): Card| widgets::titled_card(ui, &cx.say(title), |ui| body(ui, cx, dataset));
     widgets::grid(ui, cards.len().min(2), 380.0, 2, |ui, index| show(ui, cards[index]));
-    cards.into_iter().skip(2).for_each(|card| show(ui, card));
+    for card in cards.into_iter().skip(2) {
+        show(ui, card);
+    }
 }
 
 fn problems_ui(ui: &mut Ui, cx: Cx<'_>) {
@@ -101,7 +107,9 @@ fn tasks_ui(ui: &mut Ui, cx: Cx<'_>, dataset: &Dataset) {
         vec![text::printable(&task.text).into(), optional(task.episodes).into(), optional(task.frames).into()]
     });
     widgets::caption(ui, cx.say("episodes_task_hint"));
-    if let Some(row) = clicked.row.filter(|_| ui.input(|input| input.pointer.any_click())) {
+    if let Some(row) = clicked.row
+        && ui.input(|input| input.pointer.any_click())
+    {
         cx.send(PlaygroundCommand::SetText(dataset.tasks[row].text.clone()));
         cx.send(Command::Show(Page::Tokenizer));
     }

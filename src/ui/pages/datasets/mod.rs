@@ -44,8 +44,8 @@ impl DatasetsPage {
             {
                 cx.send(Command::Show(Page::Vocabularies));
             }
-            let (mut kind, kinds) =
-                (datasets.kind, [(Kind::Text, cx.say("datasets_text")), (Kind::Episodes, cx.say("datasets_episodes"))]);
+            let mut kind = datasets.kind;
+            let kinds = [(Kind::Text, cx.say("datasets_text")), (Kind::Episodes, cx.say("datasets_episodes"))];
             if datasets.corpus.is_some() && datasets.episodes_root.is_some() && widgets::segmented(ui, &mut kind, kinds)
             {
                 cx.send(DatasetsCommand::Show(kind));

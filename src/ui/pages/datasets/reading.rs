@@ -15,7 +15,8 @@ const ENCODINGS: [&str; 8] =
     ["UTF-8", "GBK", "Big5", "Shift_JIS", "EUC-KR", "windows-1252", "windows-1251", "UTF-16LE"];
 
 pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
-    let (datasets, vocabularies) = (&cx.state.datasets, &cx.state.vocabularies);
+    let datasets = &cx.state.datasets;
+    let vocabularies = &cx.state.vocabularies;
     let set = |options: CorpusOptions| cx.send(DatasetsCommand::SetOptions(options));
     ui.horizontal_wrapped(|ui| {
         let named = |label: &str, text: &str| say!(cx, "labelled", label = cx.say(label), text = text);
@@ -53,10 +54,8 @@ pub fn choices(ui: &mut Ui, cx: Cx<'_>) {
                 set(CorpusOptions { field: Some(field), ..datasets.options.clone() });
             }
         }
-        let (mut document, all) = (
-            datasets.options.document,
-            Document::ALL.map(|document| (document, cx.say(&format!("reading_by_{}", document.name())))),
-        );
+        let mut document = datasets.options.document;
+        let all = Document::ALL.map(|document| (document, cx.say(&format!("reading_by_{}", document.name()))));
         if preview.has_plain_text && widgets::segmented(ui, &mut document, all) {
             set(CorpusOptions { document, ..datasets.options.clone() });
         }
@@ -74,7 +73,8 @@ pub fn preview(ui: &mut Ui, cx: Cx<'_>) {
         }
         if let Some(longest) = datasets.count.value().and_then(|figures| figures.stats.longest.as_ref()) {
             ui.add_space(8.0);
-            let (file, line) = (files::name(&longest.sample.file), longest.sample.line);
+            let file = files::name(&longest.sample.file);
+            let line = longest.sample.line;
             widgets::caption(ui, say!(cx, "reading_longest", file = file, line = line));
             ui.add_space(2.0);
             sample_ui(ui, cx, &longest.sample, &say!(cx, "tokens_count", count = longest.tokens));

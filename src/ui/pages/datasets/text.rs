@@ -39,11 +39,9 @@ impl TextReport {
                 crate::ui::pages::shelf::corpus_changed(ui, cx);
             }
             let stats = &report.stats;
-            stats
-                .faults
-                .iter()
-                .take(MOST_FAULTS)
-                .for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
+            for fault in stats.faults.iter().take(MOST_FAULTS) {
+                widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+            }
             if stats.faults.len() > MOST_FAULTS {
                 widgets::caption(ui, say!(cx, "stats_more_faults", count = stats.faults.len() - MOST_FAULTS));
             }
@@ -120,7 +118,9 @@ impl TextReport {
         }
         // Three to a row leave room for their notes.
         if tiles.len() > 4 && ui.available_width() < 1300.0 {
-            tiles.chunks(3).for_each(|row| widgets::stat_tiles(ui, row));
+            for row in tiles.chunks(3) {
+                widgets::stat_tiles(ui, row);
+            }
         } else {
             widgets::stat_tiles(ui, &tiles);
         }

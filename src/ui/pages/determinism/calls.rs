@@ -15,7 +15,8 @@ pub struct Calls {
     filter: String,
     only_different: bool,
     /// The rows that pass, and what they were worked out from. A dump has too many to filter in every frame.
-    shown: (u64, Vec<usize>),
+    shown: Vec<usize>,
+    shown_key: u64,
     /// The selected row that is in view.
     revealed: Option<usize>,
 }
@@ -57,19 +58,19 @@ impl Calls {
         });
         let revision = cx.state.determinism.divergence.value().map(|divergence| divergence.study_revision);
         let key = fingerprint((revision, index, &self.filter, self.only_different));
-        if self.shown.0 != key {
+        if self.shown_key != key {
             let passes = |&row: &usize| {
                 (!self.only_different || cell.rows[row].outcome != Outcome::Equal)
                     && widgets::matches_filter(cell.name(row), &self.filter)
             };
-            (self.shown, self.revealed) = ((key, (0..cell.rows.len()).filter(passes).collect()), None);
+            self.shown = (0..cell.rows.len()).filter(passes).collect();
+            self.shown_key = key;
+            self.revealed = None;
         }
-        let rows = &self.shown.1;
+        let rows = &self.shown;
         if rows.is_empty() {
-            return drop(widgets::caption(
-                ui,
-                cx.say(if cell.rows.is_empty() { "diverge_no_calls" } else { "filter_no_match" }),
-            ));
+            widgets::caption(ui, cx.say(if cell.rows.is_empty() { "diverge_no_calls" } else { "filter_no_match" }));
+            return;
         }
         let columns = vec![
             Column::number(String::new(), if cell.rows.len() < 1000 { 36.0 } else { 72.0 }),
@@ -77,11 +78,16 @@ impl Calls {
             Column::fixed(String::new(), 112.0),
         ];
         let selected = row.and_then(|row| rows.binary_search(&row).ok());
-        let scroll_to = selected.filter(|_| std::mem::replace(&mut self.revealed, row) != row);
+        let mut scroll_to = None;
+        if selected.is_some() && self.revealed != row {
+            self.revealed = row;
+            scroll_to = selected;
+        }
         let clicked =
             Table { id: "calls", columns, rows: rows.len(), selectable: true, selected, scroll_to, ..Table::default() }
                 .show(ui, |at| {
-                    let (name, outcome) = (cell.name(rows[at]), cell.rows[rows[at]].outcome);
+                    let name = cell.name(rows[at]);
+                    let outcome = cell.rows[rows[at]].outcome;
                     let is_excluded = analysis.excluding(name).is_some();
                     let (state, tone) = if is_excluded {
                         (cx.say("diverge_excluded"), Tone::Weak)

@@ -26,17 +26,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, index: usize, cell: &C
 
 fn cell_ui(ui: &mut Ui, cx: Cx<'_>, index: usize, cell: &Cell, judged: &Judged) {
     widgets::with_icon(ui, super::tone(judged.verdict), |ui| {
-        ui.label(widgets::heavy(
-            ui,
-            say!(
-                cx,
-                "diverge_cell",
-                step = cell.step,
-                rank = cell.rank,
-                verdict = words::judgement(cx.lang, cell, judged)
-            ),
-            BODY,
-        ));
+        ui.label(widgets::heavy(ui, words::cell_heading(cx.lang, cell, judged), BODY));
         let named = |key: &str, row: Option<usize>| row.map(|row| (cx.say(key), row, cell.name(row).to_owned()));
         let lone = judged.one_sided.first().map(|&row| {
             (say!(cx, "diverge_lone_calls", count = judged.one_sided.len()), row, cell.name(row).to_owned())
@@ -61,19 +51,22 @@ fn cell_ui(ui: &mut Ui, cx: Cx<'_>, index: usize, cell: &Cell, judged: &Judged) 
 }
 
 fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize) {
-    let (name, outcome) = (cell.name(row), cell.rows[row].outcome);
+    let name = cell.name(row);
+    let outcome = cell.rows[row].outcome;
     widgets::section_header(ui, name, |ui| widgets::copy_button(ui, cx, || name.to_owned()));
     ui.horizontal_wrapped(|ui| {
         widgets::badge(ui, &words::outcome(cx.lang, outcome), super::calls::tone(outcome));
         let op = cell.leading(row).1.unnumbered().0;
         match analysis.excluding(name) {
-            Some(prefix) => drop(widgets::badge(ui, &say!(cx, "diverge_excluded_by", prefix = prefix), Tone::Weak)),
+            Some(prefix) => {
+                widgets::badge(ui, &say!(cx, "diverge_excluded_by", prefix = prefix), Tone::Weak);
+            }
             None => {
-                [("diverge_exclude_call", name), ("diverge_exclude_op", op)].into_iter().for_each(|(key, prefix)| {
+                for (key, prefix) in [("diverge_exclude_call", name), ("diverge_exclude_op", op)] {
                     if ui.button(cx.say(key)).on_hover_text(prefix).clicked() {
                         cx.send(DeterminismCommand::Exclude(prefix.to_owned()));
                     }
-                })
+                }
             }
         }
     });
@@ -87,7 +80,9 @@ fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize
     }
     let mut arguments = cell.arguments(row);
     arguments.sort_by_key(|argument| !argument.differs);
-    arguments.iter().take(MOST_ARGUMENTS).for_each(|argument| argument_ui(ui, cx, argument));
+    for argument in arguments.iter().take(MOST_ARGUMENTS) {
+        argument_ui(ui, cx, argument);
+    }
     if arguments.len() > MOST_ARGUMENTS {
         heading(ui, say!(cx, "box_more", count = arguments.len() - MOST_ARGUMENTS));
     }
@@ -114,12 +109,13 @@ fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize
 }
 
 fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
-    let (tensors, texts) = (argument.values.map(|value| value.and_then(Value::tensor)), words::values(argument));
-    let side = usize::from(argument.values[0].is_none());
+    let tensors = argument.values.map(|value| value.and_then(Value::tensor));
+    let texts = words::values(argument);
+    let (tensor, text) = if argument.values[0].is_some() { (tensors[0], &texts[0]) } else { (tensors[1], &texts[1]) };
     let summary = [
         Some(argument.key),
-        tensors[side].map(|tensor| &*tensor.form),
-        Some(texts[side].as_str()).filter(|_| !argument.differs && argument.rule.is_none()),
+        tensor.map(|tensor| &*tensor.form),
+        (!argument.differs && argument.rule.is_none()).then_some(text.as_str()),
     ];
     ui.add_space(3.0);
     widgets::code(
@@ -167,5 +163,7 @@ fn statistics_ui(ui: &mut Ui, cx: Cx<'_>, figures: [[Option<f64>; 4]; 2]) {
 
 fn left_out_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis) {
     ui.spacing_mut().item_spacing.y = 4.0;
-    words::left_out(cx.lang, analysis).into_iter().for_each(|line| drop(widgets::caption(ui, line)));
+    for line in words::left_out(cx.lang, analysis) {
+        widgets::caption(ui, line);
+    }
 }

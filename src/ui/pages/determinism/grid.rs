@@ -17,7 +17,8 @@ const LABELS: Vec2 = vec2(64.0, 20.0);
 pub fn show(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis, selected: usize) {
     let steps: Vec<_> = study.cells.iter().map(|cell| cell.step).collect::<BTreeSet<_>>().into_iter().collect();
     let ranks: Vec<_> = study.cells.iter().map(|cell| cell.rank).collect::<BTreeSet<_>>().into_iter().collect();
-    let (tokens, size) = (Tokens::of(ui), LABELS + PITCH * vec2(steps.len() as f32, ranks.len() as f32));
+    let tokens = Tokens::of(ui);
+    let size = LABELS + PITCH * vec2(steps.len() as f32, ranks.len() as f32);
     let height = size.y.min(ui.available_height() * 0.35);
     ScrollArea::both().id_salt("cells").auto_shrink([false, true]).max_height(height).min_scrolled_height(height).show(
         ui,
@@ -32,16 +33,16 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis, selecte
                 }
             };
             label(origin, Align2::LEFT_TOP, cx.say("column_step"));
-            steps.iter().enumerate().for_each(|(column, step)| {
+            for (column, step) in steps.iter().enumerate() {
                 label(place(column, 0).center_top() - vec2(0.0, LABELS.y), Align2::CENTER_TOP, step.to_string())
-            });
-            ranks.iter().enumerate().for_each(|(line, rank)| {
+            }
+            for (line, rank) in ranks.iter().enumerate() {
                 label(
                     place(0, line).left_center() - vec2(LABELS.x, 0.0),
                     Align2::LEFT_CENTER,
                     say!(cx, "diverge_rank", rank = *rank),
                 )
-            });
+            }
             for (index, (cell, judged)) in study.cells.iter().zip(&analysis.cells).enumerate() {
                 let rect = place(
                     steps.partition_point(|step| *step < cell.step),
@@ -54,15 +55,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis, selecte
                 if !ui.is_rect_visible(rect.expand2(PITCH)) {
                     continue;
                 }
-                let name = say!(
-                    cx,
-                    "diverge_cell",
-                    step = cell.step,
-                    rank = cell.rank,
-                    verdict = words::judgement(cx.lang, cell, judged)
-                );
-                let (response, colour) =
-                    (ui.interact(rect, ui.scope_id().with(index), Sense::click()), tokens.tone(tone(judged.verdict)));
+                let name = words::cell_heading(cx.lang, cell, judged);
+                let response = ui.interact(rect, ui.scope_id().with(index), Sense::click());
+                let colour = tokens.tone(tone(judged.verdict));
                 response.widget_info(|| {
                     WidgetInfo::selected(egui::accesskit::Role::Button, true, index == selected, &name)
                 });

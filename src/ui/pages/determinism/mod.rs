@@ -68,7 +68,8 @@ fn tone(verdict: Verdict) -> Tone {
 }
 
 fn side_button(ui: &mut Ui, cx: Cx<'_>, side: usize) {
-    let (path, role) = (cx.state.determinism.dumps[side].as_deref(), cx.say(SIDES[side]));
+    let path = cx.state.determinism.dumps[side].as_deref();
+    let role = cx.say(SIDES[side]);
     let text = path.map_or_else(
         || say!(cx, "diverge_choose", side = &role),
         |path| {
@@ -98,7 +99,9 @@ fn telling_name(path: &Path, other: Option<&Path>) -> String {
 
 fn invitation(ui: &mut Ui, cx: Cx<'_>) {
     widgets::empty_state(ui, icons::GIT_DIFF, &cx.say("diverge_empty"), &cx.say("diverge_empty_detail"), |ui| {
-        (0..SIDES.len()).for_each(|side| side_button(ui, cx, side));
+        for side in 0..SIDES.len() {
+            side_button(ui, cx, side);
+        }
         ui.add_space(8.0);
         widgets::caption(ui, cx.say("diverge_or_results"));
         if widgets::button(ui, icons::FILE_CSV, &cx.say("diverge_open_results")).clicked() {
@@ -112,9 +115,13 @@ fn invitation(ui: &mut Ui, cx: Cx<'_>) {
 fn header(ui: &mut Ui, cx: Cx<'_>) {
     let state = &cx.state.determinism;
     let sources = |ui: &mut Ui| match &state.results {
-        Some(path) => drop(widgets::clipped(ui, widgets::toned(ui, path.display().to_string(), Tone::Strong))),
+        Some(path) => {
+            widgets::clipped(ui, widgets::toned(ui, path.display().to_string(), Tone::Strong));
+        }
         None => {
-            (0..SIDES.len()).for_each(|side| side_button(ui, cx, side));
+            for side in 0..SIDES.len() {
+                side_button(ui, cx, side);
+            }
             if ui.button(cx.say("diverge_swap")).clicked() {
                 cx.send(DeterminismCommand::Swap);
             }
@@ -131,16 +138,12 @@ fn header(ui: &mut Ui, cx: Cx<'_>) {
         }
         let Some(Divergence { study, analysis, .. }) = state.divergence.value() else { return };
         let report = || {
-            let warnings = study
-                .problems
-                .iter()
-                .map(|problem| cx.lang.error(problem))
-                .chain(study.lacks_checksums.then(|| cx.say("diverge_no_checksums")));
-            words::report(cx.lang, study, analysis)
-                .into_iter()
-                .chain(warnings)
-                .map(|line| crate::words::text::printable(&line) + "\n")
-                .collect::<String>()
+            let mut lines = words::report(cx.lang, study, analysis);
+            lines.extend(study.problems.iter().map(|problem| cx.lang.error(problem)));
+            if study.lacks_checksums {
+                lines.push(cx.say("diverge_no_checksums"));
+            }
+            lines.iter().map(|line| crate::words::text::printable(line) + "\n").collect::<String>()
         };
         if widgets::icon_button(ui, icons::FLOPPY_DISK, &cx.say("diverge_save")).clicked() {
             cx.send(Command::Ask(Question::save("divergence.txt", report().into_bytes())));
@@ -167,9 +170,11 @@ fn banners(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis) {
             if !rest.is_empty() {
                 ui.menu_button(say!(cx, "findings_more", count = rest.len()), |ui| {
                     ui.set_width(520.0);
-                    egui::ScrollArea::vertical()
-                        .max_height(320.0)
-                        .show(ui, |ui| rest.iter().for_each(|problem| drop(ui.label(cx.lang.fault(problem)))));
+                    egui::ScrollArea::vertical().max_height(320.0).show(ui, |ui| {
+                        for problem in rest {
+                            ui.label(cx.lang.fault(problem));
+                        }
+                    });
                 });
             }
         });
@@ -178,7 +183,10 @@ fn banners(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis) {
 
 /// They change the answer, so they stand right beneath it.
 fn exclusions(ui: &mut Ui, cx: Cx<'_>) {
-    let Some(excluded) = Some(&cx.state.determinism.excluded).filter(|all| !all.is_empty()) else { return };
+    let excluded = &cx.state.determinism.excluded;
+    if excluded.is_empty() {
+        return;
+    }
     ui.horizontal_wrapped(|ui| {
         widgets::field_label(ui, &cx.say("diverge_excluded"));
         for prefix in excluded {

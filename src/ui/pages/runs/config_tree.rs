@@ -55,7 +55,8 @@ impl ConfigTree {
     fn collect<'a>(&self, object: &'a Json, prefix: &str, depth: usize, nodes: &mut Vec<Node<'a>>) {
         let searching = !self.search.trim().is_empty();
         for (key, value) in object.entries() {
-            let (path, before) = (format!("{prefix}{key}"), nodes.len());
+            let path = format!("{prefix}{key}");
+            let before = nodes.len();
             nodes.push(Node { path: path.clone(), key, value, depth });
             if searching || !self.folded.contains(&path) {
                 self.collect(value, &format!("{path}."), depth + 1, nodes);

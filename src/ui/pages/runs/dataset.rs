@@ -36,7 +36,8 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         });
         match widgets::ready(ui, cx, outcome) {
             Some(Some(found)) => {
-                let (used, dataset) = (&found.split.trained_on, &found.dataset);
+                let used = &found.split.trained_on;
+                let dataset = &found.dataset;
                 let episodes = datasets::ranges(used.iter().copied());
                 let trained = || {
                     say!(
@@ -57,7 +58,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
                 );
                 widgets::caption(ui, dataset.root.display().to_string());
             }
-            Some(None) => drop(widgets::caption(ui, cx.say("run_dataset_missing"))),
+            Some(None) => {
+                widgets::caption(ui, cx.say("run_dataset_missing"));
+            }
             None => {}
         }
     });

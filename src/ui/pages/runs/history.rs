@@ -56,7 +56,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
         ui.spacing_mut().item_spacing.y = 0.0;
         grid.header(ui);
         ScrollArea::vertical().auto_shrink([false, true]).show_rows(ui, ROW_HEIGHT, layers.len(), |ui, rows| {
-            layers[rows].iter().for_each(|(name, changes)| grid.row(ui, cx, name, changes));
+            for (name, changes) in &layers[rows] {
+                grid.row(ui, cx, name, changes);
+            }
         });
     });
 }
@@ -101,8 +103,8 @@ impl<'a> Grid<'a> {
     }
 
     fn row(&self, ui: &mut Ui, cx: Cx<'_>, name: &str, changes: &[Option<Change>]) {
-        let ((row, response), tokens) =
-            (ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click()), Tokens::of(ui));
+        let (row, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
+        let tokens = Tokens::of(ui);
         response.widget_info(|| WidgetInfo::labeled(egui::accesskit::Role::Button, true, name));
         widgets::highlight(ui, &response, false);
         let label = LayoutJob::simple_singleline(

@@ -129,13 +129,14 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
 
 /// The run's colour, as a box that can be ticked.
 fn tick_box(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, row: egui::Rect, sense: egui::Sense) {
-    let (path, tokens) = (&entry.run.path, Tokens::of(ui));
-    let (is_ticked, name) =
-        (cx.state.runs.ticked.contains(path), say!(cx, "runs_tick", name = cx.run_name(&entry.run)));
+    let path = &entry.run.path;
+    let tokens = Tokens::of(ui);
+    let is_ticked = cx.state.runs.ticked.contains(path);
+    let name = say!(cx, "runs_tick", name = cx.run_name(&entry.run));
     let response = ui.interact(row.with_max_x(row.left() + 26.0), ui.make_persistent_id("tick"), sense);
     response.widget_info(|| egui::WidgetInfo::selected(egui::accesskit::Role::CheckBox, true, is_ticked, &name));
-    let (square, colour) =
-        (egui::Rect::from_center_size(response.rect.center(), egui::Vec2::splat(13.0)), tokens.series(entry.colour));
+    let square = egui::Rect::from_center_size(response.rect.center(), egui::Vec2::splat(13.0));
+    let colour = tokens.series(entry.colour);
     let fill = colour.gamma_multiply(if is_ticked {
         1.0
     } else if response.hovered() {

@@ -21,7 +21,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
         super::ending::show(ui, cx, &entry.run);
         widgets::stat_tiles(ui, &tiles(cx, &entry.run));
         super::videos::show(ui, cx);
-        if let Some(model) = entry.run.checkpoints.first().filter(|_| entry.run.layout == Layout::Model) {
+        if let Some(model) = entry.run.checkpoints.first()
+            && entry.run.layout == Layout::Model
+        {
             super::checkpoints::tokenizer_button(ui, cx, model);
         }
         let dataset_ui = |ui: &mut Ui| {
@@ -62,7 +64,8 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
     let of_total = status.total.map(|total| say!(cx, "overview_of_total", total = total)).unwrap_or_default();
     let saved = say!(cx, "overview_checkpoints", count = run.checkpoints.len());
     let latest = |label: &str, (name, series): (&String, &metrics::Series)| {
-        let (last, best) = (series.last()?, metrics::best(name, series));
+        let last = series.last()?;
+        let best = metrics::best(name, series);
         let note = best
             .map(|best| say!(cx, "overview_best", value = best.value, step = numbers::short(best.step as f64)))
             .unwrap_or_default();

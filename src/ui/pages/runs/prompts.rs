@@ -29,7 +29,8 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     match (&answer.prompted, &answer.text_use) {
         (Some(prompted), _) => widgets::scrolled(ui, "prompts", |ui| ready_ui(ui, cx, run, prompted)),
         (None, TextUse::Tokenized(recipe)) => {
-            let (name, run_path) = (recipe.tokenizer.clone(), run.path.clone());
+            let name = recipe.tokenizer.clone();
+            let run_path = run.path.clone();
             widgets::empty_state(
                 ui,
                 icons::TEXT_AA,
@@ -80,7 +81,8 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompted: &Prompted) {
     }
     widgets::card(ui, |ui| {
         widgets::section_header(ui, &findings::budget(cx.lang, prompted.budget), |ui| tokenizer_buttons(ui, cx, run));
-        let (mut text, hint) = (cx.state.prompts.trial_text.clone(), cx.say("prompts_try"));
+        let mut text = cx.state.prompts.trial_text.clone();
+        let hint = cx.say("prompts_try");
         let edit = TextEdit::multiline(&mut text)
             .id(trial_field())
             .hint_text(hint.clone())
@@ -104,7 +106,8 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompted: &Prompted) {
     }
     let cut = prompted.cut_count;
     ui.label(widgets::heavy(ui, say!(cx, "prompts_tasks", count = prompts.len(), cut = cut), BODY));
-    let (id, top) = (ui.make_persistent_id(("page", &run.path)), ui.min_rect().with_max_y(ui.min_rect().top()));
+    let id = ui.make_persistent_id(("page", &run.path));
+    let top = ui.min_rect().with_max_y(ui.min_rect().top());
     let first = ui.data(|data| data.get_temp(id)).filter(|first| *first < prompts.len()).unwrap_or(0);
     for &index in prompted.cut_first.iter().skip(first).take(PAGE) {
         let prompt = &prompts[index];
@@ -115,7 +118,9 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompted: &Prompted) {
             ("prompts_previous", first.checked_sub(PAGE)),
             ("prompts_next", Some(first + PAGE).filter(|next| *next < prompts.len())),
         ] {
-            if let Some(other) = other.filter(|_| ui.button(cx.say(key)).clicked()) {
+            if let Some(other) = other
+                && ui.button(cx.say(key)).clicked()
+            {
                 ui.data_mut(|data| data.insert_temp(id, other));
                 ui.scroll_to_rect(top, None);
             }
@@ -125,7 +130,8 @@ fn ready_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, prompted: &Prompted) {
 
 /// `editor` is where a task of the dataset can be rewritten.
 fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompted: &Prompted, prompt: &Prompt, editor: Option<egui::Rect>) {
-    let (limit, is_cut) = (prompted.budget.max_length, prompt.worst.is_cut());
+    let limit = prompted.budget.max_length;
+    let is_cut = prompt.worst.is_cut();
     let (tone, key) = match (is_cut, prompt.best.as_ref().map(TokenizedPrompt::is_cut)) {
         (false, _) => (Tone::Good, "prompts_fits"),
         (true, Some(false)) => (Tone::Warning, "prompts_may_be_cut"),
@@ -167,7 +173,9 @@ fn prompt_ui(ui: &mut Ui, cx: Cx<'_>, prompted: &Prompted, prompt: &Prompt, edit
 }
 
 fn tokens_ui(ui: &mut Ui, tokenized: &TokenizedPrompt) {
-    let (colours, mut job, mut shown_to) = (Tokens::of(ui), LayoutJob::default(), 0);
+    let colours = Tokens::of(ui);
+    let mut job = LayoutJob::default();
+    let mut shown_to = 0;
     for (index, (id, range)) in
         tokenized.encoding.ids.iter().zip(&tokenized.encoding.offsets).enumerate().take(MOST_TOKENS)
     {
@@ -177,14 +185,15 @@ fn tokens_ui(ui: &mut Ui, tokenized: &TokenizedPrompt) {
             None => tokenized.added.get(id).cloned().unwrap_or_default(),
         };
         shown_to = shown_to.max(range.end);
-        let (is_lost, mut format) =
-            (tokenized.lost.contains(&index), TextFormat::simple(FontId::monospace(BODY), colours.strong));
+        let is_lost = tokenized.lost.contains(&index);
+        let mut format = TextFormat::simple(FontId::monospace(BODY), colours.strong);
         format.background = colours.tint(
             if is_lost { colours.error } else { colours.series(0) },
             if job.sections.len() % 2 == 0 { 0.1 } else { 0.26 },
         );
         if is_lost {
-            (format.color, format.strikethrough) = (colours.normal, Stroke::new(1.0, colours.error));
+            format.color = colours.normal;
+            format.strikethrough = Stroke::new(1.0, colours.error);
         }
         if !text.is_empty() {
             job.append(&text, 0.0, format);

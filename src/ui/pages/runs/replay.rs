@@ -192,8 +192,10 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, chosen: Option<&Row>) {
 }
 
 fn details_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, row: &Row) {
-    let (attempt, checkpoint) = (&row.attempt, runs::step(cx.lang, &row.checkpoint));
-    let (version, device) = (&attempt.lerobot, &attempt.runner.device);
+    let attempt = &row.attempt;
+    let checkpoint = runs::step(cx.lang, &row.checkpoint);
+    let version = &attempt.lerobot;
+    let device = &attempt.runner.device;
     ui.horizontal_wrapped(|ui| {
         let ran_in = say!(cx, "replay_ran_in", checkpoint = checkpoint, version = version, device = device);
         widgets::field_label(ui, &ran_in);

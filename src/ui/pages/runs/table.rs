@@ -20,7 +20,9 @@ type Value = (String, Option<f64>);
 
 #[derive(Default)]
 pub struct RunTable {
-    sorted: (usize, bool),
+    /// The column that the rows are sorted by.
+    sorted_by: usize,
+    descends: bool,
     /// Each differing key with its value in every run, and a fingerprint of what they were made from.
     parameters: (u64, Vec<(String, Vec<Value>)>),
 }
@@ -46,7 +48,8 @@ impl RunTable {
             )
         };
         let mut rows: Vec<_> = entries.iter().enumerate().map(row).collect();
-        let (by, descends) = (self.sorted.0.min(FIGURES.len() + self.parameters.1.len()), self.sorted.1);
+        let by = self.sorted_by.min(FIGURES.len() + self.parameters.1.len());
+        let descends = self.descends;
         rows.sort_by(|(_, a), (_, b)| {
             let order = a[by].1.zip(b[by].1).map_or_else(|| a[by].0.cmp(&b[by].0), |(a, b)| a.total_cmp(&b));
             a[by].1.is_none().cmp(&b[by].1.is_none()).then(if descends { order.reverse() } else { order })
@@ -81,17 +84,20 @@ impl RunTable {
                 cells
             })
         });
-        self.sorted = clicked.header.map_or(self.sorted, |column| (column, column == by && !descends));
-        clicked.row.into_iter().for_each(|row| cx.send(RunsCommand::Select(entries[rows[row].0].run.path.clone())));
+        if let Some(column) = clicked.header {
+            self.sorted_by = column;
+            self.descends = column == by && !descends;
+        }
+        if let Some(row) = clicked.row {
+            cx.send(RunsCommand::Select(entries[rows[row].0].run.path.clone()));
+        }
     }
 }
 
 fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {
     let metrics = cx.state.curves.of(&entry.run.path).map(AsRef::as_ref);
-    let (status, loss) = (
-        cx.state.curves.status(&entry.run.path).cloned().unwrap_or_default(),
-        metrics.and_then(|metrics| metrics.loss()),
-    );
+    let status = cx.state.curves.status(&entry.run.path).cloned().unwrap_or_default();
+    let loss = metrics.and_then(|metrics| metrics.loss());
     let evaluated = metrics.and_then(metrics::Metrics::eval_loss);
     let value =
         |number: Option<f64>, spell: fn(f64) -> String| (number.map_or(numbers::DASH.to_owned(), spell), number);

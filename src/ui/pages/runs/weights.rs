@@ -78,7 +78,8 @@ impl WeightsTab {
                 self.toggle(group);
             }
         }
-        (self.revealed, self.cursor) = (tensor.cloned(), tensor.cloned());
+        self.revealed = tensor.cloned();
+        self.cursor = tensor.cloned();
         true
     }
 
@@ -97,11 +98,12 @@ impl WeightsTab {
     }
 
     fn tree_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, statistics: &Statistics, tree: &Tree, drift: Option<&Drift>) {
-        let (filter, is_revealed) =
-            (cx.state.weights.filter.trim(), self.reveal(tree, cx.state.weights.tensor.as_ref()));
+        let filter = cx.state.weights.filter.trim();
+        let is_revealed = self.reveal(tree, cx.state.weights.tensor.as_ref());
         let rows = self.rows(tree, filter);
         if rows.is_empty() {
-            return drop(widgets::caption(ui, cx.say("filter_no_match")));
+            widgets::caption(ui, cx.say("filter_no_match"));
+            return;
         }
         // What does not fit is in the card beneath.
         let figures: &[usize] = if ui.available_width() > 1000.0 {
@@ -130,7 +132,8 @@ impl WeightsTab {
             ..Table::default()
         };
         let clicked = table.show(ui, |row| {
-            let (node, all) = (rows[row], weights::figures(&rows[row].moments));
+            let node = rows[row];
+            let all = weights::figures(&rows[row].moments);
             let caret = if node.is_tensor() {
                 " "
             } else if self.is_open(node) {
@@ -173,7 +176,9 @@ fn values(count: u64) -> String {
 fn toolbar(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Checkpoint) {
     let state = &cx.state.weights;
     ui.horizontal_wrapped(|ui| {
-        let (mut view, mut averaged, mut filter) = (state.view, state.averaged, state.filter.clone());
+        let mut view = state.view;
+        let mut averaged = state.averaged;
+        let mut filter = state.filter.clone();
         if widgets::segmented(
             ui,
             &mut view,
@@ -296,7 +301,9 @@ fn detail(ui: &mut Ui, cx: Cx<'_>, statistics: &Statistics, node: &Node, colour:
                     say!(cx, "histogram_bar", from = edge(bar), to = edge(bar + 1), count = histogram.counts[bar])
                 });
             }
-            Some(None) => drop(widgets::caption(ui, cx.say("weights_no_finite"))),
+            Some(None) => {
+                widgets::caption(ui, cx.say("weights_no_finite"));
+            }
             None => {}
         }
     });

@@ -107,7 +107,9 @@ fn result_ui(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Arc<Vocabulary>, built: &Buil
             }
         });
         widgets::caption(ui, crate::ui::pages::shelf::summary(cx, vocabulary));
-        built.faults.iter().take(3).for_each(|fault| widgets::banner(ui, Tone::Warning, &cx.lang.error(fault)));
+        for fault in built.faults.iter().take(3) {
+            widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+        }
         if built.lines_lose_a_rule() {
             widgets::banner(ui, Tone::Info, &cx.say("build_lines_lose_rule"));
         }

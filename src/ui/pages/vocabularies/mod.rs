@@ -80,11 +80,13 @@ fn with_corpus(ui: &mut Ui, cx: Cx<'_>, body: impl FnOnce(&mut Ui)) {
 
 /// A chip for each corpus that is compared. The open one is lit.
 fn corpus_chips(ui: &mut Ui, cx: Cx<'_>) {
-    let (comparison, tokens) = (&cx.state.comparison, Tokens::of(ui));
+    let comparison = &cx.state.comparison;
+    let tokens = Tokens::of(ui);
     ui.horizontal_wrapped(|ui| {
         widgets::field_label(ui, &cx.say("compare_corpus"));
         for (place, corpus) in comparison.corpora.iter().enumerate() {
-            let (name, is_open) = (corpus.name(), place == comparison.open);
+            let name = corpus.name();
+            let is_open = place == comparison.open;
             let chip = egui::Button::new(format!("{}  {name}", icons::FILE_TEXT))
                 .fill(if is_open { tokens.selected() } else { tokens.control })
                 .wrap_mode(egui::TextWrapMode::Extend);

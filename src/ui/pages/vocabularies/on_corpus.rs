@@ -37,7 +37,8 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
     let rows = corpus.script_rows(cx.lang);
     if rows.len() > 1 {
         let vocabularies = traces.iter().map(|trace| trace.name.to_owned()).collect();
-        let (title, subject) = (cx.say("compare_by_script"), cx.say("compare_script"));
+        let title = cx.say("compare_by_script");
+        let subject = cx.say("compare_script");
         let hint = Some(cx.say("compare_by_script_hint"));
         Matrix { title, subject, vocabularies, rows: &rows, hint }.show(ui, cx, figure);
     }
@@ -58,7 +59,8 @@ fn on_corpus<'a>(corpus: &'a Compared, vocabularies: impl Iterator<Item = &'a Vo
 
 /// Each distinct failure once, because a fault of a corpus is the same for all vocabularies.
 fn unfinished_ui(ui: &mut Ui, cx: Cx<'_>) {
-    let (mut errors, mut is_working) = (Vec::new(), false);
+    let mut errors = Vec::new();
+    let mut is_working = false;
     for corpus in &cx.state.comparison.corpora {
         for vocabulary in cx.state.vocabularies.each() {
             match corpus.measured.get(&vocabulary.id).and_then(|measured| measured.outcome()) {
@@ -86,7 +88,8 @@ fn by_corpus_ui(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
     let finished: Vec<_> = corpora.iter().filter_map(|corpus| on_corpus(corpus, shown.iter().copied())).collect();
     let rows: Vec<_> = finished.iter().map(OnCorpus::total_row).collect();
     let vocabularies = shown.iter().map(|one| one.name.clone()).collect();
-    let (title, subject) = (cx.say("compare_by_corpus"), cx.say("compare_corpus"));
+    let title = cx.say("compare_by_corpus");
+    let subject = cx.say("compare_corpus");
     Matrix { title, subject, vocabularies, rows: &rows, hint: held_out_note(cx.lang, &finished) }.show(ui, cx, figure);
 }
 
@@ -102,7 +105,9 @@ fn summary_ui(ui: &mut Ui, cx: Cx<'_>, corpus: &OnCorpus<'_>, traces: &[Trace<'_
             cells
         });
         for note in corpus.notes(cx.lang) {
-            widgets::with_icon(ui, Tone::Info, |ui| drop(widgets::caption(ui, note)));
+            widgets::with_icon(ui, Tone::Info, |ui| {
+                widgets::caption(ui, note);
+            });
         }
     });
 }

@@ -12,11 +12,15 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let all: Vec<_> = cx.state.vocabularies.each().collect();
     let Some(matrix) = widgets::ready(ui, cx, cx.state.comparison.overlap.outcome()) else { return };
     let figures = || {
-        let row = |(name, counts): (String, &Vec<usize>)| {
-            [name].into_iter().chain(counts.iter().map(usize::to_string)).collect()
-        };
-        let names = || all.iter().map(|own| own.name.clone());
-        [[String::new()].into_iter().chain(names()).collect()].into_iter().chain(names().zip(matrix).map(row)).collect()
+        let mut header = vec![String::new()];
+        header.extend(all.iter().map(|own| own.name.clone()));
+        let mut rows = vec![header];
+        for (own, counts) in all.iter().zip(matrix) {
+            let mut row = vec![own.name.clone()];
+            row.extend(counts.iter().map(usize::to_string));
+            rows.push(row);
+        }
+        rows
     };
     widgets::chart_card(
         ui,
@@ -25,23 +29,24 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
         figures,
         |_| {},
         |ui| {
-            let (tokens, width) = (Tokens::of(ui), (ui.available_width() / (all.len() + 1) as f32 - 4.0).min(190.0));
-            let heading =
-                |ui: &mut Ui, name: &str| {
-                    drop(ui.add_sized(
-                        [width, 28.0],
-                        egui::Label::new(toned(ui, name, Tone::Normal).size(CAPTION)).truncate(),
-                    ))
-                };
+            let tokens = Tokens::of(ui);
+            let width = (ui.available_width() / (all.len() + 1) as f32 - 4.0).min(190.0);
+            let heading = |ui: &mut Ui, name: &str| {
+                ui.add_sized([width, 28.0], egui::Label::new(toned(ui, name, Tone::Normal).size(CAPTION)).truncate());
+            };
             ui.spacing_mut().item_spacing = vec2(4.0, 4.0);
             ui.horizontal(|ui| {
-                [""].into_iter().chain(all.iter().map(|own| own.name.as_str())).for_each(|name| heading(ui, name))
+                heading(ui, "");
+                for own in &all {
+                    heading(ui, &own.name);
+                }
             });
             for (row, (first, counts)) in all.iter().zip(matrix).enumerate() {
                 ui.horizontal(|ui| {
                     heading(ui, &first.name);
                     for (second, &count) in all.iter().zip(counts) {
-                        let (share, pair) = (count as f64 / counts[row].max(1) as f64, (first.id, second.id));
+                        let share = count as f64 / counts[row].max(1) as f64;
+                        let pair = (first.id, second.id);
                         let text = toned(
                             ui,
                             format!("{} · {}", numbers::count(count as u64), numbers::percent(share)),

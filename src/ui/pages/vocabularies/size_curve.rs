@@ -66,7 +66,9 @@ pub fn card(ui: &mut Ui, cx: Cx<'_>, all: &[Trace<'_>]) {
             let nearest = plot.inner.and_then(|at| {
                 all.iter().flat_map(Trace::points).min_by(|a, b| distance(a, at.x).total_cmp(&distance(b, at.x)))
             });
-            if let Some(size) = nearest.map(|point| point.size).filter(|_| plot.response.hovered()) {
+            if let Some(size) = nearest.map(|point| point.size)
+                && plot.response.hovered()
+            {
                 let x = plot.transform.position_from_point_x(Scale::Log.place(size as f64));
                 ui.painter().vline(x, plot.transform.frame().y_range(), (1.0, Tokens::of(ui).weak));
                 plot.response.on_hover_ui_at_pointer(|ui| {

@@ -26,7 +26,8 @@ impl Sizes {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         let mut sorted: Vec<_> = cx.state.vocabularies.all.iter().collect();
         sorted.sort_by_key(|(vocabulary, _)| std::cmp::Reverse(vocabulary.size()));
-        let (scripts, is_log) = (Script::ALL.map(|(_, name)| cx.say(&format!("script_{name}"))), self.is_log);
+        let scripts = Script::ALL.map(|(_, name)| cx.say(&format!("script_{name}")));
+        let is_log = self.is_log;
         let figures = || {
             let header =
                 [cx.say("column_vocabulary"), cx.say("compare_size")].into_iter().chain(scripts.clone()).collect();
@@ -39,8 +40,11 @@ impl Sizes {
             [header].into_iter().chain(sorted.iter().map(|(own, _)| row(own))).collect()
         };
         let scale = |size: usize| if is_log { (size as f32).ln_1p() } else { size as f32 };
-        let (largest, colours) = (sorted.first().map_or(1.0, |(own, _)| scale(own.size())), Tokens::of(ui));
-        let actions = |ui: &mut Ui| drop(ui.checkbox(&mut self.is_log, cx.say("log_scale")));
+        let largest = sorted.first().map_or(1.0, |(own, _)| scale(own.size()));
+        let colours = Tokens::of(ui);
+        let actions = |ui: &mut Ui| {
+            ui.checkbox(&mut self.is_log, cx.say("log_scale"));
+        };
         widgets::chart_card(ui, cx, &cx.say("compare_sizes"), figures, actions, |ui| {
             for (vocabulary, _) in &sorted {
                 ui.spacing_mut().item_spacing.y = 0.0;

@@ -23,9 +23,12 @@ pub fn check(subject: &Subject<'_>, pretrained: &Pretrained) -> Vec<Finding> {
     if adapter.elements() == 0 || is_untrained(subject, adapter) {
         findings.push(Issue::AdapterWithoutEffect.judged(&adapter.path, Wrong, Ok));
     }
-    let (config, base) = (&pretrained.adapter, subject.full_weights());
+    let config = &pretrained.adapter;
+    let base = subject.full_weights();
     if config["peft_type"].text() != Some("LORA") || !config["layer_replication"].is_null() {
-        findings.extend(config.is_object().then(|| Issue::ModelUnverified.judged(&adapter.path, Unknown, Unknown)));
+        if config.is_object() {
+            findings.push(Issue::ModelUnverified.judged(&adapter.path, Unknown, Unknown));
+        }
         return findings;
     }
     findings.extend(against_config(adapter, config));
@@ -72,7 +75,8 @@ fn against_config(adapter: &Model, config: &Json) -> Vec<Finding> {
     if !config["target_parameters"].items().is_empty() {
         return findings;
     }
-    if let Some(rank) = config["r"].count().filter(|_| config["rank_pattern"].entries().is_empty())
+    if let Some(rank) = config["r"].count()
+        && config["rank_pattern"].entries().is_empty()
         && let Some((module, down, _)) = pairs(adapter).find(|(_, down, _)| down.shape.first() != Some(&rank))
     {
         let expected: Vec<_> = [rank].into_iter().chain(down.shape.iter().skip(1).copied()).collect();
@@ -130,6 +134,7 @@ fn against_base(adapter: &Model, pretrained: &Pretrained, base: &Model) -> Optio
 /// An adapter that was trained with added tokens brings its own embedding.
 fn resized(adapter: &Model, base: &Model) -> Option<Finding> {
     let most_rows = |model: &Model| embeddings(model).iter().map(|embedding| embedding.rows).max();
-    let (rows, base_rows) = (most_rows(adapter)?, most_rows(base)?);
+    let rows = most_rows(adapter)?;
+    let base_rows = most_rows(base)?;
     (rows != base_rows).then(|| Issue::AdapterResizes { rows, base_rows }.warning(&adapter.path))
 }

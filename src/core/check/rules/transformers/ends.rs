@@ -43,7 +43,8 @@ pub fn check(subject: &Subject<'_>, pretrained: &Pretrained, extent: &Extent) ->
     let Some((listed, file)) = pretrained.for_generating(KEY).filter(|_| compared(pretrained, extent).is_some()) else {
         return Some(Issue::EndUnknown.judged(&subject.checkpoint.path, Unknown, Ok));
     };
-    let (of_text, of_turn) = (end_of_text(pretrained, extent), extent.end_of_turn.as_ref());
+    let of_text = end_of_text(pretrained, extent);
+    let of_turn = extent.end_of_turn.as_ref();
     let unheeded = |token: Option<&Special>| token.filter(|token| !ids(listed).contains(&token.id)).cloned();
     let stops = listed.to_string();
     match (unheeded(of_text), unheeded(of_turn)) {

@@ -22,7 +22,8 @@ pub fn of_config(subject: &Subject<'_>, pretrained: &Pretrained) -> Vec<Finding>
     let Some(&Embedding { tensor, rows }) = all.iter().max_by_key(|embedding| embedding.rows) else {
         return Vec::new();
     };
-    let (config, tensor) = (&pretrained.config, tensor.to_owned());
+    let config = &pretrained.config;
+    let tensor = tensor.to_owned();
     let mut findings = Vec::new();
     // A model of several parts has a size for each.
     let sections = config.entries().iter().map(|(_, section)| section);
@@ -51,7 +52,9 @@ pub fn of_config(subject: &Subject<'_>, pretrained: &Pretrained) -> Vec<Finding>
 
 pub fn of_tokenizer(subject: &Subject<'_>, pretrained: &Pretrained, file: &Path, extent: &Extent) -> Vec<Finding> {
     let mut findings = Vec::new();
-    if let Some(Embedding { tensor, rows }) = embedding(subject).filter(|_| extent.is_exact) {
+    if let Some(Embedding { tensor, rows }) = embedding(subject)
+        && extent.is_exact
+    {
         let is_rounded = rows <= SMALL && rows == extent.rows.next_power_of_two();
         if rows.saturating_sub(extent.rows) > USUAL_SPARE_ROWS.max(rows / USUAL_SPARE_PART) && !is_rounded {
             let issue = Issue::TokenizerTooSmall { tokens: extent.rows, rows, tensor: tensor.to_owned() };

@@ -67,7 +67,8 @@ impl Metadata {
         if !matches!(version, 2 | 3) {
             return Err(Cause::GgufVersion { version: version.to_string() });
         }
-        let (_tensors, keys) = (reader.count()?, reader.count()?);
+        let _tensors = reader.count()?;
+        let keys = reader.count()?;
         if keys > MOST_KEYS {
             return Err(reader.damaged());
         }
@@ -199,7 +200,8 @@ impl<R: Read> Reader<R> {
 
     /// The type and the number of an array's items. llama.cpp takes no arrays of arrays either.
     fn array_header(&mut self) -> Result<(u32, u64), Cause> {
-        let (kind, count) = (u32::from_le_bytes(self.array()?), self.count()?);
+        let kind = u32::from_le_bytes(self.array()?);
+        let count = self.count()?;
         if kind == ARRAY || count > MOST_ITEMS { Err(self.damaged()) } else { Ok((kind, count)) }
     }
 

@@ -40,7 +40,8 @@ pub fn byte_level(metadata: &Metadata, listing: &Listing<'_>, picked: Option<Pat
 
 fn table(listing: &Listing<'_>) -> Result<Table, Cause> {
     let last_normal = listing.kinds.iter().rposition(|&kind| kind == NORMAL).unwrap_or(0);
-    let (mut table, mut bytes) = (Table::default(), Vec::new());
+    let mut table = Table::default();
+    let mut bytes = Vec::new();
     for (id, token) in (0..).zip(listing.tokens) {
         bytes.clear();
         // A token that was added after the vocabulary is plain text, also where it could be read as spelled bytes.
@@ -70,7 +71,9 @@ fn merges(metadata: &Metadata, table: &Table) -> Result<Vec<Merge>, Cause> {
     if listed.len() >= RANK_LIMIT {
         return Err(damaged(MERGES));
     }
-    let (mut merges, mut seen, mut bytes) = (Vec::new(), foldhash::HashSet::default(), Vec::new());
+    let mut merges = Vec::new();
+    let mut seen = foldhash::HashSet::default();
+    let mut bytes = Vec::new();
     for merge in listed {
         let (left, right) = halves(merge)?;
         let merge = byte_level::merge(table, left, right, &mut bytes)?;

@@ -156,11 +156,13 @@ fn phi3_drops_the_white_space_after_an_added_token() {
 
 #[test]
 fn a_copy_of_the_metadata_alone_opens_the_same() {
-    let (metadata, folder) = (byte_level().bytes(), tempfile::tempdir().unwrap());
+    let metadata = byte_level().bytes();
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("sha256-0123");
     std::fs::write(&path, [&metadata[..], &[7; 1000]].concat()).unwrap();
     assert_eq!(metadata_length(&path).unwrap(), metadata.len() as u64);
-    let (whole, cut) = (Tokenizer::open(&path, None).unwrap(), open(&metadata, None).unwrap());
+    let whole = Tokenizer::open(&path, None).unwrap();
+    let cut = open(&metadata, None).unwrap();
     assert_eq!((whole.tokens(), &whole.embedded), (cut.tokens(), &cut.embedded));
     assert_eq!([cut.embedded.chat_template.unwrap(), cut.embedded.bos_token.unwrap()], ["plain", "<a>"]);
     assert_eq!(cut.embedded.named_templates["tool_use"], "tools");

@@ -19,7 +19,9 @@ const GAP: f32 = 6.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording, most_height: f32) {
     let sights: Vec<Sight> = player.feeds.iter().map(Feed::sight).collect();
-    let (top, mut shown, mut lack) = (ui.cursor().top(), Vec::new(), None);
+    let top = ui.cursor().top();
+    let mut shown = Vec::new();
+    let mut lack = None;
     for (camera, sight) in recording.cameras.iter().zip(&sights) {
         match sight {
             Sight::Failed(error) if is_fault_of_program(error) => lack = Some(error),
@@ -75,7 +77,8 @@ fn arrange(shapes: &[f32], width: f32, most_height: f32) -> (usize, f32) {
 }
 
 fn pane(ui: &Ui, cx: Cx<'_>, rect: Rect, place: usize, camera: &Camera, sight: &Sight) {
-    let (tokens, painter) = (Tokens::of(ui), ui.painter().with_clip_rect(rect));
+    let tokens = Tokens::of(ui);
+    let painter = ui.painter().with_clip_rect(rect);
     let response = ui.interact(rect, ui.make_persistent_id(("camera", place)), Sense::hover());
     let mut label = camera.name.trim_start_matches("observation.").trim_start_matches("images.").to_owned();
     let mut description = camera.name.clone();

@@ -106,7 +106,8 @@ fn describe(joint: &str, lines: &[Line<'_>], frame: usize) -> String {
 }
 
 fn lane(ui: &Ui, rect: Rect, axis: Axis, joint: &str, lines: &[Line<'_>], frame: usize) {
-    let (tokens, painter) = (Tokens::of(ui), ui.painter().with_clip_rect(rect));
+    let tokens = Tokens::of(ui);
+    let painter = ui.painter().with_clip_rect(rect);
     painter.rect(rect, CONTROL_CORNER, tokens.card, tokens.line(), egui::StrokeKind::Inside);
     let (top, bottom) = (rect.top() + HEADING + 2.0, rect.bottom() - 5.0);
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);

@@ -103,7 +103,8 @@ pub fn timeline(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording)
     const KNOB: f32 = 6.0;
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), TIMELINE_HEIGHT), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::slider(true, player.frame as f64, cx.say("player_timeline")));
-    let (tokens, y) = (Tokens::of(ui), rect.center().y);
+    let tokens = Tokens::of(ui);
+    let y = rect.center().y;
     let axis = Axis { span: rect.x_range().shrink(KNOB), length: recording.length };
     let x = axis.x_of(player.frame);
     ui.painter().hline(axis.span, y, Stroke::new(4.0, tokens.hovered));

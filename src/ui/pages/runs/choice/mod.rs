@@ -75,7 +75,8 @@ fn evaluations_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: O
     widgets::section_header(ui, &cx.say("evaluations_title"), |ui| {
         let Some(chosen) = chosen else { return };
         if widgets::button(ui, icons::PLUS, &cx.say("evaluations_add")).clicked() {
-            let (id, checkpoint) = (RunId::of(run), chosen.path.clone());
+            let id = RunId::of(run);
+            let checkpoint = chosen.path.clone();
             let assign = move |file| {
                 let edit = Edit::AssignEvaluation { checkpoint: checkpoint.clone(), file };
                 Command::EditNotes(EditNotes { run: id.clone(), edit })

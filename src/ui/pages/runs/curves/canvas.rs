@@ -43,23 +43,28 @@ impl<'a> Canvas<'a> {
         {
             match stretch.as_slice() {
                 [] => {}
-                [only] => drop(self.painter.circle_filled(*only, stroke.width + 0.5, stroke.color)),
+                [only] => {
+                    self.painter.circle_filled(*only, stroke.width + 0.5, stroke.color);
+                }
                 _ if is_dashed => self.painter.extend(Shape::dashed_line(&stretch, stroke, 5.0, 4.0)),
-                _ => drop(self.painter.line(stretch, stroke)),
+                _ => {
+                    self.painter.line(stretch, stroke);
+                }
             }
         }
     }
 
     pub fn trace(&self, trace: &Trace<'_>, reduced: &Reduced, width: f32) {
         let is_smoothed = self.look.smoothing > 0.0;
-        reduced
-            .raw
-            .iter()
-            .filter(|_| is_smoothed)
-            .for_each(|line| self.line(line, Stroke::new(1.0, trace.colour.gamma_multiply(0.3)), false));
-        (if is_smoothed { &reduced.smoothed } else { &reduced.raw })
-            .iter()
-            .for_each(|line| self.line(line, Stroke::new(width, trace.colour), trace.is_dashed));
+        if is_smoothed {
+            for line in &reduced.raw {
+                self.line(line, Stroke::new(1.0, trace.colour.gamma_multiply(0.3)), false);
+            }
+        }
+        let lines = if is_smoothed { &reduced.smoothed } else { &reduced.raw };
+        for line in lines {
+            self.line(line, Stroke::new(width, trace.colour), trace.is_dashed);
+        }
     }
 
     pub fn band(&self, stretch: &[[f64; 4]], colour: Color32) {
@@ -68,7 +73,9 @@ impl<'a> Canvas<'a> {
             stretch.iter().filter_map(|&[x, low, _, high]| self.place([x, low]).zip(self.place([x, high])))
         {
             let next = mesh.vertices.len() as u32;
-            [low, high].into_iter().for_each(|corner| mesh.colored_vertex(corner, colour.gamma_multiply(0.22)));
+            for corner in [low, high] {
+                mesh.colored_vertex(corner, colour.gamma_multiply(0.22));
+            }
             mesh.indices.extend(
                 next.checked_sub(2).into_iter().flat_map(|first| [first, first + 1, next, first + 1, next, next + 1]),
             );
@@ -105,7 +112,8 @@ impl<'a> Canvas<'a> {
     /// A word at the top beside `x`, on the side that has room and beneath any label that is in its way.
     pub fn label(&self, x: f32, text: String, colour: Color32) {
         const MOST_LINES: usize = 5;
-        let (frame, mut labels) = (self.transform.frame(), self.labels.borrow_mut());
+        let frame = self.transform.frame();
+        let mut labels = self.labels.borrow_mut();
         if !frame.x_range().expand(1.0).contains(x) {
             return;
         }

@@ -34,7 +34,8 @@ impl Chart<'_> {
                 .flatten();
             [vec![cx.say("page_runs"), cx.say("column_step"), self.name.to_owned()]].into_iter().chain(rows).collect()
         };
-        let (mut is_toggled, cursor) = (false, shared.cursor);
+        let mut is_toggled = false;
+        let cursor = shared.cursor;
         let actions = |ui: &mut Ui| {
             if let Some((icon, name)) = self.is_enlarged.map(|is_enlarged| {
                 if is_enlarged { (icons::ARROWS_IN, "curves_shrink") } else { (icons::ARROWS_OUT, "curves_enlarge") }
@@ -87,10 +88,11 @@ impl Chart<'_> {
 
     fn plot(&self, ui: &mut Ui, cx: Cx<'_>, shared: &mut Shared) {
         let Some(view) = self.extent(cx).map(|whole| shared.view.unwrap_or(whole)) else {
-            return drop(ui.add_sized(
+            ui.add_sized(
                 [ui.available_width(), self.height],
                 egui::Label::new(toned(ui, cx.say("curves_no_axis"), Tone::Weak)),
-            ));
+            );
+            return;
         };
         let columns = (ui.available_width() / 2.0) as usize;
         let reduce = |trace: &Trace<'_>| {
@@ -130,7 +132,9 @@ impl Chart<'_> {
                     if nearest == Some(index) && self.traces.len() > 1 { 2.6 } else { 1.6 },
                 );
             } else if trace.seed_group == index {
-                seeds::band(&group, view).iter().for_each(|stretch| canvas.band(stretch, trace.colour));
+                for stretch in &seeds::band(&group, view) {
+                    canvas.band(stretch, trace.colour);
+                }
             }
         }
         for (trace, reduced) in self.traces.iter().zip(&reduced) {
@@ -141,7 +145,9 @@ impl Chart<'_> {
         if planned.iter().any(|plan| !plan.is_empty()) {
             canvas.label(canvas.transform.frame().right(), cx.say("curves_planned"), Tokens::of(ui).weak);
         }
-        shared.cursor.into_iter().for_each(|x| canvas.upright(x, Stroke::new(1.0, Tokens::of(ui).weak)));
+        if let Some(x) = shared.cursor {
+            canvas.upright(x, Stroke::new(1.0, Tokens::of(ui).weak));
+        }
         shared.next_cursor = pointed.map(|at| at.x).or(shared.next_cursor);
         plot.response.widget_info(|| {
             egui::WidgetInfo::labeled(egui::accesskit::Role::Figure, true, say!(cx, "curves_chart", name = self.name))
@@ -236,13 +242,13 @@ impl Chart<'_> {
 
     /// Values that are not finite, resumes, the change to console values, and checkpoints.
     fn marks(&self, ui: &Ui, cx: Cx<'_>, canvas: &Canvas<'_>, trace: &Trace<'_>, reduced: &Reduced) {
-        let (tokens, frame, series, is_alone) =
-            (Tokens::of(ui), canvas.transform.frame(), trace.series(self.name), self.traces.len() == 1);
+        let tokens = Tokens::of(ui);
+        let frame = canvas.transform.frame();
+        let series = trace.series(self.name);
+        let is_alone = self.traces.len() == 1;
         for (index, ends) in reduced.breaks.iter().enumerate() {
-            let ([left, right], colour) = (
-                ends.map(|x| canvas.transform.position_from_point_x(x)),
-                if is_alone { tokens.error } else { trace.colour },
-            );
+            let [left, right] = ends.map(|x| canvas.transform.position_from_point_x(x));
+            let colour = if is_alone { tokens.error } else { trace.colour };
             canvas.painter.rect_filled(
                 Rect::from_x_y_ranges(left - 1.0..=right + 1.0, frame.y_range()),
                 0,

@@ -25,6 +25,7 @@ use crate::words::{commands, say};
 /// How many banners of one kind stand above the charts.
 const MOST_NOTES: usize = 3;
 
+/// The user's choices that all charts share.
 #[derive(Clone, Copy)]
 pub struct Look {
     axis: Axis,
@@ -119,16 +120,11 @@ impl Curves {
         let traces = traces::of(ui, cx, &[entry], Axis::Step);
         self.begin_frame(ui, cx, &traces);
         match cx.state.curves.of(&entry.run.path).and_then(|metrics| metrics.loss()) {
-            Some((name, _)) => drop(
-                Chart {
-                    name,
-                    traces: &traces,
-                    look: self.look,
-                    height: (ui.clip_rect().height() * 0.35).clamp(150.0, 400.0),
-                    is_enlarged: None,
-                }
-                .show(ui, cx, &mut self.shared),
-            ),
+            Some((name, _)) => {
+                let height = (ui.clip_rect().height() * 0.35).clamp(150.0, 400.0);
+                let chart = Chart { name, traces: &traces, look: self.look, height, is_enlarged: None };
+                chart.show(ui, cx, &mut self.shared);
+            }
             None => {
                 notes(ui, cx, &entry.run);
                 if cx.state.curves.of(&entry.run.path).is_some_and(|metrics| !metrics.series.is_empty()) {
@@ -153,7 +149,8 @@ impl Curves {
     }
 
     fn begin_frame(&mut self, ui: &Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {
-        let (now, delay) = (ui.input(|input| input.time), ui.options(|all| all.input_options.max_double_click_delay));
+        let now = ui.input(|input| input.time);
+        let delay = ui.options(|all| all.input_options.max_double_click_delay);
         if let Some(Click { run, step, .. }) = self.shared.click.take_if(|click| now - click.time > delay) {
             cx.send(LogCommand::FindStep { run, step });
         } else if self.shared.click.is_some() {
@@ -166,7 +163,8 @@ impl Curves {
         if self.shared.cursor != self.shared.next_cursor {
             ui.request_repaint();
         }
-        (self.viewed, self.shared.cursor) = (viewed, self.shared.next_cursor.take());
+        self.viewed = viewed;
+        self.shared.cursor = self.shared.next_cursor.take();
     }
 
     fn toolbar(&mut self, ui: &mut Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {

@@ -23,7 +23,8 @@ pub fn band(runs: &[&[Vec<[f64; 2]>]], [from, to]: [f64; 2]) -> Vec<Vec<[f64; 4]
 
 fn value_at(line: &[[f64; 2]], x: f64) -> Option<f64> {
     let after = line.partition_point(|point| point[0] < x);
-    let ([x0, y0], [x1, y1]) = (*line.get(after.saturating_sub(1)).filter(|before| before[0] <= x)?, *line.get(after)?);
+    let [x0, y0] = *line.get(after.saturating_sub(1)).filter(|before| before[0] <= x)?;
+    let [x1, y1] = *line.get(after)?;
     Some(if x1 > x0 { y0 + (y1 - y0) * (x - x0) / (x1 - x0) } else { y1 })
 }
 

@@ -57,8 +57,8 @@ pub fn of<'a>(ui: &Ui, cx: Cx<'a>, entries: &[&'a Entry], axis: Axis) -> Vec<Tra
 
 /// Comparing whole configs is too slow for every frame, so the last answer is kept.
 fn seed_groups(ui: &Ui, entries: &[&Entry]) -> Vec<usize> {
-    let (id, key) =
-        (egui::Id::unique("seed groups"), fingerprint(entries.iter().map(|entry| entry.revision).collect::<Vec<_>>()));
+    let id = egui::Id::unique("seed groups");
+    let key = fingerprint(entries.iter().map(|entry| entry.revision).collect::<Vec<_>>());
     if let Some((_, groups)) = ui.data(|data| data.get_temp::<(u64, Vec<usize>)>(id)).filter(|(known, _)| *known == key)
     {
         return groups;

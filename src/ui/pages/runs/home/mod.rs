@@ -44,8 +44,8 @@ impl Order {
     }
 
     /// A run that lacks the figure comes last.
-    fn compare(self, one: &Listed<'_>, other: &Listed<'_>) -> Ordering {
-        let figure = |listed: &Listed<'_>| {
+    fn compare(self, one: &ListedRun<'_>, other: &ListedRun<'_>) -> Ordering {
+        let figure = |listed: &ListedRun<'_>| {
             let status = listed.standing.status?;
             match self {
                 Self::LastHeard => Some(-status.last_heard?.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs_f64()),
@@ -61,7 +61,7 @@ impl Order {
 }
 
 /// A run in the view.
-struct Listed<'a> {
+struct ListedRun<'a> {
     entry: &'a Entry,
     standing: Standing<'a>,
 }
@@ -79,7 +79,7 @@ impl Home {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         let mut listed = Vec::new();
         for entry in self.finder.found(cx) {
-            listed.push(Listed { entry, standing: cx.state.standing(&entry.run) });
+            listed.push(ListedRun { entry, standing: cx.state.standing(&entry.run) });
         }
         listed.sort_by(|one, other| self.order.compare(one, other));
         self.keep_running_runs_in_place(&mut listed);
@@ -111,11 +111,11 @@ impl Home {
         });
     }
 
-    fn keep_running_runs_in_place(&mut self, listed: &mut [Listed<'_>]) {
+    fn keep_running_runs_in_place(&mut self, listed: &mut [ListedRun<'_>]) {
         if self.order != Order::LastHeard {
             return;
         }
-        let is_running = |one: &Listed<'_>| one.standing.section() == Section::Running;
+        let is_running = |one: &ListedRun<'_>| one.standing.section() == Section::Running;
         for one in listed.iter().filter(|one| is_running(one)) {
             if !self.places.contains(&one.entry.run.path) {
                 self.places.push(one.entry.run.path.clone());
@@ -124,7 +124,7 @@ impl Home {
         listed.sort_by_key(|one| self.places.iter().position(|path| is_running(one) && *path == one.entry.run.path));
     }
 
-    fn controls(&mut self, ui: &mut Ui, cx: Cx<'_>, listed: &[Listed<'_>]) {
+    fn controls(&mut self, ui: &mut Ui, cx: Cx<'_>, listed: &[ListedRun<'_>]) {
         ui.horizontal_wrapped(|ui| {
             let mut choices = vec![(None, counted(cx, "home_all", listed.len()))];
             for section in SECTIONS {
@@ -154,7 +154,7 @@ fn title_key(section: Section) -> &'static str {
     }
 }
 
-fn section_ui(ui: &mut Ui, cx: Cx<'_>, section: Section, listed: &[&Listed<'_>]) {
+fn section_ui(ui: &mut Ui, cx: Cx<'_>, section: Section, listed: &[&ListedRun<'_>]) {
     ui.add_space(4.0);
     ui.label(widgets::heavy(ui, cx.say(title_key(section)), BODY));
     ui.scope(|ui| {

@@ -94,7 +94,9 @@ fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_
 /// Why the run needs attention, or else what it trains.
 fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone) {
     let reason = standing.status.and_then(|status| status.reason.as_deref());
-    if let Some(reason) = reason.filter(|_| standing.activity() == Some(Activity::Crashed)) {
+    if let Some(reason) = reason
+        && standing.activity() == Some(Activity::Crashed)
+    {
         return (words::text::printable(reason), Tone::Normal);
     }
     if let Some(finding) = standing.finding {

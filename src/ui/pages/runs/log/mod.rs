@@ -34,7 +34,9 @@ impl LogTab {
             widgets::banner(ui, Tone::Error, &cx.lang.error(error));
         }
         match widgets::ready(ui, cx, log.rows.outcome()) {
-            Some(excerpt) if excerpt.size == 0 => drop(widgets::caption(ui, cx.say("log_empty"))),
+            Some(excerpt) if excerpt.size == 0 => {
+                widgets::caption(ui, cx.say("log_empty"));
+            }
             Some(excerpt) => self.rows.show(ui, cx, excerpt, self.pattern.as_ref()),
             None => {}
         }
@@ -79,7 +81,9 @@ impl LogTab {
         if widgets::icon_button(ui, icons::CARET_DOWN, &cx.say("log_next")).clicked() {
             direction = Some(Direction::Forward);
         }
-        if let Some(direction) = direction.filter(|_| !self.words.is_empty()) {
+        if let Some(direction) = direction
+            && !self.words.is_empty()
+        {
             cx.send(LogCommand::Find(self.words.clone(), direction));
         }
     }

@@ -31,14 +31,17 @@ pub struct Rows {
 
 impl Rows {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, excerpt: &Excerpt, pattern: Option<&Regex>) {
-        let (log, tokens, rows) = (&cx.state.log, Tokens::of(ui), &excerpt.rows);
+        let log = &cx.state.log;
+        let tokens = Tokens::of(ui);
+        let rows = &excerpt.rows;
         let frame = ui.allocate_space(vec2(ui.available_width(), (ui.available_height() - 12.0).max(80.0))).1;
         ui.painter().rect_filled(frame, CARD_CORNER, tokens.card);
         let area = Rect::from_min_max(frame.min + vec2(10.0, 8.0), frame.max - vec2(20.0, 8.0));
         let lay_out = |row: &Row| galley(ui, cx, row, pattern, area.width());
 
         // The row at the top when the last one is at the bottom.
-        let (mut lowest, mut height) = (rows.len(), 0.0);
+        let mut lowest = rows.len();
+        let mut height = 0.0;
         while lowest > 0 {
             height += lay_out(&rows[lowest - 1]).size().y + GAP;
             if height > area.height() && lowest < rows.len() {
@@ -53,7 +56,8 @@ impl Rows {
         first = first.min(lowest);
         self.first_shown = rows.get(first).map_or(0, |row| row.offset);
 
-        let (mut placed, mut y) = (Vec::new(), area.top());
+        let mut placed = Vec::new();
+        let mut y = area.top();
         for row in &rows[first..] {
             let galley = lay_out(row);
             if y + galley.size().y > area.bottom() && !placed.is_empty() {
@@ -150,7 +154,8 @@ fn galley(ui: &Ui, cx: Cx<'_>, row: &Row, pattern: Option<&Regex>, width: f32) -
     };
     let plain = TextFormat::simple(FontId::monospace(CAPTION), colour);
     let marked = TextFormat { background: tokens.tint(tokens.warning, 0.4), color: tokens.strong, ..plain.clone() };
-    let (mut job, mut from) = (LayoutJob::default(), 0);
+    let mut job = LayoutJob::default();
+    let mut from = 0;
     for found in pattern.into_iter().flat_map(|pattern| pattern.find_iter(&row.text)) {
         job.append(&row.text[from..found.start()], 0.0, plain.clone());
         job.append(found.as_str(), 0.0, marked.clone());
