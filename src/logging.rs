@@ -145,8 +145,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         start_in(Some(folder.path().join("state/trainscope.log")), false);
         log::error!(target: "ureq::run", "from another crate");
-        let line = line!();
-        let outcome = guard(|| panic!("in a job"));
+        let (line, outcome) = (line!(), guard(|| panic!("in a job")));
         log::set_max_level(LevelFilter::Off);
         assert!(outcome.is_err());
         let logged = recent().lines.join("\n");

@@ -365,7 +365,7 @@ impl State {
 
     /// Remembers a path for a run, in full.
     fn point(&mut self, run: &Path, path: PathBuf, store: fn(&mut Settings, String, String)) {
-        // Remembered, it would fail every question about the run.
+        // A path on another machine than the run would make every later query about the run fail.
         if location::host_of(run) != location::host_of(&path) {
             let error = match location::host_of(run) {
                 Some(host) => Cause::OtherMachine { host: host.to_owned() }.at(path),

@@ -12,7 +12,7 @@ const DEPTH_LIMIT: usize = 32;
 /// A value may be referred to many times, so the tree can be far larger than the file. Counted in bytes.
 const TREE_LIMIT: usize = 16 << 20;
 const VALUE_COST: usize = 64;
-/// Of a class with its module.
+/// The length of a class's name with its module's.
 const NAME_LIMIT: usize = 256;
 
 /// The opcodes, by their names in Python's `pickletools`.

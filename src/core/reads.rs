@@ -34,8 +34,7 @@ impl From<&fs::Metadata> for Stamp {
             (metadata.ctime().wrapping_mul(1_000_000_000).wrapping_add(metadata.ctime_nsec()), metadata.ino())
         };
         #[cfg(not(unix))]
-        let changed = 0;
-        let inode = 0;
+        let (changed, inode) = (0, 0);
         Self { size: metadata.len(), modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH), changed, inode }
     }
 }

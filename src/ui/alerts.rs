@@ -44,7 +44,7 @@ fn tone_of(event: &Event) -> Tone {
     }
 }
 
-/// Gives whether it was clicked. A run that is no longer open has none.
+/// Gives whether it was clicked. A run that is no longer open has no button.
 fn show_button(ui: &mut Ui, cx: Cx<'_>, alert: &Alert) -> bool {
     let is_clicked = cx.state.runs.all.contains_key(&alert.path) && ui.button(cx.say("alerts_show_run")).clicked();
     if is_clicked {

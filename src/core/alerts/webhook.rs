@@ -21,7 +21,7 @@ const ANSWER_LIMIT: u64 = 64 * 1024;
 /// From Feishu's guide to custom bots.
 const FEISHU_TOO_FREQUENT: i64 = 11232;
 
-/// It has no `Debug` on purpose.
+/// A webhook's address is a secret, so this has no `Debug`.
 #[derive(Clone, PartialEq)]
 pub struct Webhook {
     pub service: Service,

@@ -201,11 +201,6 @@ impl Templates {
         self.by_name.is_empty() && self.unreadable.is_none()
     }
 
-    /// The file that the template came from.
-    pub fn path(&self) -> Option<&Path> {
-        self.by_name.get(DEFAULT).or(self.by_name.values().next())?.path.as_deref()
-    }
-
     /// Why a template that is there cannot render anything.
     pub fn fault(&self) -> Option<Error> {
         let broken = |template: &Template| template.program().err().map(|cause| template.fault(cause));

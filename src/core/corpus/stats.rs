@@ -113,10 +113,6 @@ impl Stats {
             .map_or(0.0, |&count| count as f64 / self.tokens.total.max(1) as f64)
     }
 
-    pub fn bytes_per_token(&self) -> Option<f64> {
-        (self.tokens.total > 0).then(|| self.bytes as f64 / self.tokens.total as f64)
-    }
-
     /// The ids that occur, with their counts.
     pub fn used(&self) -> impl Iterator<Item = (u32, u64)> {
         (0..).zip(self.frequencies.iter().copied()).filter(|(_, count)| *count > 0)

@@ -49,7 +49,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Whether it has `data`.
+    /// Reads the whole file into `trace`, and gives whether it has the key `data`.
     fn file(&mut self, rank: u64, job: &Job, trace: &mut Trace) -> Parsed<bool> {
         let mut next = self.json.next_object()?.map(str::to_owned);
         let mut has_data = false;

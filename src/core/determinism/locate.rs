@@ -72,7 +72,7 @@ pub struct NonFinite {
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct RootCause {
     pub kind: Kind,
-    /// Of the first of its ranks.
+    /// The cell of the first of its ranks.
     pub cell: usize,
     pub row: usize,
     pub ranks: Vec<u64>,
@@ -97,13 +97,11 @@ impl Analysis {
             *analysis.left_out.entry(rule).or_default() += 1;
         }
         for step in study.cells.chunk_by(|one, other| one.step == other.step) {
-            let judged: Vec<_> = step
-                .iter()
-                .map(|cell| {
-                    analysis.judge(cell, &step.iter().filter(|peer| peer.rank != cell.rank).collect::<Vec<_>>())
-                })
-                .collect();
-            analysis.cells.extend(judged);
+            for cell in step {
+                let peers: Vec<_> = step.iter().filter(|peer| peer.rank != cell.rank).collect();
+                let judged = analysis.judge(cell, &peers);
+                analysis.cells.push(judged);
+            }
         }
         analysis.is_recorded_differently = analysis.has_same_one_sided_calls(study);
         analysis.root = analysis.root_cause(study);
@@ -112,11 +110,10 @@ impl Analysis {
 
     /// The cell of the root cause, or else the first that is not identical.
     pub fn most_telling(&self) -> usize {
-        self.root
-            .as_ref()
-            .map(|root| root.cell)
-            .or(self.cells.iter().position(|judged| judged.verdict != Verdict::Identical))
-            .unwrap_or(0)
+        match &self.root {
+            Some(root) => root.cell,
+            None => self.cells.iter().position(|judged| judged.verdict != Verdict::Identical).unwrap_or(0),
+        }
     }
 
     /// The user's prefix that leaves out a call.
@@ -215,49 +212,56 @@ impl Analysis {
     }
 
     fn root_cause(&self, study: &Study) -> Option<RootCause> {
-        let candidates: [fn(&Judged) -> Option<usize>; 3] = [
-            |judged| judged.origin,
-            // Its origin was excluded.
-            |judged| judged.first.filter(|_| judged.verdict == Verdict::Received),
-            |judged| judged.one_sided.first().copied(),
-        ];
-        candidates.into_iter().take(if self.is_recorded_differently { 2 } else { 3 }).find_map(|candidate| {
-            let found = || {
-                self.cells
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(index, judged)| Some((study.cells[index].step, candidate(judged)?, index)))
-            };
-            let (step, row, index) = found().min()?;
-            let cells = &study.cells;
-            let cell = &cells[index];
-            let outcome = cells[index].rows[row].outcome;
-            let alike = found().filter(|&(other, theirs, at)| {
-                other == step && cells[at].name(theirs) == cell.name(row) && cells[at].rows[theirs].outcome == outcome
-            });
-            let after = self.last_equal(cell, row);
-            let call = cell.leading(row).1;
-            let kind = match outcome {
-                Outcome::OnlyInTarget => Kind::ExtraCall,
-                Outcome::OnlyInGolden => Kind::MissingCall,
-                Outcome::OutputsDiffer if call.is_module() => Kind::Module,
-                Outcome::OutputsDiffer if peers::op(call).is_some() => Kind::Communication,
-                Outcome::OutputsDiffer => Kind::Operator,
-                _ if after.is_none() => Kind::InputData,
-                _ => Kind::Unrecorded,
-            };
-            let differing = cell.arguments(row).into_iter().filter(|argument| argument.differs);
-            let argument =
-                differing.min_by_key(|argument| !argument.is_input()).map(|argument| argument.key.to_owned());
-            Some(RootCause {
-                kind,
-                cell: index,
-                row,
-                ranks: alike.map(|(.., at)| cells[at].rank).collect(),
-                argument,
-                after,
-                module: bounding_module(cell, row),
-            })
+        if let Some(root) = self.earliest(study, |judged| judged.origin) {
+            return Some(root);
+        }
+        // A difference was received, and its origin is excluded.
+        let received = |judged: &Judged| if judged.verdict == Verdict::Received { judged.first } else { None };
+        if let Some(root) = self.earliest(study, received) {
+            return Some(root);
+        }
+        if self.is_recorded_differently {
+            return None;
+        }
+        self.earliest(study, |judged| judged.one_sided.first().copied())
+    }
+
+    /// Takes for the root cause the earliest of the rows that `candidate` picks from the cells.
+    fn earliest(&self, study: &Study, candidate: fn(&Judged) -> Option<usize>) -> Option<RootCause> {
+        let found = || {
+            self.cells
+                .iter()
+                .enumerate()
+                .filter_map(|(index, judged)| Some((study.cells[index].step, candidate(judged)?, index)))
+        };
+        let (step, row, index) = found().min()?;
+        let cells = &study.cells;
+        let cell = &cells[index];
+        let outcome = cells[index].rows[row].outcome;
+        let alike = found().filter(|&(other, theirs, at)| {
+            other == step && cells[at].name(theirs) == cell.name(row) && cells[at].rows[theirs].outcome == outcome
+        });
+        let after = self.last_equal(cell, row);
+        let call = cell.leading(row).1;
+        let kind = match outcome {
+            Outcome::OnlyInTarget => Kind::ExtraCall,
+            Outcome::OnlyInGolden => Kind::MissingCall,
+            Outcome::OutputsDiffer if call.is_module() => Kind::Module,
+            Outcome::OutputsDiffer if peers::op(call).is_some() => Kind::Communication,
+            Outcome::OutputsDiffer => Kind::Operator,
+            _ if after.is_none() => Kind::InputData,
+            _ => Kind::Unrecorded,
+        };
+        let differing = cell.arguments(row).into_iter().filter(|argument| argument.differs);
+        let argument = differing.min_by_key(|argument| !argument.is_input()).map(|argument| argument.key.to_owned());
+        Some(RootCause {
+            kind,
+            cell: index,
+            row,
+            ranks: alike.map(|(.., at)| cells[at].rank).collect(),
+            argument,
+            after,
+            module: bounding_module(cell, row),
         })
     }
 }

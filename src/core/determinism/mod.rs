@@ -1,4 +1,4 @@
-//! Where two runs that msprobe recorded part: read, exclude, align, locate.
+//! Finds where two runs that msprobe recorded begin to differ: read, exclude, align, locate.
 
 mod align;
 mod compare;
@@ -91,11 +91,10 @@ impl Study {
                 reads::depend_on_content(&file.with_file_name(context::STACKS));
                 reads::depend_on_content(&file.with_file_name(context::PARENTS));
             }
-            let read = |side: usize| {
-                files[side]
-                    .as_deref()
-                    .filter(|_| files.iter().all(Option::is_some))
-                    .map_or_else(|| (Trace::unread(), Vec::new()), |file| dump::read(file, rank, job))
+            let has_both = files.iter().all(Option::is_some);
+            let read = |side: usize| match &files[side] {
+                Some(file) if has_both => dump::read(file, rank, job),
+                _ => (Trace::unread(), Vec::new()),
             };
             let ((mut target, ours), (mut golden, theirs)) = rayon::join(|| read(0), || read(1));
             job.check_cancelled()?;
@@ -148,7 +147,7 @@ impl Cell {
         Some(&self.traces[side].calls[self.rows[row].calls[side]? as usize])
     }
 
-    /// The target's call, where the row has one.
+    /// The target's call where the row has one, and else the golden one.
     pub fn leading(&self, row: usize) -> (&Trace, &Call) {
         let [target, golden] = &self.traces;
         let (trace, call) = match self.rows[row].calls {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::core::files::MB;
 
-/// Of each file of a dump.
+/// The most that is read of each file of a dump.
 pub const SIZE_LIMIT: u64 = 4096 * MB;
 
 /// Keeps one copy of texts that most calls repeat.

@@ -8,7 +8,7 @@ use crate::core::episodes::Episode;
 
 /// A task with fewer episodes is held to the whole dataset.
 const FEWEST_OF_A_TASK: usize = 5;
-/// Of the median length.
+/// As a share of the median length.
 const SHORT_BELOW: f64 = 1.0 / 3.0;
 
 pub fn short_episodes(episodes: &[Episode]) -> Vec<(u64, Flag)> {

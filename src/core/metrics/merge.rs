@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Located, Recorded, Series, order};
+use super::{Kind, Located, Rank, Recorded, Series, order};
 
 pub type Named = BTreeMap<String, Series>;
 
 fn is_training_loss(name: &str) -> bool {
-    order(name).0 == 0 && !name.starts_with("test")
+    Rank::of(name) == Rank::TrainingLoss && !name.starts_with("test")
 }
 
 fn training_loss(named: &Named) -> Option<&Series> {

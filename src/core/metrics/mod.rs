@@ -11,6 +11,7 @@ pub mod log_lines;
 mod merge;
 mod overcount;
 pub mod printed;
+mod reader;
 mod reduce;
 mod series;
 mod steps;
@@ -36,6 +37,7 @@ use std::time::SystemTime;
 pub use divergence::{Expectation, Leap, LossAtSave, LossHistory};
 pub use ending::{Ending, Outcome};
 pub use fault::Fault;
+pub use reader::Reader;
 pub use reduce::Reduced;
 pub use series::{Point, Series};
 use tail::Tail;
@@ -74,12 +76,17 @@ impl Kind {
     /// The kinds that a file's name gives away.
     pub fn of(path: &Path) -> Option<Self> {
         let name = files::name(path);
-        let named = [
-            (Self::Wandb, name.ends_with(".wandb")),
-            (Self::Events, name.contains("tfevents")),
-            (Self::TrainerState, name.ends_with(TRAINER_STATE)),
-        ];
-        named.into_iter().find(|(_, fits)| *fits && !name.starts_with("._")).map(|(kind, _)| kind)
+        if name.starts_with("._") {
+            None
+        } else if name.ends_with(".wandb") {
+            Some(Self::Wandb)
+        } else if name.contains("tfevents") {
+            Some(Self::Events)
+        } else if name.ends_with(TRAINER_STATE) {
+            Some(Self::TrainerState)
+        } else {
+            None
+        }
     }
 }
 
@@ -150,7 +157,7 @@ pub struct Recorded {
     /// The batches of its launches on several processes.
     batches: Vec<overcount::Batch>,
     total_steps: Option<u64>,
-    /// Of its last launch.
+    /// How its last launch ended.
     ending: Option<Ending>,
     /// When a console's last launch began, and its last line with a time, by the console's own clock.
     launched: Option<f64>,
@@ -256,12 +263,12 @@ impl Metrics {
 
     /// The same, but never a held-out loss or a part of the loss in its place.
     pub fn training_loss(&self) -> Option<&Series> {
-        self.loss().filter(|(name, _)| order(name).0 == 0).map(|(_, loss)| loss)
+        self.loss().filter(|(name, _)| Rank::of(name) == Rank::TrainingLoss).map(|(_, loss)| loss)
     }
 
     /// The loss on held-out data.
     pub fn eval_loss(&self) -> Option<(&String, &Series)> {
-        self.series.iter().find(|(name, _)| order(name).0 == 1)
+        self.series.iter().find(|(name, _)| Rank::of(name) == Rank::EvalLoss)
     }
 
     pub fn step(&self) -> Option<u64> {
@@ -273,18 +280,38 @@ impl Metrics {
     }
 }
 
-/// Loss first; counters, which only rise, last.
-pub fn order(name: &str) -> (u8, usize) {
-    let rank = match name.rsplit('/').next().unwrap_or(name) {
-        "loss" | "epoch_loss" if !name.contains("val") => 0,
-        "loss" | "eval_loss" | "epoch_loss" => 1,
-        "lr" | "learning_rate" => 2,
-        "grad_norm" => 3,
-        own if own.contains("loss") || higher_is_better(own) => 4,
-        _ if is_counter(name) => 6,
-        _ => 5,
-    };
-    (rank, if rank == 0 { name.len() } else { 0 })
+/// What a metric is, by its name. Charts stand in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    TrainingLoss,
+    EvalLoss,
+    LearningRate,
+    GradientNorm,
+    /// Another loss, or a score such as an accuracy.
+    Quality,
+    Other,
+    /// It only rises.
+    Counter,
+}
+
+impl Rank {
+    fn of(name: &str) -> Self {
+        match name.rsplit('/').next().unwrap_or(name) {
+            "loss" | "epoch_loss" if !name.contains("val") => Self::TrainingLoss,
+            "loss" | "eval_loss" | "epoch_loss" => Self::EvalLoss,
+            "lr" | "learning_rate" => Self::LearningRate,
+            "grad_norm" => Self::GradientNorm,
+            own if own.contains("loss") || higher_is_better(own) => Self::Quality,
+            _ if is_counter(name) => Self::Counter,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// A key to sort metrics by. Of several training losses, the one with the shortest name comes first.
+pub fn order(name: &str) -> (Rank, usize) {
+    let rank = Rank::of(name);
+    (rank, if rank == Rank::TrainingLoss { name.len() } else { 0 })
 }
 
 pub fn is_counter(name: &str) -> bool {
@@ -297,81 +324,6 @@ fn higher_is_better(name: &str) -> bool {
 
 /// The best point of a metric that has a better end.
 pub fn best(name: &str, series: &Series) -> Option<Point> {
-    series
-        .summary()
-        .and_then(|all| if name.contains("loss") { Some(all.low) } else { higher_is_better(name).then_some(all.high) })
-}
-
-/// The sources of one run, each remembering where it stopped.
-#[derive(Default)]
-pub struct Reader(BTreeMap<Located, (Box<dyn Source>, Option<Error>)>);
-
-impl Reader {
-    /// Reads what is new in `sources`, and gives whether anything changed.
-    pub fn poll(&mut self, sources: &[Located], job: &Job) -> bool {
-        let before = self.0.len();
-        self.0.retain(|located, _| sources.contains(located));
-        let mut changed = self.0.len() != before;
-        for located in sources {
-            let (source, fault) = self.0.entry(located.clone()).or_insert_with(|| (located.open(), None));
-            match source.poll(job) {
-                Ok(false) => {}
-                Ok(true) => {
-                    changed = true;
-                    *fault = None;
-                }
-                Err(error) => changed |= fault.replace(error.clone()) != Some(error),
-            }
-        }
-        changed
-    }
-
-    pub fn metrics(&self) -> Metrics {
-        let mut metrics = Metrics::default();
-        let mut files: Vec<_> =
-            self.0.iter().map(|(located, (source, fault))| (located, source.recorded(), fault)).collect();
-        let chain = |located: &Located| (located.kind, located.chain.clone(), located.prefix.clone());
-        // Launches in the order in which they began; of two copies, the longer last.
-        let length = |recorded: &Recorded| recorded.series.values().map(Series::count).max();
-        files.sort_by(|a, b| {
-            chain(a.0).cmp(&chain(b.0)).then(a.1.began().total_cmp(&b.1.began())).then(if a.1.began().is_finite() {
-                length(&a.1).cmp(&length(&b.1))
-            } else {
-                a.0.cmp(b.0)
-            })
-        });
-        let batches: Vec<_> = files.iter().flat_map(|(_, recorded, _)| recorded.batches.clone()).collect();
-        for (_, recorded, _) in files.iter_mut().filter(|(located, ..)| located.kind == Kind::Wandb) {
-            let stated = if recorded.batches.is_empty() { batches.clone() } else { recorded.batches.clone() };
-            overcount::correct_tracked(recorded, &stated);
-        }
-        for launches in files.chunk_by(|a, b| chain(a.0) == chain(b.0)) {
-            let mut chained = merge::Named::new();
-            for (located, recorded, fault) in launches {
-                merge::add_launch(&mut chained, located, recorded);
-                metrics.note_source(located, recorded, fault.as_ref());
-            }
-            merge::add_source(&mut metrics.series, chained, launches[0].0.kind == Kind::Console);
-        }
-        let mut samples = system::Samples::default();
-        for (_, recorded, _) in &files {
-            samples.add(&recorded.system);
-        }
-        metrics.system = samples.into_series(metrics.training_loss());
-        for output in 0..files.len() {
-            let stream = files[output].0.error_stream();
-            let errors = files.iter().position(|(located, ..)| Some(&located.path) == stream.as_ref());
-            if let Some(Ok([(_, output, _), (_, errors, _)])) =
-                errors.map(|errors| files.get_disjoint_mut([output, errors]))
-            {
-                witnesses::join_streams(output, errors);
-            }
-        }
-        let witnesses: Vec<_> = files.iter().map(|(located, recorded, _)| (located.kind, recorded)).collect();
-        metrics.ending = witnesses::ending(&witnesses);
-        if !metrics.series.is_empty() {
-            metrics.why_empty.clear();
-        }
-        metrics
-    }
+    let all = series.summary()?;
+    if name.contains("loss") { Some(all.low) } else { higher_is_better(name).then_some(all.high) }
 }

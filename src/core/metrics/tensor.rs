@@ -26,8 +26,8 @@ const DT_UINT32: u64 = 22;
 const DT_UINT64: u64 = 23;
 
 pub fn scalar(tensor: &[u8]) -> Option<f64> {
-    // A tensor without values is filled with zeros.
     let mut dtype = 0;
+    // A tensor without values is filled with zeros.
     let mut bits = 0;
     for field in wire::fields(tensor) {
         match field {

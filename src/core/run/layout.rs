@@ -32,7 +32,7 @@ impl Layout {
     }
 }
 
-/// Of a name that is all digits.
+/// The step that a name gives, if it is all digits.
 pub(super) fn step_number(name: &str) -> Option<u64> {
     if name.bytes().all(|byte| byte.is_ascii_digit()) { name.parse().ok() } else { None }
 }

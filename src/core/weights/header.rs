@@ -32,7 +32,7 @@ impl Tensor {
         self.shape.iter().product()
     }
 
-    /// Of one element.
+    /// The size of one element.
     pub fn bits(&self) -> u64 {
         bits_of(&self.dtype).unwrap_or(0)
     }

@@ -9,6 +9,9 @@ use crate::core::tokenizer::{Embedded, Tokenizer};
 
 const BOS: &str = "<|begin_of_text|>";
 const EOS: &str = "<|end_of_text|>";
+/// The fingerprints of all the ranked tokens of Llama 3, and of the first 50,000 of Llama 4.
+const LLAMA_3: u32 = 0x4827_9218;
+const LLAMA_4: u32 = 0x0c6a_fcd1;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Llama {
@@ -19,9 +22,9 @@ pub enum Llama {
 impl Llama {
     pub fn of(table: &Table) -> Option<Self> {
         // Llama 3 begins with all of cl100k, so only its whole list tells the two apart.
-        if known::fingerprint(table, 128_000) == 0x4827_9218 {
+        if known::fingerprint(table, 128_000) == LLAMA_3 {
             Some(Self::Three)
-        } else if known::fingerprint(table, 50_000) == 0x0c6a_fcd1 && table.get(199_999).is_some() {
+        } else if known::fingerprint(table, 50_000) == LLAMA_4 && table.get(199_999).is_some() {
             Some(Self::Four)
         } else {
             None

@@ -1,5 +1,7 @@
 //! All runs in one sortable table, with the parameters that differ among them.
 
+use std::cmp::Ordering;
+
 use egui::Ui;
 
 use crate::app::runs::{Entry, RunsCommand};
@@ -23,8 +25,10 @@ pub struct RunTable {
     /// The column that the rows are sorted by.
     sorted_by: usize,
     descends: bool,
-    /// Each differing key with its value in every run, and a fingerprint of what they were made from.
-    parameters: (u64, Vec<(String, Vec<Value>)>),
+    /// Each differing key with its value in every run.
+    parameters: Vec<(String, Vec<Value>)>,
+    /// A fingerprint of what they were made from.
+    parameters_key: u64,
 }
 
 impl RunTable {
@@ -35,35 +39,24 @@ impl RunTable {
             cx.state.differences.of_all_runs.revision(),
             cx.lang,
         ));
-        if self.parameters.0 != key {
-            self.parameters = (key, parameters(cx, &entries));
+        if self.parameters_key != key {
+            self.parameters = parameters(cx, &entries);
+            self.parameters_key = key;
         }
-        let row = |(index, entry): (usize, &&Entry)| {
-            (
-                index,
-                figures(cx, entry)
-                    .into_iter()
-                    .chain(self.parameters.1.iter().map(|(_, values)| values[index].clone()))
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let mut rows: Vec<_> = entries.iter().enumerate().map(row).collect();
-        let by = self.sorted_by.min(FIGURES.len() + self.parameters.1.len());
+        let mut rows = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let mut values = Vec::from(figures(cx, entry));
+            values.extend(self.parameters.iter().map(|(_, of_runs)| of_runs[index].clone()));
+            rows.push((index, values));
+        }
+        let by = self.sorted_by.min(FIGURES.len() + self.parameters.len());
         let descends = self.descends;
-        rows.sort_by(|(_, a), (_, b)| {
-            let order = a[by].1.zip(b[by].1).map_or_else(|| a[by].0.cmp(&b[by].0), |(a, b)| a.total_cmp(&b));
-            a[by].1.is_none().cmp(&b[by].1.is_none()).then(if descends { order.reverse() } else { order })
-        });
-        let named = self
-            .parameters
-            .1
-            .iter()
-            .map(|(key, _)| Column::number(key.clone(), (key.len() as f32 * 6.6 + 32.0).clamp(100.0, 280.0)));
-        let columns = [Column::text(cx.say("column_name"), 190.0)]
-            .into_iter()
-            .chain(FIGURES.map(|key| Column::number(cx.say(key), 100.0)))
-            .chain(named)
-            .collect();
+        rows.sort_by(|(_, one), (_, other)| compare(&one[by], &other[by], descends));
+        let mut columns = vec![Column::text(cx.say("column_name"), 190.0)];
+        columns.extend(FIGURES.map(|key| Column::number(cx.say(key), 100.0)));
+        for (key, _) in &self.parameters {
+            columns.push(Column::number(key.clone(), (key.len() as f32 * 6.6 + 32.0).clamp(100.0, 280.0)));
+        }
         let selected = rows
             .iter()
             .position(|(index, _)| Some(entries[*index].run.path.as_path()) == cx.state.runs.selected_path());
@@ -92,6 +85,17 @@ impl RunTable {
             cx.send(RunsCommand::Select(entries[rows[row].0].run.path.clone()));
         }
     }
+}
+
+/// A cell without a number comes last, in either direction.
+fn compare((text, number): &Value, (other_text, other_number): &Value, descends: bool) -> Ordering {
+    let order = match (number, other_number) {
+        (Some(number), Some(other)) => number.total_cmp(other),
+        (Some(_), None) => return Ordering::Less,
+        (None, Some(_)) => return Ordering::Greater,
+        (None, None) => text.cmp(other_text),
+    };
+    if descends { order.reverse() } else { order }
 }
 
 fn figures(cx: Cx<'_>, entry: &Entry) -> [Value; FIGURES.len() + 1] {

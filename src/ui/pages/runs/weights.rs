@@ -65,12 +65,10 @@ impl WeightsTab {
 
     /// Opens the groups above a tensor that was selected from elsewhere.
     fn reveal(&mut self, tree: &Tree, tensor: Option<&String>) -> bool {
-        let Some(index) = tree
-            .nodes
-            .iter()
-            .position(|node| node.is_tensor() && Some(&node.name) == tensor)
-            .filter(|_| self.revealed.as_ref() != tensor)
-        else {
+        if self.revealed.as_ref() == tensor {
+            return false;
+        }
+        let Some(index) = tree.nodes.iter().position(|node| node.is_tensor() && Some(&node.name) == tensor) else {
             return false;
         };
         for group in tree.nodes.iter().filter(|node| node.inner.contains(&index)) {
@@ -91,10 +89,13 @@ impl WeightsTab {
                 .filter(|node| node.is_tensor() && widgets::matches_filter(&node.name, filter))
                 .collect();
         }
-        let next = |&index: &usize| {
-            tree.nodes.get(index).map(|node| if self.is_open(node) { index + 1 } else { node.inner.end.max(index + 1) })
-        };
-        std::iter::successors(Some(0), next).filter_map(|index| tree.nodes.get(index)).collect()
+        let mut rows = Vec::new();
+        let mut index = 0;
+        while let Some(node) = tree.nodes.get(index) {
+            rows.push(node);
+            index = if self.is_open(node) { index + 1 } else { node.inner.end.max(index + 1) };
+        }
+        rows
     }
 
     fn tree_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, statistics: &Statistics, tree: &Tree, drift: Option<&Drift>) {
@@ -113,18 +114,19 @@ impl WeightsTab {
         } else {
             &[1, 4]
         };
-        let named = [
+        let mut columns = vec![
             Column::text(cx.say("weights_tensor"), 180.0),
             Column::fixed(cx.say("weights_shape"), if figures.len() > 2 { 170.0 } else { 104.0 }),
             Column::number(cx.say("weights_values"), 64.0),
         ];
-        let columns =
-            (named.into_iter().chain(figures.iter().map(|&at| Column::number(cx.say(weights::FIGURES[at]), 78.0))))
-                .chain(drift.map(|_| Column::number(cx.say("weights_change"), 78.0)));
+        columns.extend(figures.iter().map(|&at| Column::number(cx.say(weights::FIGURES[at]), 78.0)));
+        if drift.is_some() {
+            columns.push(Column::number(cx.say("weights_change"), 78.0));
+        }
         let selected = rows.iter().position(|node| Some(&node.name) == self.cursor.as_ref());
         let table = Table {
             id: "tensors",
-            columns: columns.collect(),
+            columns,
             rows: rows.len(),
             selectable: true,
             selected,
@@ -152,9 +154,12 @@ impl WeightsTab {
             )
             .tone(Tone::Weak);
             let tone = if node.moments.is_finite() { Tone::Normal } else { Tone::Error };
-            let cells = [name.tone(tone), kind, values(node.elements).into()].into_iter();
-            let cells = cells.chain(figures.iter().map(|&at| Cell::from(all[at].clone()).tone(tone)));
-            cells.chain(drift.map(|drift| weights::change(tree.change(node, drift)).into())).collect()
+            let mut cells = vec![name.tone(tone), kind, values(node.elements).into()];
+            cells.extend(figures.iter().map(|&at| Cell::from(all[at].clone()).tone(tone)));
+            if let Some(drift) = drift {
+                cells.push(weights::change(tree.change(node, drift)).into());
+            }
+            cells
         });
         let is_entered = clicked.has_focus
             && ui.input(|input| input.key_pressed(egui::Key::Enter) || input.key_pressed(egui::Key::Space));
