@@ -9,6 +9,7 @@ error_no_success_rate = The file holds no success rate.
     .fix = Choose the eval_info.json that lerobot-eval wrote at its end.
 
 tab_trials = Trials
+tab_notes = Notes
 choice_title = Which checkpoint?
 choice_column_loss = Loss
 choice_column_held_out = Held-out
@@ -18,13 +19,15 @@ choice_intervals = In brackets is the 95% Wilson interval of each success rate.
 choice_on_robot = on the robot
 choice_in_simulation = in simulation
 choice_untried = No checkpoint has a success rate yet, and loss alone does not tell which one works. Try some on the robot or in simulation.
+choice_all_unsound = No checkpoint passed the checks. Do not run any of them on the robot.
 choice_none_sound = Every checkpoint that was tried has a bad verdict. Try one that is sound.
 choice_different_tasks = The checkpoints were simulated on different tasks, so their rates cannot be compared.
-choice_only_one = Of the checkpoints that may be sound, only { $checkpoint } has been tried { $place }. Try another to compare it with.
+choice_only_one = Of those that may be sound, only checkpoint { $checkpoint } has been tried { $place }. Try another to compare it with.
 choice_cannot_tell = Checkpoint { $checkpoint } cannot be told apart from { $rivals } { $place }: their intervals overlap. More tries would narrow them.
 choice_many_rivals = { $count } others
 choice_unverified = Checkpoint { $checkpoint } leads { $place }, but its verdict is not known to be OK. Select it to check it; the Checkpoints tab says what is missing.
 choice_winner = Take checkpoint { $checkpoint }. Its verdict is OK, and it did clearly better { $place } than the other sound ones that were tried.
+choice_run_winner = Run checkpoint { $checkpoint } on the robot
 
 trial_success = Success
 trial_failure = Failure

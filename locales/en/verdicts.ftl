@@ -44,8 +44,11 @@ finding_statistics_renamed = The statistics of { $column } were renamed to { $fe
     .fix = Use the state file as it was saved.
 finding_statistic_impossible = The statistic { $key } gives a spread that is negative, or zero in every dimension, which no recording has.
     .fix = Take it from a sound checkpoint, or compute the dataset's statistics again.
-finding_constant_joint = In { $feature }, the joint { $joint } stays at { $value } throughout the data, so normalizing magnifies any movement of it a hundred million times.
-    .fix = Record episodes in which it moves, or leave it out.
+finding_constant_joint = { $feature ->
+        [action] The recorded action for { $joint } is always { $value }, so the policy does not learn to move that joint.
+       *[other] The joint { $joint } of { $feature } is always { $value } in the data, so normalizing magnifies any movement of it a hundred million times.
+    }
+    .fix = Nothing, if the task does not need that joint and it stays still. Otherwise record episodes in which it moves.
 
 # A loss that ran away
 finding_saved_after_leap = The loss leapt at step { $step }, from about { $level } to as much as { $peak }, and was not back when this was saved.
@@ -66,7 +69,7 @@ verdict_last_sound = The last sound checkpoint is that of step { $step }.
 
 # Evidence
 evidence_title = Checked
-evidence_files = The files that loading needs, among the { $count } here
+evidence_files = That the files needed to load it are there ({ $count } in all)
 evidence_release = Every key, value and processor step, against LeRobot { $release }
 evidence_second_config = config.json against train_config.json
 evidence_tensors = The names and shapes of { $count } tensors, against the config
@@ -97,6 +100,7 @@ finding_not_scanned = The values of the weights, or the frames of the dataset, h
     .fix = Select the checkpoint, or choose Check all.
 unchecked_frames = The dataset's frames and videos, which have not been read
 findings_check_all = Check all
+findings_code = The manual lists this finding as { $code }.
 findings_check_all_hint = { $count ->
         [one] Reads the weights of the one checkpoint that has not been scanned
        *[other] Reads the weights of the { $count } checkpoints that have not been scanned

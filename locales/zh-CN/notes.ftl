@@ -9,6 +9,7 @@ error_no_success_rate = 文件中没有成功率。
     .fix = 请选择 lerobot-eval 结束时写出的 eval_info.json。
 
 tab_trials = 试验
+tab_notes = 备注
 choice_title = 选哪个检查点？
 choice_column_loss = 训练损失
 choice_column_held_out = 验证损失
@@ -18,13 +19,15 @@ choice_intervals = 括号内是成功率的 95% Wilson 置信区间。
 choice_on_robot = 在真机上
 choice_in_simulation = 在仿真中
 choice_untried = 还没有检查点测过成功率，仅凭损失无法判断哪个好用。请在真机上或仿真中试一试。
+choice_all_unsound = 没有检查点通过检查，请勿上真机。
 choice_none_sound = 试过的检查点都没有通过检查。请换一个正常的再试。
 choice_different_tasks = 这些检查点的仿真任务不同，成功率无法比较。
-choice_only_one = 未发现问题的检查点中，只有 { $checkpoint } { $place }试过。请再试一个作为对照。
+choice_only_one = 未发现问题的检查点中，只有检查点 { $checkpoint } { $place }试过。请再试一个作为对照。
 choice_cannot_tell = 检查点 { $checkpoint } 与 { $rivals } { $place }难分高下：置信区间有重叠。多试几次可以缩小区间。
 choice_many_rivals = 另外 { $count } 个
 choice_unverified = 检查点 { $checkpoint } { $place }领先，但尚未确认它正常。选中它即可检查；缺少什么请看“检查点”页。
 choice_winner = 建议选用检查点 { $checkpoint }。它通过了检查，且{ $place }明显优于其他试过的正常检查点。
+choice_run_winner = 在真机上运行检查点 { $checkpoint }
 
 trial_success = 成功
 trial_failure = 失败

@@ -44,8 +44,11 @@ finding_statistics_renamed = { $column } 的统计量在训练后被改名为 { 
     .fix = 使用保存时的原始状态文件。
 finding_statistic_impossible = 统计量 { $key } 给出的范围为负，或在所有维度上都为零，真实数据不会如此。
     .fix = 从正常的检查点取回，或重新计算数据集的统计量。
-finding_constant_joint = { $feature } 中的关节 { $joint } 在全部数据中始终为 { $value }，归一化会把它的任何变动放大一亿倍。
-    .fix = 录制该关节有运动的回合，或去掉它。
+finding_constant_joint = { $feature ->
+        [action] 录制的动作中 { $joint } 始终为 { $value }，因此策略学不会转动该关节。
+       *[other] { $feature } 中的关节 { $joint } 在全部数据中始终为 { $value }，归一化会把它的任何变动放大一亿倍。
+    }
+    .fix = 如果任务用不到该关节，且它确实保持不动，则无需处理；否则请录制该关节有运动的回合。
 
 # 损失发散
 finding_saved_after_leap = 损失在第 { $step } 步从约 { $level } 飙升，最高达 { $peak }，保存此检查点时仍未回落。
@@ -66,7 +69,7 @@ verdict_last_sound = 最后一个正常的检查点在第 { $step } 步。
 
 # 依据
 evidence_title = 已检查
-evidence_files = 此处 { $count } 个文件中加载时需要的那些
+evidence_files = 加载所需的文件是否齐全（共 { $count } 个文件）
 evidence_release = 每个键、值和处理器步骤是否符合 LeRobot { $release }
 evidence_second_config = config.json 与 train_config.json 是否一致
 evidence_tensors = { $count } 个张量的名称和形状是否符合配置
@@ -91,4 +94,5 @@ finding_not_scanned = 尚未读取权重的数值或数据集的帧。
     .fix = 选中该检查点，或点击“全部检查”。
 unchecked_frames = 数据集的帧和视频：尚未读取
 findings_check_all = 全部检查
+findings_code = 手册中此项的代码是 { $code }。
 findings_check_all_hint = 读取尚未扫描的 { $count } 个检查点的权重

@@ -79,7 +79,10 @@ impl State {
         let last_hope = newest_first().find(|checked| checked.inference < Verdict::Wrong);
         let checks_all = self.checks.checks_all_of.as_ref() == Some(&run.path);
         let others = report.all().rev().filter(is_finished).filter(|_| checks_all);
-        let mut wanted = [chosen, newest_first().next(), last_hope].into_iter().flatten().chain(others);
+        // A `Trainer`'s `final` is the model that people run.
+        let final_model =
+            report.copies.first().map(|copy| &**copy).filter(|copy| copy.step.is_none() && is_finished(copy));
+        let mut wanted = [chosen, newest_first().next(), final_model, last_hope].into_iter().flatten().chain(others);
         let Some(saved) = wanted.find(|checked| !checked.is_scanned).and_then(|checked| run.checkpoint(&checked.path))
         else {
             self.checks.checks_all_of.take_if(|_| checks_all);

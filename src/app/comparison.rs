@@ -57,6 +57,18 @@ impl Compared {
 }
 
 impl Comparison {
+    pub(super) fn restore(&mut self, paths: Vec<PathBuf>) {
+        self.corpora = paths.into_iter().map(Compared::new).collect();
+    }
+
+    /// A single corpus is the open one, which is remembered as that.
+    pub(super) fn to_remember(&self) -> Vec<PathBuf> {
+        if self.corpora.len() < 2 {
+            return Vec::new();
+        }
+        self.corpora.iter().map(|corpus| corpus.path.clone()).collect()
+    }
+
     fn place_of(&self, path: &Path) -> Option<usize> {
         self.corpora.iter().position(|corpus| corpus.path == path)
     }

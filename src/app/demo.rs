@@ -17,7 +17,7 @@ pub const FIRST_RUN: &str = "outputs/train/v071_base";
 pub const EPISODES: &str = "data/so101_cams";
 pub const CORPUS: &str = "text/notes.txt";
 pub const DUMPS: [&str; 2] = ["dumps/target", "dumps/golden"];
-pub const VOCABULARIES: [&str; 2] = ["text/notes-bpe.json", "text/notes-characters.txt"];
+pub const VOCABULARIES: [&str; 3] = ["text/notes-bpe.json", "text/notes-characters.txt", "text/notes-chat"];
 
 pub fn folder(home: &Path) -> PathBuf {
     home.join("demo")

@@ -245,7 +245,7 @@ impl State {
                 self.vocabularies.note_saved(&path, content.vocabulary());
                 self.notice = Some(Notice::Saved(path, Instant::now()));
             }
-            Command::Notify(notice) => self.notice = notice,
+            Command::Notify(notice) => self.notify(notice),
             Command::Cancel(job) => job.cancel(),
             Command::Alerts(command) => self.apply_to_alerts(command),
             Command::Hosts(command) => self.apply_to_hosts(command),
@@ -294,17 +294,24 @@ impl State {
         }
     }
 
+    fn notify(&mut self, notice: Option<Notice>) {
+        if let Some(Notice::Failed(error)) = &notice {
+            ::log::warn!("{}", Lang::English.error(error));
+        }
+        self.notice = notice;
+    }
+
     /// Takes in finished work and starts what the page on show needs.
     pub fn update(&mut self) {
         for result in tasks::finished(&mut self.tasks_in_flight) {
             match result {
                 Ok(command) => self.apply(command),
                 Err(Error { cause: Cause::Cancelled, .. }) => {}
-                Err(error) => self.notice = Some(Notice::Failed(error)),
+                Err(error) => self.apply(Command::failed(error)),
             }
         }
         if let Ok(error) = self.store.faults.try_recv() {
-            self.notice = Some(Notice::Failed(error));
+            self.apply(Command::failed(error));
         }
         while let Ok(command) = self.command_queue.1.try_recv() {
             self.apply(command);
@@ -312,6 +319,8 @@ impl State {
         self.follow_hosts();
         self.runs.update(|path| self.hosts.is_offline(path));
         self.follow_curves();
+        let metrics = self.runs.selected_path().and_then(|run| self.curves.of(run));
+        self.runs.selected_has_metrics = metrics.is_some_and(|metrics| !metrics.series.is_empty());
         self.check_runs();
         self.keep_notes();
         self.replays.take_in();
@@ -326,7 +335,9 @@ impl State {
                     Tab::Choice => {
                         self.compare_checkpoints();
                         self.read_replays();
+                        self.find_interpreters();
                     }
+                    Tab::Overview | Tab::Checkpoints if !self.runs.shows_home() => self.read_replays(),
                     Tab::Disk => self.count_disk(),
                     Tab::Weights => self.update_weights(),
                     Tab::Prompts => self.prepare_prompts(),
@@ -380,7 +391,12 @@ impl State {
     }
 
     fn report(&mut self, runs: Vec<RunId>, then: WithDossiers) {
-        let query = |run: RunId| DossierOf { pointers: self.settings.pointers(run.path()), run, checks_all: false };
+        let query = |run: RunId| DossierOf {
+            pointers: self.settings.pointers(run.path()),
+            replayed_episodes: self.replay_episodes(run.path()),
+            run,
+            checks_all: false,
+        };
         let queries: Vec<_> = runs.into_iter().map(query).collect();
         let workspace = self.jobs.workspace.clone();
         self.spawn_task(Label("job_report", String::new()), move |job| {

@@ -53,6 +53,7 @@ impl State {
         if let Some(path) = stored.dataset {
             self.open_dataset(path.into());
         }
+        self.comparison.restore(stored.compared_corpora);
         match stored.dumps.as_slice() {
             [results] => self.determinism.results = Some(results.clone()),
             [target, golden] => self.determinism.dumps = [target, golden].map(|path| Some(path.clone())),
@@ -95,6 +96,7 @@ impl State {
             self.settings.vocabularies = [open, self.unopened_vocabularies.clone()].concat();
             let awaited = self.settings.dataset.take().filter(|path| self.hosts.is_offline(Path::new(path)));
             self.settings.dataset = self.datasets.open_path().filter(is_own).map(|path| settings_key(path)).or(awaited);
+            self.settings.compared_corpora = self.comparison.to_remember().iter().filter(is_own).cloned().collect();
             self.settings.dumps = self.determinism.paths().iter().filter(is_own).cloned().collect();
             self.settings.excluded_calls.clone_from(&self.determinism.excluded);
             let page = match self.page {
@@ -168,8 +170,8 @@ impl State {
         self.runs.watch(&SearchRoot { folder: folder.join(demo::RUNS), checkpoint: None, layout: None }, &self.jobs);
         self.runs.apply(RunsCommand::Select(folder.join(demo::FIRST_RUN)), &self.jobs);
         self.open_vocabularies(demo::VOCABULARIES.map(|name| folder.join(name)).to_vec());
-        self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
         self.datasets.apply(DatasetsCommand::OpenCorpus(folder.join(demo::CORPUS)));
+        self.datasets.apply(DatasetsCommand::OpenEpisodes(folder.join(demo::EPISODES), None));
         self.apply_to_determinism(DeterminismCommand::Open(Input::Dumps(demo::DUMPS.map(|name| folder.join(name)))));
         self.apply(PlaygroundCommand::SetText(self.lang.say("demo_text")).into());
     }

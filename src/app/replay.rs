@@ -100,9 +100,13 @@ impl State {
     pub(super) fn read_replays(&mut self) {
         let Some(subject) = self.replay_subject() else { return };
         let name = files::name(subject.run.path());
-        let label = || Label("job_reading", name.clone());
-        self.replays.interpreters.keep_showing(&self.jobs, InterpretersFor(subject.run.clone()), label);
-        self.replays.stored.keep(&self.jobs, subject, label);
+        self.replays.stored.keep(&self.jobs, subject, || Label("job_reading", name));
+    }
+
+    pub(super) fn find_interpreters(&mut self) {
+        let Some(run) = self.runs.selected().map(|entry| &entry.run) else { return };
+        let label = || Label("job_reading", run.name.clone());
+        self.replays.interpreters.keep_showing(&self.jobs, InterpretersFor(RunId::of(run)), label);
     }
 
     fn watch_replay(&mut self, checkpoint: &CheckpointId, episode: u64) {

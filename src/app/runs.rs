@@ -139,6 +139,8 @@ pub struct Runs {
     pub tab: Tab,
     /// The home view is asked for. It shows if there are several runs.
     pub wants_home: bool,
+    /// Whether any metrics of the selected run were found.
+    pub(super) selected_has_metrics: bool,
     selected: Option<PathBuf>,
     checkpoint: Option<PathBuf>,
     /// The folder whose run is to be selected once it has been searched.
@@ -203,18 +205,24 @@ impl Runs {
         self.selected.as_deref()
     }
 
+    /// Whether the selected run is a download, with nothing that tells of its training.
+    pub fn shows_bare_model(&self) -> bool {
+        self.selected().is_some_and(|entry| entry.run.is_lone_model()) && !self.selected_has_metrics
+    }
+
     /// The tabs that have something to show for the selected run.
     pub fn tabs(&self) -> Vec<Tab> {
         let run = self.selected().map(|entry| &entry.run);
         let has_content = |tab: &Tab| match tab {
             _ if run.is_some_and(|run| run.layout == Layout::Weights) => *tab == Tab::Weights,
             Tab::Table => self.all.len() > 1,
-            Tab::Disk => run.is_some_and(|run| run.layout != Layout::Unsaved),
+            Tab::Disk => run.is_some_and(|run| run.layout != Layout::Unsaved && !run.is_lone_model()),
             Tab::Weights => run.is_some_and(|run| !run.checkpoints.is_empty()),
             Tab::Prompts => run.is_some_and(|run| {
                 !run.layout.is_transformers() && run.policy().is_some_and(|policy| !ignores_text(policy))
             }),
-            Tab::Choice | Tab::Log => run.is_none_or(|run| run.layout != Layout::Model),
+            Tab::Curves | Tab::Log => !self.shows_bare_model(),
+            Tab::Choice => run.is_none_or(|run| run.layout != Layout::Model),
             _ => true,
         };
         Tab::ALL.into_iter().filter(has_content).collect()
@@ -235,6 +243,10 @@ impl Runs {
             RunsCommand::Watch(place) => {
                 self.watch(&place, jobs);
                 self.wants_home = place.layout.is_none();
+                // Whoever opens a download wants its verdict, whichever tab was on show.
+                if place.layout.is_some_and(Layout::is_one_model) {
+                    self.tab = Tab::Overview;
+                }
                 self.awaited = Some(place.folder);
                 self.checkpoint = place.checkpoint;
             }
@@ -327,6 +339,7 @@ impl Runs {
                 inside.max_by_key(|run| (run.path == *root, run.checkpoints.last().map(|saved| saved.modified)));
             if let Some(run) = newest.filter(|_| !searching || self.selected().is_none()) {
                 self.selected = Some(run.path.clone());
+                self.wants_home &= run.layout != Layout::Weights;
             }
             self.awaited.take_if(|_| !searching);
         } else if self.selected().is_none() && !searching && !self.all.is_empty() {

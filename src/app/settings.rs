@@ -36,6 +36,9 @@ pub struct Settings {
     /// The split pattern that the user picked, by vocabulary.
     pub patterns: BTreeMap<String, String>,
     pub dataset: Option<String>,
+    /// The corpora on which vocabularies are compared, if there are several.
+    #[serde(serialize_with = "serialize_utf8_paths", skip_serializing_if = "Vec::is_empty")]
+    pub compared_corpora: Vec<PathBuf>,
     /// The program that is tried first for videos.
     pub ffmpeg: Option<String>,
     /// The episodes that the user ticked, by dataset.

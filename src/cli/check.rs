@@ -65,9 +65,10 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         }
     }
     let printed = if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(run, &report, out) };
-    // People take `last` for the newest step, so a copy of it must pass too.
-    let copied_last = report.copies.iter().filter(|copy| copy.path.ends_with(LAST));
-    judged(printed, report.checkpoints.iter().chain(copied_last).any(|checked| fails(checked)))
+    // People take `last` for the newest step, and run a `Trainer`'s `final`, so those must pass too.
+    let has_final_models = run.layout.is_transformers() && !matches!(arguments.purpose, Some(Purpose::Resume));
+    let copies = report.copies.iter().filter(|copy| copy.path.ends_with(LAST) || has_final_models);
+    judged(printed, report.checkpoints.iter().chain(copies).any(|checked| fails(checked)))
 }
 
 fn told(subject: &impl Coded, out: &Output) -> Value {

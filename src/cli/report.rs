@@ -33,7 +33,12 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     }
     let mut dossiers = Vec::new();
     for run in runs {
-        dossiers.push(out.ask(&DossierOf { run, pointers: Pointers::default(), checks_all: arguments.check_all })?);
+        dossiers.push(out.ask(&DossierOf {
+            run,
+            pointers: Pointers::default(),
+            checks_all: arguments.check_all,
+            replayed_episodes: String::new(),
+        })?);
     }
     // A report is written again and again, but a slip must not cost a config or a log.
     let is_html = arguments

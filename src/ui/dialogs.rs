@@ -111,7 +111,7 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
         widgets::banner(ui, Tone::Info, &cx.say(remark));
     }
     let mut answer = None;
-    if question.wanted == Wanted::Either {
+    if question.wanted == Wanted::Either && question.near.is_none() {
         answer = pages::recent_paths(ui, cx).map(&*question.then);
     }
     let mut cancelled = false;

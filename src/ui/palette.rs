@@ -125,7 +125,11 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
     }
     if let Some(run) = runs.selected().map(|entry| &entry.run) {
         for tab in runs.tabs() {
-            entries.push(worded(Target::Tab(tab), icons::CARET_RIGHT, &format!("tab_{}", tab.name()), &run.name));
+            entries.push(worded(Target::Tab(tab), icons::CARET_RIGHT, &pages::tab_key(tab, run), &run.name));
+        }
+        if !run.checkpoints.is_empty() && !run.layout.is_transformers() && runs.tabs().contains(&Tab::Choice) {
+            entries.push(worded(Target::Tab(Tab::Choice), icons::PLAY, "replay_title", &run.name));
+            entries.push(worded(Target::Tab(Tab::Checkpoints), icons::PLAY, "command_robot", &run.name));
         }
         entries.push(worded(Target::Report, icons::FILE_TEXT, "report_button", &run.name));
         if !run.checkpoints.is_empty() {

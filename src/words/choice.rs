@@ -11,8 +11,8 @@ const NAMED_RIVALS: usize = 4;
 pub fn name(candidate: &Candidate) -> String {
     let step = candidate.step.map_or_else(|| files::name(&candidate.path), numbers::count);
     match &candidate.copy_name {
-        Some(copy) => format!("{step} {}", copy.strip_prefix("pretrained_model_").unwrap_or(copy)),
-        None => step,
+        Some(copy) if *copy != step => format!("{step} {}", copy.strip_prefix("pretrained_model_").unwrap_or(copy)),
+        _ => step,
     }
 }
 
@@ -32,6 +32,7 @@ pub fn conclusion(lang: Lang, conclusion: &Conclusion, rows: &[Candidate]) -> St
     let about =
         |key: &str, basis: Basis, row: usize| say!(lang, key, checkpoint = named(row), place = place(lang, basis));
     match conclusion {
+        Conclusion::AllUnsound => lang.say("choice_all_unsound"),
         Conclusion::Untried => lang.say("choice_untried"),
         Conclusion::NoneSound => lang.say("choice_none_sound"),
         Conclusion::DifferentTasks => lang.say("choice_different_tasks"),

@@ -13,6 +13,7 @@ pub fn state(lang: Lang, state: State) -> String {
 pub fn step(lang: Lang, checkpoint: &Checkpoint) -> String {
     let step = step_number(lang, checkpoint.step);
     match &checkpoint.copy_name {
+        Some(folder) if checkpoint.step.is_none() => folder.clone(),
         Some(folder) => format!("{step} · {folder}"),
         None => step,
     }

@@ -93,7 +93,7 @@ impl Workspace {
     pub(super) fn dataset_of(&self, run: &Run, config: &Json, pointed: Option<&Path>) -> Result<Option<Dataset>> {
         let root = match pointed {
             Some(path) => Some(episodes::root_of(&files::absolute(path)).ok_or_else(|| Cause::NotADataset.at(path))?),
-            None => dataset::locate(run, config, self.places(), None),
+            None => dataset::locate(run, config, self.places()),
         };
         root.as_deref().map(Dataset::outline).transpose()
     }

@@ -23,6 +23,8 @@ pub struct DossierOf {
     pub pointers: Pointers,
     /// Otherwise only the weights of the newest checkpoint are read, and those of one that would win.
     pub checks_all: bool,
+    /// As typed for the replay. Empty for the default ones.
+    pub replayed_episodes: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -32,7 +34,7 @@ pub struct Dossier {
     pub changed: Option<Changed>,
     pub verdicts: Report,
     pub choice: Choice,
-    /// Of the default episodes. Nothing for a run whose dataset is not at hand.
+    /// Nothing for a run whose dataset is not at hand.
     pub replays: Option<replay::Report>,
 }
 
@@ -54,8 +56,11 @@ impl Query for DossierOf {
             verdicts(Which::One(CheckpointId::of(leader)), Depth::Values)?;
             choice = candidates.answer(workspace, job)?;
         }
-        let replayed =
-            Replayed { run: self.run.clone(), dataset: self.pointers.dataset.clone(), episodes: String::new() };
+        let replayed = Replayed {
+            run: self.run.clone(),
+            dataset: self.pointers.dataset.clone(),
+            episodes: self.replayed_episodes.clone(),
+        };
         Ok(Dossier {
             replays: replayed.answer(workspace, job).ok(),
             progress: Curves { run: self.run.clone(), logs: self.pointers.logs.clone() }.answer(workspace, job)?,

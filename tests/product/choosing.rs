@@ -97,6 +97,9 @@ fn corpora_and_scripts_have_figures_of_their_own_in_both() {
     screen.expect(&format!("{:.2}", ratio(&on_english)));
     screen.click("Characters per token");
     screen.expect(&format!("{:.2}", on_chinese["characters_per_token"].as_f64().unwrap()));
+    let mut screen = screen.restart();
+    screen.click("On a corpus");
+    screen.expect("By corpus");
     screen.click("Close chinese.txt");
     screen.expect(&format!("{:.2} bytes/token", ratio(&on_english)));
     assert!(!screen.shows("By corpus"));

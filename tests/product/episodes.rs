@@ -141,3 +141,12 @@ fn a_frame_is_saved_but_replaces_no_file_unasked() {
     assert!(fs::read(&file).unwrap().starts_with(b"\x89PNG"));
     save("19").assert_refused(&["frame.png"]);
 }
+
+#[test]
+fn a_renamed_run_still_finds_the_dataset_beside_it() {
+    let (_folder, run) = workspace();
+    let renamed = run.with_file_name("best");
+    fs::rename(&run, &renamed).unwrap();
+    let answer = trainscope!("episodes", renamed, "--json").json();
+    assert!(answer["path"].as_str().unwrap().ends_with("cube_v30"), "{answer}");
+}

@@ -321,12 +321,28 @@ fn a_trainers_final_model_is_judged_after_its_checkpoints() {
 }
 
 #[test]
+fn a_model_in_a_folder_of_the_run_is_judged_with_it() {
+    for (run, name) in [("full_a", "final"), ("lora_a", "merged")] {
+        let folder = trained();
+        let run = folder.path().join(run);
+        copy(&folder.path().join("base"), &run.join(name));
+        age(&run);
+        let sound = trainscope!("check", &run, "--json");
+        assert_eq!((sound.status, &sound.json()["copies"][0]["inference"]), (0, &json!("ok")), "{}", sound.out);
+        let mut window = Screen::open(&[&run]);
+        set(run.join(name).join("generation_config.json"), "eos_token_id", json!(7));
+        window.expect("will not stop generating");
+        assert_eq!(trainscope!("check", &run).status, 1);
+    }
+}
+
+#[test]
 fn the_window_opens_a_model_as_a_run_and_follows_its_files() {
     let folder = trained();
     let model = folder.path().join("base");
     let mut window = Screen::open(&[&model]);
     window.expect("Inference");
-    assert!(!window.shows("robot"));
+    assert!(!window.shows("robot") && !window.shows("Curves"));
     set(model.join("generation_config.json"), "eos_token_id", json!(7));
     window.expect("will not stop generating");
 }

@@ -87,8 +87,9 @@ fn a_run_leads_to_its_dataset_also_after_it_was_moved() {
         config["dataset"]["episodes"] = serde_json::json!([0, 1, 2, 7])
     });
     Screen::open(&[&run]).expect("4 of 12 episodes: 0-2, 7");
-    std::fs::rename(&run, folder.path().join("moved")).unwrap();
-    let mut screen = Screen::open(&[&folder.path().join("moved")]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    copy(&run, &elsewhere.path().join("moved"));
+    let mut screen = Screen::open(&[&elsewhere.path().join("moved")]);
     screen.click("Point to the dataset…");
     screen.answer(&folder.path().join("data/cube_v30"));
     let mut screen = screen.restart();

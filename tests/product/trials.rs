@@ -43,6 +43,7 @@ fn trials_are_entered_by_key_compared_kept_and_exported() {
     screen.expect("Checkpoint 200 cannot be told apart from 100 on the robot");
     press(&mut screen, Key::F, 3);
     screen.expect("Take checkpoint 200");
+    screen.expect("Run checkpoint 200 on the robot");
     egui_kittest::kittest::Queryable::get_by_label(&screen.harness, "Type a tag and press Enter").scroll_to_me();
     screen.harness.run_steps(20);
     screen.fill("Type a tag and press Enter", "baseline，夜间");
@@ -88,7 +89,7 @@ fn an_evaluation_counts_only_for_the_checkpoint_that_a_witness_names() {
     let mut screen = open(&run, "000200");
     screen.expect("do not name their checkpoint");
     screen.click("Count it for checkpoint 200");
-    screen.expect("only 200 has been tried in simulation");
+    screen.expect("only checkpoint 200 has been tried in simulation");
     assert!(screen.shows("0% (0–56%)"));
     screen.click("Remove those I added");
     screen.expect("loss alone does not tell");
@@ -100,7 +101,7 @@ fn an_evaluation_counts_only_for_the_checkpoint_that_a_witness_names() {
          INFO 2026-12-27 12:06:28 bot_eval.py:940 End of eval\n"
     );
     write(&folder.path().join("eval.log"), log);
-    screen.expect("only 100 has been tried in simulation");
+    screen.expect("only checkpoint 100 has been tried in simulation");
 
     let older_format = r#"{"per_episode": [{}, {}], "aggregated": {"pc_success": 50.0, "avg_sum_reward": NaN}}"#;
     write(&run.join("eval/step_300/eval_info.json"), older_format);

@@ -137,4 +137,21 @@ fn a_lone_file_opens_in_the_window_and_is_checked() {
     let file = write_tensors(&folder.path().join("head.safetensors"), &[floats("bias", &[1.0, f32::NAN])]);
     Screen::open(&[&file]).expect("Tensors 1 · values 2");
     assert_eq!(trainscope!("check", file, "--json").json()["checkpoints"][0]["inference"], "wrong");
+    write_tensors(&file, &[floats("bias", &[1.0, 2.0])]);
+    Screen::open(&[&file]).expect("holds weights alone");
+    assert_eq!(trainscope!("check", file, "--json").json()["checkpoints"][0]["inference"], "unknown");
+}
+
+#[test]
+fn a_download_opens_on_its_verdict_its_command_and_what_is_not_known() {
+    let (folder, run) = workspace();
+    let download = folder.path().join("download");
+    copy(&run.join("checkpoints/000300/pretrained_model"), &download);
+    age(&download);
+    let mut screen = Screen::open(&[&run]);
+    screen.click("Weights");
+    screen.press(egui::Modifiers::COMMAND, egui::Key::O);
+    screen.answer(&download);
+    screen.expect("--policy.path=");
+    assert!(screen.shows("Not checked") && !screen.shows("tee -a") && !screen.shows("Curves"));
 }

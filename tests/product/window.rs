@@ -128,16 +128,18 @@ fn the_palette_reaches_a_run_a_tab_a_page_and_an_action_in_either_language() {
     screen.expect("model.safetensors");
     go(&mut screen, "中文", 0);
     go(&mut screen, "datasets", 0);
-    assert!(screen.harness.state().title().starts_with("notes.txt") && !screen.shows("输入训练"));
+    assert!(screen.harness.state().title().starts_with("so101_cams") && !screen.shows("输入训练"));
 }
 
 #[test]
-fn the_demo_has_a_run_that_crashed_and_a_dataset_with_cameras() {
+fn the_demo_has_a_run_that_crashed_a_dataset_with_cameras_and_a_chat() {
     let mut screen = Screen::demo("overview");
     screen.click("crash");
     screen.expect("CUDA out of memory");
     screen.expect("--resume=true");
     screen.click("Datasets");
-    screen.click("LeRobot");
     assert_eq!(screen.harness.state().title(), "so101_cams — Trainscope");
+    screen.click("Tokenizer");
+    screen.click("Try a chat");
+    screen.expect("Trained on");
 }

@@ -49,24 +49,24 @@ pub fn as_lerobot_finds(run: &Run, config: &Json, places: &Places) -> Place {
 }
 
 /// A relative `dataset.root`, taken from a folder that holds the run, as when both were copied to the robot's computer.
-pub fn beside(run: &Run, config: &Json) -> Option<PathBuf> {
+fn beside(run: &Run, config: &Json) -> Option<PathBuf> {
     let root = written::path(config.at("dataset.root").text()?);
     run.path.ancestors().take(4).map(|folder| folder.join(&root)).find(|folder| folder.join(episodes::INFO).is_a_file())
 }
 
 /// Looks more widely than LeRobot, for showing the dataset.
-/// Tries the folder that the user `pointed` to, the config's `root`, and the caches.
-pub fn locate(run: &Run, config: &Json, places: &Places, pointed: Option<&Path>) -> Option<PathBuf> {
+/// Tries the config's `root`, the caches, and last the folders above a run that was moved or renamed.
+pub fn locate(run: &Run, config: &Json, places: &Places) -> Option<PathBuf> {
     let (section, repository) = (&config["dataset"], config.at("dataset.repo_id").text());
     let root = section["root"].text().map(|root| written::path(&files::typed_path(root).to_string_lossy()));
     let candidates = [
-        pointed.map(Path::to_owned),
         root.and_then(
             |root| if root.is_absolute() { Some(root) } else { Some(working_folder(run, config)?.join(root)) },
         ),
         repository.map(|name| places.lerobot.join(name)),
         repository.and_then(|name| hub::cached(&places.lerobot.join("hub"), "datasets", name)),
         repository.and_then(|name| hub::cached(&places.hub_cache, "datasets", name)),
+        beside(run, config),
     ];
     let subfolder = section["subfolder"].text().unwrap_or_default();
     candidates.into_iter().flatten().find_map(|folder| {

@@ -96,11 +96,7 @@ impl<'a> Dependencies<'a> {
     /// The dataset, or else a copy where LeRobot would not look. Either tells the rate, the robot and the cameras.
     pub fn dataset_to_describe(&self) -> Option<&Dataset> {
         let Request { run, places, .. } = self.request;
-        let find = || {
-            let root =
-                dataset::locate(run, self.config(), places, None).or_else(|| dataset::beside(run, self.config()));
-            self.outlines.of(&root?).ok()
-        };
+        let find = || self.outlines.of(&dataset::locate(run, self.config(), places)?).ok();
         self.dataset()?.found().or_else(|| self.lookalike.get_or_init(find).as_ref()).map(Arc::as_ref)
     }
 

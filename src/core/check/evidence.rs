@@ -44,8 +44,11 @@ coded! {
 }
 
 pub fn of(subject: &Subject<'_>, has_values: bool, has_audit: bool) -> (Vec<Evidence>, Vec<Unchecked>) {
-    let mut checked = vec![Evidence::Files { count: subject.checkpoint.files.len() }];
+    let mut checked = Vec::new();
     let mut unchecked = Vec::new();
+    if subject.run.layout != Layout::Weights {
+        checked.push(Evidence::Files { count: subject.checkpoint.files.len() });
+    }
     let is_lerobot = !matches!(subject.run.layout, Layout::Trainer | Layout::Model | Layout::Weights);
     if is_lerobot {
         of_configs(subject, &mut checked, &mut unchecked);

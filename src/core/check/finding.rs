@@ -39,15 +39,16 @@ coded! {
     Issue, "finding_" {
         WeightsUnusable { cause: Cause } = "weights_unusable",
         PolicyConfigUnusable { cause: Cause } = "policy_config_unusable",
-        ProcessorUnusable { cause: Cause } = "processor_unusable",
+        ProcessorUnusable { name: String, cause: Cause } = "processor_unusable",
         TrainConfigUnusable { cause: Cause } = "train_config_unusable",
-        TrainingStateUnusable { cause: Cause } = "training_state_unusable",
+        TrainingStateUnusable { name: String, cause: Cause } = "training_state_unusable",
         EmaUnusable { cause: Cause } = "ema_unusable",
         TokenizerUnusable { cause: Cause } = "tokenizer_unusable",
         ByteOrderMark = "byte_order_mark",
         NotScanned = "not_scanned",
         StillWriting = "still_writing",
         NoTrainingState = "no_training_state",
+        WeightsAlone = "weights_alone",
         WeightsDistributed = "weights_distributed",
         WeightsUnread = "weights_unread",
         /// `similar` is a field that it may be a slip for, or `none`.

@@ -17,6 +17,8 @@ pub enum Basis {
 /// Checkpoints are named by their place in the list of candidates.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Conclusion {
+    /// Every checkpoint has a bad verdict, so none is to be tried.
+    AllUnsound,
     /// No checkpoint has a success rate.
     Untried,
     /// Each one that has a rate has a bad verdict.
@@ -47,8 +49,13 @@ impl Conclusion {
         if let Some(conclusion) = Self::by(Basis::Robot, rows).or_else(|| Self::by(Basis::Simulation, rows)) {
             return conclusion;
         }
-        let is_any_tried = rows.iter().any(|row| row.trials.is_some() || row.simulated.is_some());
-        if is_any_tried { Self::NoneSound } else { Self::Untried }
+        if !rows.is_empty() && rows.iter().all(|row| row.verdict >= Verdict::Wrong) {
+            Self::AllUnsound
+        } else if rows.iter().any(Candidate::is_tried) {
+            Self::NoneSound
+        } else {
+            Self::Untried
+        }
     }
 
     fn by(basis: Basis, rows: &[Candidate]) -> Option<Self> {
@@ -99,7 +106,9 @@ mod tests {
         assert_eq!(against(tried(9, Verdict::Ok)), Conclusion::CannotTell { basis, leader: 1, rivals: vec![0] });
         assert_eq!(against(tried(18, Verdict::Unknown)), Conclusion::Unverified { basis, row: 1 });
         assert_eq!(against(tried(18, Verdict::Wrong)), Conclusion::OnlyOne { basis, row: 0 });
-        assert_eq!(Conclusion::of(&[tried(18, Verdict::Error)]), Conclusion::NoneSound);
+        assert_eq!(Conclusion::of(&[tried(18, Verdict::Error), Candidate::default()]), Conclusion::NoneSound);
+        let untried = Candidate { verdict: Verdict::Wrong, ..Candidate::default() };
+        assert_eq!(Conclusion::of(&[untried]), Conclusion::AllUnsound);
     }
 
     #[test]

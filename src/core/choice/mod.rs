@@ -37,3 +37,10 @@ pub struct Simulated {
     /// Empty where the source does not name them.
     pub tasks: String,
 }
+
+impl Candidate {
+    /// Whether it has a success rate.
+    pub fn is_tried(&self) -> bool {
+        self.trials.is_some() || self.simulated.is_some()
+    }
+}

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use crate::core::metrics::credentials;
 use crate::core::metrics::printed::Pattern;
 
 /// Colours and cursor moves, titles and links, and the short escapes.
@@ -38,7 +39,7 @@ pub fn without_escapes(text: &str) -> Cow<'_, str> {
 impl Row {
     /// Nothing for a line that only moves the cursor or wipes a bar.
     pub(super) fn of(line: &str, offset: u64) -> Option<Self> {
-        let mut text = without_escapes(line).trim_end().to_owned();
+        let mut text = credentials::hidden(without_escapes(line).trim_end()).into_owned();
         if text.is_empty() && !line.ends_with('\n') {
             return None;
         }

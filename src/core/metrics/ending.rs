@@ -5,6 +5,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::credentials;
 use super::fault::Fault;
 use super::printed::{self, Pattern};
 use super::traceback::{Raised, Tracebacks};
@@ -105,7 +106,7 @@ impl Endings {
         let is_stopped = raised.has_interrupt || raised.exception.contains("SignalException");
         let outcome = if is_stopped && raised.fault.is_none() { Outcome::Interrupted } else { Outcome::Crashed };
         let failure = Ending {
-            reason: Some(raised.exception),
+            reason: Some(credentials::hidden(&raised.exception).into_owned()),
             fault: raised.fault,
             may_be_caught: raised.may_be_caught && !is_stopped,
             ..Ending::new(outcome)

@@ -2,6 +2,7 @@
 
 mod console;
 mod copies;
+pub mod credentials;
 mod divergence;
 mod ending;
 mod events;

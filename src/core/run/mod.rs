@@ -47,7 +47,8 @@ pub struct Run {
     pub layout: Layout,
     /// By step; one without a step comes last.
     pub checkpoints: Vec<Arc<Checkpoint>>,
-    /// Models in other folders than a step's own: a `last` that is a copy, and averaged or converted weights.
+    /// Models in other folders than a step's own: a `last` that is a copy, averaged or converted weights, and a
+    /// `Trainer`'s `final`.
     pub copies: Vec<Arc<Checkpoint>>,
     pub last: Last,
     /// A `train_config.json` that belongs to no checkpoint.
@@ -138,6 +139,11 @@ impl Run {
             Last::Link(path) => self.checkpoint(path).is_none_or(|last| checkpoint.step > last.step),
             _ => checkpoint.step >= self.step(),
         }
+    }
+
+    /// Whether it is a download or a copy of one model, and not a training's own folder.
+    pub fn is_lone_model(&self) -> bool {
+        (self.layout.is_one_model() || self.layout == Layout::Weights) && !self.checkpoints.is_empty()
     }
 
     pub fn newest_finished(&self) -> Option<&Arc<Checkpoint>> {

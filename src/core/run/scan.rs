@@ -33,6 +33,7 @@ enum Kind {
     Trainer,
     /// What a `Trainer` saves into its own folder at the end.
     FinalModel,
+    ModelInFolder,
     PlainModel,
 }
 
@@ -82,8 +83,10 @@ impl Run {
             run.loose_config = Some(Config::new(path.clone(), Json::read(&path).map(Arc::new)));
         }
         run.checkpoints.sort_by_key(|checkpoint| checkpoint.step.unwrap_or(u64::MAX));
-        if matches!(layout, Layout::Steps | Layout::LoneStep) {
-            scan.other_models(&mut run);
+        match layout {
+            Layout::Steps | Layout::LoneStep => scan.other_models(&mut run),
+            Layout::Trainer => scan.models_in_folders(&mut run),
+            _ => {}
         }
         run.size = size_on_disk(&run, &top);
         run
@@ -138,6 +141,18 @@ impl Scan<'_> {
         run.copies.append(&mut others);
     }
 
+    /// What a script saved into a folder of a `Trainer`'s own, such as `final` or `merged`.
+    fn models_in_folders(&mut self, run: &mut Run) {
+        for entry in files::list(&run.path).unwrap_or_default() {
+            if !entry.is_folder || entry.is_link || entry.name.starts_with('.') || entry.name.contains("checkpoint-") {
+                continue;
+            }
+            if trainer::is_model(&entry.path, &files::list(&entry.path).unwrap_or_default()) {
+                run.copies.push(self.checkpoint(&entry.path, None, Kind::ModelInFolder));
+            }
+        }
+    }
+
     /// The checkpoint that `last` repeats. If it is the only one of its step, it is added to the run.
     fn repeated_by_last(&mut self, run: &mut Run, last: &Path, step: Option<u64>) -> Option<PathBuf> {
         let twin = match step {
@@ -163,7 +178,7 @@ impl Scan<'_> {
         }
         let files = match kind {
             Kind::Flat => flat_files(path),
-            Kind::FinalModel | Kind::PlainModel => trainer::model_files(path),
+            Kind::FinalModel | Kind::ModelInFolder | Kind::PlainModel => trainer::model_files(path),
             _ => list_files(path, CHECKPOINT_DEPTH),
         };
         // Mending a file's permissions changes neither its size nor its time.
@@ -207,7 +222,7 @@ impl Scan<'_> {
     }
 
     fn inspect(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
-        if matches!(kind, Kind::Trainer | Kind::FinalModel | Kind::PlainModel) {
+        if matches!(kind, Kind::Trainer | Kind::FinalModel | Kind::ModelInFolder | Kind::PlainModel) {
             return self.inspect_transformers(path, step, kind, files);
         }
         let (prefix, model_folder) = if matches!(kind, Kind::Flat | Kind::OtherModel) {
@@ -251,7 +266,7 @@ impl Scan<'_> {
 
     fn inspect_transformers(&mut self, path: &Path, step: Option<u64>, kind: Kind, files: Vec<File>) -> Checkpoint {
         let mut inspection = Inspection { folder: path, files: &files, seen: &mut self.seen, gaps: Vec::new() };
-        let policy = trainer::inspect(&mut inspection, kind == Kind::PlainModel);
+        let policy = trainer::inspect(&mut inspection, matches!(kind, Kind::ModelInFolder | Kind::PlainModel));
         // A checkpoint that was copied out of its run and renamed still resumes.
         let resumable = kind == Kind::Trainer || (inspection.has(TRAINER_STATE) && inspection.has_under("optimizer"));
         if resumable {
@@ -262,7 +277,7 @@ impl Scan<'_> {
         Checkpoint {
             path: path.to_owned(),
             step,
-            copy_name: None,
+            copy_name: (kind == Kind::ModelInFolder).then(|| files::name(path)),
             model_folder: path.to_owned(),
             state: State::Incomplete,
             modified: last_write(path, &files),
@@ -307,7 +322,10 @@ fn saved_step(folder: &Path) -> Option<u64> {
 
 fn size_on_disk(run: &Run, top: &[File]) -> u64 {
     let total = |files: &[File]| files.iter().map(|file| file.stamp.size).sum::<u64>();
-    let saved: u64 = run.checkpoints.iter().map(|checkpoint| checkpoint.size()).sum();
+    let mut saved: u64 = run.checkpoints.iter().map(|checkpoint| checkpoint.size()).sum();
+    if run.layout == Layout::Trainer {
+        saved += run.copies.iter().map(|model| model.size()).sum::<u64>();
+    }
     if run.checkpoint(&run.path).is_some() {
         return saved;
     }

@@ -44,7 +44,7 @@ pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
 }
 
 /// A config without weights is no model: it often lies beside a tokenizer. A broken one counts, to be reported.
-fn is_model(folder: &Path, entries: &[Entry]) -> bool {
+pub fn is_model(folder: &Path, entries: &[Entry]) -> bool {
     let has = |name: &str| entries.iter().any(|entry| entry.name == name);
     if has(TRAIN_CONFIG) && has(PREPROCESSOR) {
         return false;

@@ -10,8 +10,14 @@ use crate::workspace::replay::Row;
 pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     if !dossier.choice.rows.is_empty() {
         section.text("h3", "", &lang.say("tab_checkpoints"));
+        // A language model goes on no robot.
+        if !dossier.run.layout.is_transformers() {
+            section.text("p", "strong", &choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
+        }
         table(section, lang, dossier);
-        section.text("p", "", &choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
+        if dossier.choice.rows.iter().any(Candidate::is_tried) {
+            section.text("p", "weak", &lang.say("choice_intervals"));
+        }
         if dossier.verdicts.all().any(|checked| !checked.is_scanned) {
             section.text("p", "weak", &lang.say("report_unscanned"));
         }

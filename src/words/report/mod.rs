@@ -28,13 +28,13 @@ pub fn html(lang: Lang, dossiers: &[Dossier]) -> String {
         page.anchor(place);
         page.element("section", "", |section| {
             heading(section, lang, dossier);
-            parameters(section, lang, dossier);
+            checkpoints::write(section, lang, dossier);
             section.text("h3", "", &lang.say("tab_curves"));
             match charts::of_run(lang, dossier, place).as_slice() {
                 [] => section.text("p", "weak", &lang.say("curves_no_source")),
                 charts => section.charts(charts, lang),
             }
-            checkpoints::write(section, lang, dossier);
+            parameters(section, lang, dossier);
         });
     }
     page.into_document(&title, lang)

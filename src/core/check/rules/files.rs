@@ -7,7 +7,7 @@ use crate::core::check::Verdict::{Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::pretrained::has_mark;
 use crate::core::check::{Finding, Issue, Severity};
-use crate::core::files::Look;
+use crate::core::files::{self, Look};
 use crate::core::run::{FileProblem, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
 use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 
@@ -31,25 +31,31 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     findings
 }
 
+/// Sound values do not show that a model loads, without the files that say which model it is.
+pub fn check_lone_weights(subject: &Subject<'_>) -> Vec<Finding> {
+    vec![Issue::WeightsAlone.judged(&subject.checkpoint.path, Unknown, Unknown).with_severity(Severity::Warning)]
+}
+
 pub fn skips_unreadable_weights(subject: &Subject<'_>) -> bool {
     Loader::of(subject.trained_policy(), subject.release()).strictness == Strictness::Silent
 }
 
 fn of_gap(subject: &Subject<'_>, gap: &FileProblem) -> Finding {
     let file: PathBuf = subject.checkpoint.path.join(&gap.file).components().collect();
+    let name = files::name(&file);
     let cause = gap.cause.clone();
     match gap.role {
         Role::Weights if file.ends_with(WEIGHTS) && skips_unreadable_weights(subject) => {
             Issue::WeightsSkipped { cause }.judged(file, Wrong, Wrong)
         }
         Role::Weights => Issue::WeightsUnusable { cause }.judged(file, Error, Error),
-        Role::Processor => Issue::ProcessorUnusable { cause }.judged(file, Error, Error),
+        Role::Processor => Issue::ProcessorUnusable { name, cause }.judged(file, Error, Error),
         // A resume builds the policy from `train_config.json`.
         Role::PolicyConfig => Issue::PolicyConfigUnusable { cause }.judged(file, Error, Ok),
         Role::TrainConfig => Issue::TrainConfigUnusable { cause }.judged(file, Ok, Error),
-        Role::TrainingState => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
+        Role::TrainingState => Issue::TrainingStateUnusable { name, cause }.judged(file, Ok, Error),
         // Without its state the average starts again; state that is there must load.
-        Role::EmaState if file.is_there() => Issue::TrainingStateUnusable { cause }.judged(file, Ok, Error),
+        Role::EmaState if file.is_there() => Issue::TrainingStateUnusable { name, cause }.judged(file, Ok, Error),
         Role::EmaModel | Role::EmaState => Issue::EmaUnusable { cause }.warning(file),
     }
 }

@@ -64,7 +64,7 @@ const FOR_LEROBOT: &[Rule] = &[
 pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
     let particular: &[Rule] = match subject.run.layout {
         Layout::Trainer | Layout::Model => &[training_state::check_trainer, transformers::check],
-        Layout::Weights => &[],
+        Layout::Weights => &[files::check_lone_weights],
         _ => FOR_LEROBOT,
     };
     FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect()

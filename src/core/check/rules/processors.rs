@@ -25,7 +25,7 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
         if !is_list || subject.steps(side).iter().any(|step| step_name(step).is_none()) {
             let key = if is_list { "registry_name" } else { "steps" };
             let cause = Cause::MissingKey { key: key.into() };
-            findings.push(Issue::ProcessorUnusable { cause }.judged(file, Error, Error));
+            findings.push(Issue::ProcessorUnusable { name: side.file().into(), cause }.judged(file, Error, Error));
             continue;
         }
         for (issue, verdict) in strangers(subject, side) {

@@ -123,7 +123,7 @@ pub fn check_trainer(subject: &Subject<'_>) -> Vec<Finding> {
 }
 
 fn lacking(file: &'static str, key: &str) -> Fault {
-    (file, Issue::TrainingStateUnusable { cause: Cause::MissingKey { key: key.into() } }, Error)
+    (file, Issue::TrainingStateUnusable { name: file.into(), cause: Cause::MissingKey { key: key.into() } }, Error)
 }
 
 fn counter(subject: &Subject<'_>, file: &'static str, key: &str) -> Option<Fault> {

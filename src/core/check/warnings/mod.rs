@@ -14,7 +14,7 @@ use super::dependencies::Dependencies;
 use super::facts::Subject;
 
 const OF_THE_RUN: [fn(&Dependencies<'_>) -> Vec<Finding>; 3] = [settings::check, disk::check, cut_task::check];
-const OF_ITS_NEWEST: [fn(&Subject<'_>) -> Vec<Finding>; 2] = [constant_joint::check, layout::check];
+const OF_ITS_NEWEST: [fn(&Subject<'_>) -> Vec<Finding>; 2] = [layout::check, constant_joint::check];
 
 pub fn of_run(dependencies: &Dependencies<'_>) -> Vec<Finding> {
     OF_THE_RUN.iter().flat_map(|rule| rule(dependencies)).collect()

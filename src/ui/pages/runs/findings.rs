@@ -72,6 +72,7 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             && let Some(checked) = report.of(&saved.path)
         {
             verdicts_ui(ui, cx, run, checked, saved);
+            super::replay::warning(ui, cx, run, &saved.path);
         }
         if let Some(sound) = findings::last_sound(cx.lang, report) {
             ui.label(toned(ui, sound, Tone::Strong));
@@ -79,6 +80,12 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
         // The verdicts and the button above say these already.
         let mut groups = findings::grouped(report);
         groups.retain(|group| !matches!(group.finding.issue, Issue::NotScanned | Issue::StillWriting));
+        // So does the card on how the run went.
+        if cx.state.curves.status(&run.path).is_some_and(|status| status.diverged_at.is_some()) {
+            groups.retain(|group| {
+                !matches!(group.finding.issue, Issue::LossRanAway { .. } | Issue::LossRanAwayEarly { .. })
+            });
+        }
         list_ui(ui, cx, run, &groups);
     });
 }
@@ -120,7 +127,12 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Ch
 
 pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved: &Checkpoint) {
     let Some(checked) = report.of(&saved.path) else { return };
-    let groups: Vec<_> = checked.findings.iter().map(|finding| Group { finding, checkpoints: Vec::new() }).collect();
+    // Those of the run that matter to someone who is about to copy the robot's command.
+    let of_run =
+        report.findings.iter().filter(|finding| matches!(finding.issue, Issue::OldLayout | Issue::TaskCut { .. }));
+    let mut groups: Vec<_> =
+        checked.findings.iter().chain(of_run).map(|finding| Group { finding, checkpoints: Vec::new() }).collect();
+    groups.sort_by_key(|group| std::cmp::Reverse(group.finding.severity));
     if !groups.is_empty() {
         widgets::titled_card(ui, &cx.say("findings_title"), |ui| {
             if !saved.gaps.is_empty() {
@@ -129,15 +141,39 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
             list_ui(ui, cx, run, &groups);
         });
     }
+    super::replay::warning(ui, cx, run, &saved.path);
+    commands_and_evidence(ui, cx, checked, saved);
+}
+
+pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: &Checkpoint) {
     if !checked.commands.is_empty() {
+        // After a finished run, trying the policy comes before training it further.
+        let mut commands: Vec<_> = checked.commands.iter().collect();
+        commands.sort_by_key(|invocation| invocation.purpose == "extend");
         widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
-            for invocation in &checked.commands {
+            for invocation in commands {
                 let purpose = words::commands::purpose(cx.lang, invocation);
                 widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation, &checked.path));
             }
         });
     }
     evidence_ui(ui, cx, checked);
+}
+
+/// For a lone file of weights, which has no other tab to say it on.
+pub fn worst_banner(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&run.path)) else { return };
+    let Some(worst) = checked.findings.first() else { return };
+    let text = format!("{} {}", cx.lang.tell(&worst.issue), findings::fix(cx.lang, &worst.issue));
+    widgets::banner(ui, severity_tone(worst.severity), &text);
+}
+
+fn severity_tone(severity: Severity) -> Tone {
+    match severity {
+        Severity::Error => Tone::Error,
+        Severity::Warning => Tone::Warning,
+        Severity::Note => Tone::Info,
+    }
 }
 
 fn list_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, groups: &[Group<'_>]) {
@@ -156,12 +192,7 @@ fn list_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, groups: &[Group<'_>]) {
 }
 
 fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }: &Group<'_>) {
-    let tone = match finding.severity {
-        Severity::Error => Tone::Error,
-        Severity::Warning => Tone::Warning,
-        Severity::Note => Tone::Info,
-    };
-    widgets::with_icon(ui, tone, |ui| {
+    widgets::with_icon(ui, severity_tone(finding.severity), |ui| {
         ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
         ui.add(Label::new(findings::fix(cx.lang, &finding.issue)).wrap());
         ui.horizontal(|ui| {
@@ -175,9 +206,13 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
             let file = holder
                 .filter(|inner| inner.iter().next().is_some())
                 .map_or_else(|| findings::file(run, finding), |inner| inner.display().to_string());
-            let place =
-                findings::scope(cx.lang, checkpoints).into_iter().chain([file, finding.issue.code().to_owned()]);
-            widgets::clipped(ui, toned(ui, place.collect::<Vec<_>>().join(" · "), Tone::Weak).size(CAPTION));
+            let mut place = Vec::from_iter(findings::scope(cx.lang, checkpoints));
+            place.push(file);
+            widgets::clipped(ui, toned(ui, place.join(" · "), Tone::Weak).size(CAPTION)).on_hover_text(say!(
+                cx,
+                "findings_code",
+                code = finding.issue.code()
+            ));
         });
     });
 }
@@ -223,7 +258,7 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
                         [select, show(Tab::Weights)].into_iter().chain(within.map(Command::from)).collect(),
                     )
                 }
-                None if cx.state.runs.shown_tab() == Tab::Checkpoints => return None,
+                None if cx.state.runs.shown_tab() == Tab::Checkpoints || run.is_lone_model() => return None,
                 None => ("findings_to_checkpoint", vec![select, show(Tab::Checkpoints)]),
             }
         }

@@ -27,7 +27,7 @@ use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
 use crate::app::{Command, Question};
 use crate::core::catalog::SEARCH_DEPTH;
 use crate::core::catalog::status::{Activity, Status};
-use crate::core::run::State;
+use crate::core::run::{Layout, Run, State};
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
@@ -58,9 +58,12 @@ impl RunsPage {
         }
         let Some(entry) = runs.selected() else { return nothing_found(ui, cx) };
         header(ui, cx, entry);
-        let names = runs.tabs().into_iter().map(|tab| (tab, cx.say(&format!("tab_{}", tab.name()))));
+        let names = runs.tabs().into_iter().map(|tab| (tab, cx.say(&tab_key(tab, &entry.run))));
         if let Some(tab) = widgets::tabs(ui, runs.shown_tab(), names) {
             cx.send(RunsCommand::Show(tab));
+        }
+        if entry.run.layout == Layout::Weights {
+            findings::worst_banner(ui, cx, &entry.run);
         }
         match runs.shown_tab() {
             Tab::Overview => overview::show(ui, cx, entry, &mut self.curves),
@@ -75,6 +78,11 @@ impl RunsPage {
             Tab::Prompts => prompts::show(ui, cx, &entry.run),
         }
     }
+}
+
+/// The key of a tab's name. A language model has no trials, and keeps only its notes there.
+pub fn tab_key(tab: Tab, run: &Run) -> String {
+    if tab == Tab::Choice && run.layout.is_transformers() { "tab_notes".into() } else { format!("tab_{}", tab.name()) }
 }
 
 fn nothing_found(ui: &mut Ui, cx: Cx<'_>) {
@@ -170,7 +178,9 @@ fn checkpoint_picker(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
 
 fn state_tone(state: State) -> Tone {
     match state {
-        State::Complete | State::WeightsOnly => Tone::Good,
+        State::Complete => Tone::Good,
+        // Green would be taken for a verdict.
+        State::WeightsOnly => Tone::Normal,
         State::Writing => Tone::Info,
         State::Incomplete => Tone::Warning,
     }

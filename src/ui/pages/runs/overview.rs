@@ -3,9 +3,10 @@
 use egui::Ui;
 
 use super::curves::Curves;
+use super::findings;
 use crate::app::runs::Entry;
 use crate::core::metrics::{self, Metrics};
-use crate::core::run::{Layout, Run};
+use crate::core::run::Run;
 use crate::ui::Cx;
 use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, Tile};
@@ -17,45 +18,57 @@ const SIDE_BY_SIDE: f32 = 860.0;
 const WORTH_FILLING: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
+    let run = &entry.run;
     widgets::scrolled(ui, "overview", |ui| {
-        super::ending::show(ui, cx, &entry.run);
-        widgets::stat_tiles(ui, &tiles(cx, &entry.run));
-        super::videos::show(ui, cx);
-        if let Some(model) = entry.run.checkpoints.first()
-            && entry.run.layout == Layout::Model
-        {
-            super::checkpoints::tokenizer_button(ui, cx, model);
-        }
-        let dataset_ui = |ui: &mut Ui| {
-            if entry.run.dataset().is_some() {
-                super::dataset::show(ui, cx, &entry.run);
-            }
-        };
-        // Nobody looks for the log of a model that was downloaded.
-        let has_curves = entry.run.layout != Layout::Model
-            || cx.state.curves.of(&entry.run.path).is_some_and(|metrics| !metrics.series.is_empty());
-        if has_curves && ui.available_width() > SIDE_BY_SIDE && super::findings::has_card(cx, &entry.run) {
-            let has_filled_gap = ui.columns_const(|[left, right]| {
-                super::findings::of_run(left, cx, &entry.run);
-                dataset_ui(left);
-                curves.loss(right, cx, entry);
-                let has_gap = left.cursor().top() - right.cursor().top() > WORTH_FILLING;
-                if has_gap {
-                    curves.next_after_loss(right, cx, entry, 2);
-                }
-                has_gap
-            });
-            if !has_filled_gap {
-                curves.next_after_loss(ui, cx, entry, 3);
-            }
-            return;
-        }
-        super::findings::of_run(ui, cx, &entry.run);
-        if has_curves {
+        super::ending::show(ui, cx, run);
+        if cx.state.runs.shows_bare_model() {
+            bare_model(ui, cx, run);
+        } else if ui.available_width() > SIDE_BY_SIDE && findings::has_card(cx, run) {
+            side_by_side(ui, cx, entry, curves);
+        } else {
+            findings::of_run(ui, cx, run);
+            widgets::stat_tiles(ui, &tiles(cx, run));
+            super::videos::show(ui, cx);
             curves.loss(ui, cx, entry);
+            dataset_ui(ui, cx, run);
         }
-        dataset_ui(ui);
     });
+}
+
+/// Of a download, people ask whether it runs, how to run it, and what is not known of it.
+fn bare_model(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    findings::of_run(ui, cx, run);
+    let Some(model) = run.checkpoints.first() else { return };
+    super::checkpoints::tokenizer_button(ui, cx, model);
+    if let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&model.path)) {
+        findings::commands_and_evidence(ui, cx, checked, model);
+    }
+    widgets::stat_tiles(ui, &tiles(cx, run));
+    dataset_ui(ui, cx, run);
+}
+
+fn side_by_side(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
+    widgets::stat_tiles(ui, &tiles(cx, &entry.run));
+    super::videos::show(ui, cx);
+    let has_filled_gap = ui.columns_const(|[left, right]| {
+        findings::of_run(left, cx, &entry.run);
+        dataset_ui(left, cx, &entry.run);
+        curves.loss(right, cx, entry);
+        let has_gap = left.cursor().top() - right.cursor().top() > WORTH_FILLING;
+        if has_gap {
+            curves.next_after_loss(right, cx, entry, 2);
+        }
+        has_gap
+    });
+    if !has_filled_gap {
+        curves.next_after_loss(ui, cx, entry, 3);
+    }
+}
+
+fn dataset_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
+    if run.dataset().is_some() {
+        super::dataset::show(ui, cx, run);
+    }
 }
 
 fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {

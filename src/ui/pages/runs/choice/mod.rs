@@ -45,9 +45,11 @@ impl ChoiceTab {
             } else if !choice.rows.is_empty() {
                 widgets::card(ui, |ui| {
                     widgets::section_header(ui, &cx.say("choice_title"), |ui| findings::check_all_button(ui, cx, run));
-                    conclusion_ui(ui, cx, choice);
+                    conclusion_ui(ui, cx, run, choice);
                     table::show(ui, cx, run, choice, chosen);
-                    widgets::caption(ui, cx.say("choice_intervals"));
+                    if choice.rows.iter().any(Candidate::is_tried) {
+                        widgets::caption(ui, cx.say("choice_intervals"));
+                    }
                 });
                 widgets::card(ui, |ui| self.trials.show(ui, cx, run, choice, chosen));
                 widgets::card(ui, |ui| replay::show(ui, cx, run));
@@ -62,13 +64,25 @@ fn edit(cx: Cx<'_>, run: &Run, edit: Edit) {
     cx.send(Command::EditNotes(EditNotes { run: RunId::of(run), edit }));
 }
 
-fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, choice: &Choice) {
+fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
     let tone = match choice.conclusion {
         Conclusion::Winner { .. } => Tone::Good,
+        Conclusion::AllUnsound => Tone::Error,
         Conclusion::NoneSound | Conclusion::Unverified { .. } | Conclusion::DifferentTasks => Tone::Warning,
         Conclusion::Untried | Conclusion::OnlyOne { .. } | Conclusion::CannotTell { .. } => Tone::Info,
     };
     widgets::banner(ui, tone, &words::choice::conclusion(cx.lang, &choice.conclusion, &choice.rows));
+    let Conclusion::Winner { row, .. } = choice.conclusion else { return };
+    let Some(winner) = choice.rows.get(row) else { return };
+    replay::warning(ui, cx, run, &winner.path);
+    let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&winner.path)) else { return };
+    if let Some(robot) = checked.commands.iter().find(|command| command.purpose == "robot") {
+        let mut purpose = say!(cx, "choice_run_winner", checkpoint = words::choice::name(winner));
+        if !robot.blanks.is_empty() {
+            purpose = say!(cx, "command_with_blanks", purpose = purpose, blanks = cx.lang.list(&robot.blanks));
+        }
+        widgets::command_box(ui, cx, &purpose, &words::commands::line(robot, &checked.path));
+    }
 }
 
 fn evaluations_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<&Candidate>) {

@@ -19,15 +19,16 @@ struct Figure {
     text: fn(&Candidate) -> Option<String>,
 }
 
+/// What decides comes first, so that a narrow window loses only the rest.
 const FIGURES: &[Figure] = &[
-    Figure { title: "choice_column_loss", width: 72.0, text: |row| row.training_loss.map(loss) },
-    Figure { title: "choice_column_held_out", width: 72.0, text: |row| row.held_out_loss.map(loss) },
+    Figure { title: "choice_column_trials", width: 182.0, text: |row| row.trials.as_ref().map(choice::counted_rate) },
     Figure {
         title: "choice_column_simulated",
         width: 124.0,
         text: |row| row.simulated.as_ref().map(|simulated| choice::rate(&simulated.rate)),
     },
-    Figure { title: "choice_column_trials", width: 182.0, text: |row| row.trials.as_ref().map(choice::counted_rate) },
+    Figure { title: "choice_column_held_out", width: 72.0, text: |row| row.held_out_loss.map(loss) },
+    Figure { title: "choice_column_loss", width: 72.0, text: |row| row.training_loss.map(loss) },
 ];
 
 fn loss(value: f64) -> String {
@@ -37,9 +38,9 @@ fn loss(value: f64) -> String {
 pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<&Candidate>) {
     let rows = &choice.rows;
     let figures: Vec<_> = FIGURES.iter().filter(|figure| rows.iter().any(|row| (figure.text)(row).is_some())).collect();
-    let has_copies = rows.iter().any(|row| row.copy_name.is_some());
+    let has_names = rows.iter().any(|row| row.copy_name.is_some() || row.step.is_none());
     let mut columns = vec![
-        Column::number(cx.say("column_step"), if has_copies { 104.0 } else { 68.0 }),
+        Column::number(cx.say("column_step"), if has_names { 104.0 } else { 68.0 }),
         Column::text(cx.say(crate::words::findings::inference_title(run)), 112.0),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
