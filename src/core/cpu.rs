@@ -67,3 +67,13 @@ pub fn table<T: Clone>(value: T, count: usize) -> Vec<T> {
     table.resize(count, value);
     table
 }
+
+/// glibc keeps what a thread has freed for that thread's next use. With answers that keep growing, each on a thread of
+/// its own, that comes to three times the memory in use.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::locked;
 use super::remote::Call;
+use crate::core::cpu;
 use crate::core::error::guard;
 use crate::core::reads::{Looks, Reads};
 
@@ -20,6 +21,9 @@ const IN_THE_BACKGROUND: Duration = Duration::from_secs(2);
 const FOR_EACH_PATH: Duration = Duration::from_millis(5);
 /// Answers in the background wait for a later tick once this many paths have been asked for.
 const LOOKS_PER_TICK: usize = 100;
+
+/// While answers are being renewed, the memory of the old ones goes back to the system this often.
+const RELEASE_INTERVAL: Duration = Duration::from_secs(10);
 
 /// Tells whoever waits that there is news, from any thread.
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
@@ -36,6 +40,7 @@ struct Watched {
     wake: Wake,
     is_stale: AtomicBool,
     is_shown: AtomicBool,
+    rests_until: OnceLock<Instant>,
 }
 
 impl Watched {
@@ -50,6 +55,11 @@ impl Freshness {
         self.here.is_stale.load(Ordering::Acquire)
             || self.here.reads.is_superseded()
             || self.on_hosts.iter().any(Call::is_stale)
+    }
+
+    /// Leaves its files alone for a while, because renewing it is dear. A change of its run still ends it at once.
+    pub fn rest(&self, time: Duration) {
+        self.here.rests_until.get_or_init(|| Instant::now() + time);
     }
 
     /// What the user looks at is compared more often.
@@ -78,7 +88,13 @@ impl Watcher {
             std::thread::spawn(move || compare_until_dropped(&for_thread));
             arrivals
         });
-        let watched = Arc::new(Watched { reads, wake, is_stale: false.into(), is_shown: true.into() });
+        let watched = Arc::new(Watched {
+            reads,
+            wake,
+            is_stale: false.into(),
+            is_shown: true.into(),
+            rests_until: OnceLock::new(),
+        });
         locked(arrivals).push(Turn { watched: Arc::downgrade(&watched), last_compared: Instant::now() });
         Freshness { here: watched, on_hosts }
     }
@@ -88,6 +104,7 @@ fn compare_until_dropped(arrivals: &Weak<Mutex<Vec<Turn>>>) {
     let mut turns = Vec::new();
     // An urgent answer that goes stale is soon followed by the next, so the pace is kept up in between.
     let mut last_urgent: Option<Instant> = None;
+    let mut last_release = Instant::now();
     loop {
         std::thread::sleep(if last_urgent.is_some_and(|time| time.elapsed() < IN_THE_BACKGROUND) {
             URGENT
@@ -101,7 +118,12 @@ fn compare_until_dropped(arrivals: &Weak<Mutex<Vec<Turn>>>) {
         }
         turns.sort_by_key(|turn| turn.last_compared);
         let mut looks = Looks::default();
+        let watched_before = turns.len();
         turns.retain_mut(|turn| turn.stays_fresh(&mut looks));
+        if turns.len() < watched_before && last_release.elapsed() > RELEASE_INTERVAL {
+            cpu::release_free_memory();
+            last_release = Instant::now();
+        }
     }
 }
 
@@ -114,7 +136,8 @@ impl Turn {
         let interval = usual.max(FOR_EACH_PATH * watched.reads.path_count().min(2000) as u32);
         let has_room = is_shown || looks.count() < LOOKS_PER_TICK;
         let is_due = watched.is_urgent() || (self.last_compared.elapsed() >= interval && has_room);
-        if !is_due && !watched.reads.is_superseded() {
+        let is_resting = watched.rests_until.get().is_some_and(|end| Instant::now() < *end);
+        if (!is_due || is_resting) && !watched.reads.is_superseded() {
             return true;
         }
         self.last_compared = Instant::now();

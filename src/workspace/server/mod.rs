@@ -27,6 +27,9 @@ const TICK: Duration = Duration::from_millis(250);
 const ABANDONED_AFTER: Duration = Duration::from_secs(90);
 /// For cancelled work to end its ffmpeg or its Python.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(5);
+/// An answer is packed whole each time, so a large one is renewed less often, to leave the processor to the training.
+const REST_FOR_EACH_MEGABYTE: Duration = Duration::from_millis(500);
+const LONGEST_REST: Duration = Duration::from_secs(10);
 
 struct Server {
     workspace: Workspace,
@@ -157,6 +160,10 @@ impl Server {
             Work::Ask { name, query, is_watched: true, .. } => topic_of((name, query)),
             _ => Topic::NONE,
         };
+        if let Some(freshness) = &served.freshness {
+            let megabytes = served.outcome.len() as f64 / 1e6;
+            freshness.rest(REST_FOR_EACH_MEGABYTE.mul_f64(megabytes).min(LONGEST_REST));
+        }
         if let Some(open) = locked(&self.open).get_mut(&id) {
             open.is_answered = true;
             open.freshness = served.freshness;
