@@ -65,9 +65,6 @@ playground_show_ids = Ids
 playground_clear = Clear the text
 playground_open_text = Open a text file
 playground_copy_ids = Copy the ids
-playground_previous_part = Previous part
-playground_next_part = Next part
-playground_part = Editing bytes { $from } to { $to } of { $total }; click a token to edit there
 playground_size = { $characters ->
         [one] { $characters } character
        *[other] { $characters } characters

@@ -15,7 +15,7 @@ use crate::core::tokenizer::view::{View, mark_differences};
 use crate::core::tokenizer::{Options, Tokenizer};
 use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
-pub(super) const TEXT_LIMIT: u64 = 16 * MB;
+pub const TEXT_LIMIT: u64 = 16 * MB;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Tab {
@@ -30,6 +30,10 @@ pub enum PlaygroundCommand {
     Show(Tab),
     /// Also brings the text on show.
     SetText(String),
+    /// From the text field, which shares the text and keeps to the limit.
+    EditText(Arc<String>),
+    /// Says that a text would be over the limit.
+    RefuseText,
     OpenText(PathBuf),
     SetOptions(Options),
     /// With ids as they were pasted.
@@ -77,11 +81,17 @@ impl State {
         match command {
             PlaygroundCommand::Show(tab) => playground.tab = tab,
             PlaygroundCommand::SetText(text) if text.len() as u64 > TEXT_LIMIT => {
+                self.apply_to_playground(PlaygroundCommand::RefuseText)
+            }
+            PlaygroundCommand::RefuseText => {
                 self.apply(super::Command::failed(Cause::TextTooLong { limit: Size(TEXT_LIMIT) }.into()))
             }
             PlaygroundCommand::SetText(text) => {
                 playground.tab = Tab::Text;
-                playground.text = Arc::new(text);
+                self.apply_to_playground(PlaygroundCommand::EditText(Arc::new(text)));
+            }
+            PlaygroundCommand::EditText(text) => {
+                playground.text = text;
                 playground.explained = None;
                 playground.revision += 1;
             }

@@ -13,6 +13,7 @@ mod datasets;
 mod disk;
 mod diverging;
 mod downloading;
+mod editing;
 mod episodes;
 mod every_control;
 mod hard_days;

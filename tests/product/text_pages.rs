@@ -12,7 +12,6 @@ fn tokens_follow_the_text_and_the_switches() {
     screen.expect("8 tokens");
     screen.fill("Type or paste text", &"abcd".repeat(10_000));
     screen.expect("30,000 tokens");
-    screen.expect("Editing bytes 0 to 4,096 of 40,000");
     screen.fill("Type or paste text", "abcdabcd");
     screen.expect("6 tokens");
     screen.press(egui::Modifiers::NONE, egui::Key::Escape);

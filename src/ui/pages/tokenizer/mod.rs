@@ -95,7 +95,7 @@ impl TokenizerPage {
                 .show(ui, |ui| self.lanes.show(ui, cx, analysis, self.editor.take_edited()))
                 .inner
         {
-            self.editor.reveal(&cx.state.playground.text, at);
+            self.editor.reveal(at);
         }
     }
 
