@@ -147,6 +147,8 @@ pub struct Runs {
     awaited: Option<PathBuf>,
     revisions: u64,
     colours_given: usize,
+    /// The runs whose colours may still be exchanged, because the search that found them goes on.
+    newly_found: BTreeSet<PathBuf>,
 }
 
 impl Runs {
@@ -306,6 +308,7 @@ impl Runs {
             self.revisions += 1;
             let revision = same.map_or(self.revisions, |known| known.revision);
             let colour = self.all.get(&path).map(|known| known.colour).unwrap_or_else(|| {
+                self.newly_found.insert(path.clone());
                 self.colours_given += 1;
                 self.colours_given - 1
             });
@@ -314,11 +317,27 @@ impl Runs {
         if shrank {
             self.drop_unheld();
         }
+        if !self.folders.iter().any(Folder::is_searching) {
+            self.order_new_colours();
+        }
         // The runs of a host that is coming back arrive one by one, and the selected one may be the last.
         let is_awaited =
             self.selected.as_deref().is_some_and(&is_offline) && self.all.keys().all(|run| is_offline(run));
         if !is_awaited || self.awaited.is_some() {
             self.settle_selection();
+        }
+    }
+
+    /// A search finds runs in any order, and yet a run should have the same colour at every start.
+    fn order_new_colours(&mut self) {
+        let mut paths = std::mem::take(&mut self.newly_found);
+        paths.retain(|path| self.all.contains_key(path) && !self.ticked.contains(path));
+        let mut colours: Vec<_> = paths.iter().map(|path| self.all[path].colour).collect();
+        colours.sort_unstable();
+        for (path, colour) in paths.iter().zip(colours) {
+            if let Some(entry) = self.all.get_mut(path) {
+                entry.colour = colour;
+            }
         }
     }
 
