@@ -12,12 +12,12 @@ use super::typeset::ROW_HEIGHT;
 const DRAG_SPEED: f32 = 1.5;
 
 pub fn handle(ui: &Ui, response: &Response, field: &mut Field) {
-    if response.contains_pointer() || response.dragged() {
+    let track = scroll::track(response.rect);
+    let has_bar = field.scroll.handle(track).is_some();
+    if has_bar && (response.contains_pointer() || response.dragged()) {
         let turned = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
         field.scroll.move_by(f64::from(-turned / ROW_HEIGHT));
     }
-    let track = scroll::track(response.rect);
-    let has_bar = field.scroll.handle(track).is_some();
     let is_on_bar = |pointer: Pos2| has_bar && pointer.x > field.area.right();
     if response.hover_pos().is_some_and(|pointer| !is_on_bar(pointer)) {
         ui.set_cursor_icon(CursorIcon::Text);
