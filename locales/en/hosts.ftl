@@ -31,6 +31,9 @@ login_trust = Accept
 copy_model = Copy to this machine
 copy_model_hint = Fetches the model of { $checkpoint }, without its training state, and verifies it.
 copy_model_title = The folder to copy the model into
+copy_model_doubt_title = Copy this model?
+copy_model_doubt = The verdict on running { $name } is “{ $verdict }”, and its copy will have the same.
+copy_model_anyway = Copy anyway
 copy_model_done = Copied and verified the model of { $checkpoint } ({ $size }) to { $path }
 job_copying = Copying the model of { $name }
 

@@ -31,6 +31,9 @@ login_trust = 接受
 copy_model = 复制到本机
 copy_model_hint = 下载并校验{ $checkpoint }的模型，不含训练状态。
 copy_model_title = 把模型复制到哪个文件夹
+copy_model_doubt_title = 要复制这个模型吗？
+copy_model_doubt = { $name } 的推理结论是“{ $verdict }”，副本也会沿用这个结论。
+copy_model_anyway = 仍然复制
 copy_model_done = 已把 { $checkpoint } 的模型（{ $size }）复制到 { $path }，校验无误
 job_copying = 正在复制 { $name } 的模型
 

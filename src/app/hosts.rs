@@ -5,15 +5,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::asked::Asked;
+use super::runs::{RunsCommand, Tab};
 use super::tasks::{self, Label, Task};
-use super::{Notice, Question, State};
+use super::{Notice, Page, Question, State, Wanted};
+use crate::core::check::provenance;
 use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
 use crate::core::run::SearchRoot;
 use crate::core::{files, location};
 use crate::workspace::Selection;
 use crate::workspace::browse::{Listing, SshHosts};
-use crate::workspace::copying::Destination;
+use crate::workspace::copying::{Destination, Original};
 use crate::workspace::remote::{Access, Outage, Prompt};
 
 pub enum HostsCommand {
@@ -30,6 +32,11 @@ pub enum HostsCommand {
         host: String,
         program: String,
     },
+    /// The first step of a copy. A sound model goes on to `AskWhereToCopy`, and any other to `ShowDoubts`.
+    JudgeForCopy(Selection),
+    ShowDoubts(Selection, Box<Original>),
+    CloseDoubts,
+    AskWhereToCopy(Selection),
     CopyModel {
         selection: Selection,
         parent: PathBuf,
@@ -48,6 +55,8 @@ pub struct Hosts {
     pub outages: Vec<Outage>,
     pub prompt: Option<Arc<Prompt>>,
     pub browser: Option<Browser>,
+    /// A model that is not sound, while the user decides whether to copy it.
+    pub doubted: Option<(Selection, Box<Original>)>,
     access: Access,
     /// Each ends in the folder of its copy.
     copies: Vec<Task<PathBuf>>,
@@ -55,7 +64,7 @@ pub struct Hosts {
 
 impl Hosts {
     pub(super) fn new(access: Access) -> Self {
-        Self { outages: Vec::new(), prompt: None, browser: None, access, copies: Vec::new() }
+        Self { outages: Vec::new(), prompt: None, browser: None, doubted: None, access, copies: Vec::new() }
     }
 
     pub fn is_offline(&self, path: &Path) -> bool {
@@ -107,17 +116,47 @@ impl State {
                 self.hosts.access.program = None;
                 self.prepare_hosts();
             }
-            HostsCommand::CopyModel { selection, parent } => {
-                let label = Label("job_copying", files::name(selection.run.path()));
-                let workspace = self.jobs.workspace.clone();
-                let destination = Destination::Inside(parent);
-                let copy = move |job: &Job| {
-                    let attempt = || workspace.copy_model(&selection, &destination, job);
-                    Ok(workspace.across_breaks(selection.run.path(), job, attempt)?.folder)
-                };
-                self.hosts.copies.push(Task::start(&self.jobs, label, copy));
+            HostsCommand::JudgeForCopy(selection) => self.judge_for_copy(selection),
+            HostsCommand::ShowDoubts(selection, original) => self.hosts.doubted = Some((selection, original)),
+            HostsCommand::CloseDoubts => self.hosts.doubted = None,
+            HostsCommand::AskWhereToCopy(selection) => {
+                let copy = move |parent| HostsCommand::CopyModel { selection: selection.clone(), parent }.into();
+                let question = Question::new("copy_model_title", Wanted::Folder, copy);
+                self.ask_for_path(Question { action: "copy", offers_hosts: false, ..question });
             }
+            HostsCommand::CopyModel { selection, parent } => self.copy_model(selection, parent),
         }
+    }
+
+    fn judge_for_copy(&mut self, selection: Selection) {
+        let label = Label("job_checking", files::name(selection.run.path()));
+        let workspace = self.jobs.workspace.clone();
+        let pointers = self.settings.pointers(selection.run.path());
+        self.spawn_task(label, move |job| {
+            let original = workspace.judge_original(&selection, &pointers, job)?;
+            let next = if provenance::travelling(&original.checked).is_empty() {
+                HostsCommand::AskWhereToCopy(selection)
+            } else {
+                HostsCommand::ShowDoubts(selection, Box::new(original))
+            };
+            Ok(next.into())
+        });
+    }
+
+    fn copy_model(&mut self, selection: Selection, parent: PathBuf) {
+        let label = Label("job_copying", files::name(selection.run.path()));
+        let workspace = self.jobs.workspace.clone();
+        let pointers = self.settings.pointers(selection.run.path());
+        let destination = Destination::Inside(parent);
+        let copy = move |job: &Job| {
+            // It is judged anew, because the log and the checkpoint may have changed while a dialog was open.
+            let attempt = || {
+                let original = workspace.judge_original(&selection, &pointers, job)?;
+                workspace.copy_model(&original, &destination, job)
+            };
+            workspace.across_breaks(selection.run.path(), job, attempt)
+        };
+        self.hosts.copies.push(Task::start(&self.jobs, label, copy));
     }
 
     pub(super) fn browse_host(&mut self, question: Question, folder: Option<PathBuf>) {
@@ -169,8 +208,11 @@ impl State {
         for copied in tasks::finished(&mut self.hosts.copies) {
             match copied {
                 Ok(folder) => {
-                    // In the list, it gets a verdict of its own, and a robot command with its new path.
-                    self.runs.watch(&SearchRoot { folder: folder.clone(), checkpoint: None, layout: None }, &self.jobs);
+                    // This tab has its verdict, and the robot's command with its new path.
+                    let place = SearchRoot { folder: folder.clone(), checkpoint: None, layout: None };
+                    self.runs.apply(RunsCommand::Watch(place), &self.jobs);
+                    self.runs.apply(RunsCommand::Show(Tab::Checkpoints), &self.jobs);
+                    self.page = Page::Runs;
                     self.notice = Some(Notice::Saved(folder, Instant::now()));
                 }
                 Err(Error { cause: Cause::Cancelled, .. }) => {}

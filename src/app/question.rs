@@ -54,6 +54,10 @@ pub struct Question {
     /// The key of its title.
     pub title: &'static str,
     pub wanted: Wanted,
+    /// The key of the button that confirms it.
+    pub action: &'static str,
+    /// Whether a path on a host is offered.
+    pub offers_hosts: bool,
     pub suggestion: String,
     /// The key of a remark beneath the field.
     pub remark: Option<&'static str>,
@@ -64,7 +68,17 @@ pub struct Question {
 
 impl Question {
     pub fn new(title: &'static str, wanted: Wanted, then: impl Fn(PathBuf) -> Command + Send + Sync + 'static) -> Self {
-        Self { title, wanted, suggestion: String::new(), remark: None, near: None, then: Arc::new(then) }
+        let is_saving = wanted == Wanted::NewFile;
+        Self {
+            title,
+            wanted,
+            action: if is_saving { "save" } else { "open" },
+            offers_hosts: !is_saving,
+            suggestion: String::new(),
+            remark: None,
+            near: None,
+            then: Arc::new(then),
+        }
     }
 
     pub fn near(self, folder: &Path) -> Self {

@@ -163,6 +163,9 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
             out.line("")?;
             out.line(&commands::purpose(lang, invocation))?;
             out.command(2, &commands::line(invocation, &newest.path))?;
+            for remark in commands::remarks(lang, invocation, &newest.path) {
+                out.line(&format!("  # {remark}"))?;
+            }
         }
     }
     Ok(())

@@ -6,9 +6,10 @@ use serde_json::json;
 
 use super::output::{Outcome, Output, Printed, path_value, with_progress};
 use crate::core::error::Cause;
-use crate::words::{numbers, say};
-use crate::workspace::copying::{Copied, Destination};
+use crate::words::{hosts, numbers, say};
+use crate::workspace::copying::Destination;
 use crate::workspace::resolve::Resolve;
+use crate::workspace::verdicts::Pointers;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -28,13 +29,19 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         Some(folder) => Destination::Named(folder.clone()),
         None => Destination::Inside(".".into()),
     };
-    let Copied { manifest, folder } = with_progress(|job| out.workspace.copy_model(&selection, &destination, job))?;
+    let original = with_progress(|job| out.workspace.judge_original(&selection, &Pointers::default(), job))?;
+    for line in hosts::doubts(out.lang, &original) {
+        out.warn(&line);
+    }
+    let folder = with_progress(|job| out.workspace.copy_model(&original, &destination, job))?;
+    let manifest = original.manifest;
     if out.wants_json {
         return out.json(&json!({
             "path": path_value(&folder),
             "checkpoint": path_value(&manifest.checkpoint),
             "files": manifest.files.len(),
             "size": manifest.size(),
+            "inference": original.checked.inference.code(),
         }));
     }
     let size = numbers::size(manifest.size());

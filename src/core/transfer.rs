@@ -60,6 +60,10 @@ impl Partial {
         Ok(Self { folder, target: target.to_owned() })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Opens a file for appending, and gives its path and how much of it is there.
     pub fn resume(&self, name: &str) -> Result<(File, PathBuf, u64)> {
         let path = inside(&self.folder, name)?;
@@ -74,14 +78,19 @@ impl Partial {
         fs::remove_file(&path).at(&path)
     }
 
-    /// Gives the folder its name, with the files that are `named` and no other that an earlier attempt left.
-    pub fn finish<'a>(self, named: impl Iterator<Item = &'a str>) -> Result<()> {
+    /// Removes whatever an earlier attempt left besides the files that are `named`.
+    pub fn keep_only<'a>(&self, named: impl Iterator<Item = &'a str>) -> Result<()> {
         let wanted = named.map(|name| inside(&self.folder, name)).collect::<Result<Vec<_>>>()?;
         for entry in walkdir::WalkDir::new(&self.folder).into_iter().flatten() {
             if !entry.file_type().is_dir() && !wanted.iter().any(|path| path == entry.path()) {
                 fs::remove_file(entry.path()).at(entry.path())?;
             }
         }
+        Ok(())
+    }
+
+    /// Gives the folder its name.
+    pub fn finish(self) -> Result<()> {
         fs::rename(&self.folder, &self.target).at(&self.target)
     }
 }

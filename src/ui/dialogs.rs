@@ -53,6 +53,10 @@ impl Dialogs {
             if modal(ui, &title, 600.0, |ui| self.browser.show(ui, cx, browser)) {
                 cx.send(HostsCommand::CloseBrowser);
             }
+        } else if let Some((selection, original)) = &cx.state.hosts.doubted {
+            if modal(ui, &cx.say("copy_model_doubt_title"), 560.0, |ui| hosts::doubts_ui(ui, cx, selection, original)) {
+                cx.send(HostsCommand::CloseDoubts);
+            }
         } else if let Some(question) = &cx.state.question {
             let is_new = self.typed.is_none();
             let typed = self.typed.get_or_insert_with(|| question.suggestion.clone());
@@ -125,17 +129,13 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
                 }
             }
         }
-        if question.wanted != Wanted::NewFile
-            && widgets::button(ui, icons::HARD_DRIVES, &cx.say("hosts_browse")).clicked()
-        {
+        if question.offers_hosts && widgets::button(ui, icons::HARD_DRIVES, &cx.say("hosts_browse")).clicked() {
             answer = Some(HostsCommand::Browse(question.clone(), None).into());
         }
     };
     ui.add_space(4.0);
     Sides::new().show(ui, browse, |ui| {
-        confirmed |=
-            widgets::primary_button(ui, &cx.say(if question.wanted == Wanted::NewFile { "save" } else { "open" }))
-                .clicked();
+        confirmed |= widgets::primary_button(ui, &cx.say(question.action)).clicked();
         cancelled = ui.button(cx.say("cancel")).clicked();
     });
     if confirmed && !typed.trim().is_empty() {

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use super::{Lang, numbers, say};
+use super::{Lang, findings, numbers, say};
+use crate::core::check::provenance;
 use crate::core::location;
+use crate::workspace::copying::Original;
 use crate::workspace::remote::Outage;
 
 /// `name`, followed by the host of `path` if it has one.
@@ -21,4 +23,17 @@ pub fn outage(lang: Lang, outage: &Outage) -> String {
     let Some(since) = outage.since else { return failure };
     let next = if outage.retries { lang.say("host_keeps_trying") } else { failure };
     say!(lang, "host_offline_since", host = &outage.host, time = numbers::time(since), next = next)
+}
+
+/// What to know before a model is copied: its verdict, why, and which to take instead. Empty for a sound one.
+pub fn doubts(lang: Lang, original: &Original) -> Vec<String> {
+    let found = provenance::travelling(&original.checked);
+    if found.is_empty() {
+        return Vec::new();
+    }
+    let verdict = findings::verdict(lang, original.checked.inference);
+    let mut lines = vec![say!(lang, "copy_model_doubt", name = &original.manifest.name, verdict = verdict)];
+    lines.extend(found.iter().map(|finding| lang.tell(&finding.issue)));
+    lines.extend(original.last_sound.map(|step| say!(lang, "verdict_last_sound", step = step)));
+    lines
 }

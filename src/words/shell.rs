@@ -100,6 +100,14 @@ impl CommandLine {
         }
     }
 
+    /// Adds `--name=BLANK` in quotes, so that a sentence in its place stays one word, even with an apostrophe.
+    pub fn quoted_blank(&mut self, name: &str, blank: &str) {
+        self.push(match self.shell {
+            Shell::Posix => format!("--{name}=\"{blank}\""),
+            Shell::PowerShell => format!("\"--{name}={blank}\""),
+        });
+    }
+
     /// Where to paste it, if that is not simply any terminal of this machine.
     pub fn place(&self, lang: Lang) -> Option<String> {
         match (&self.host, self.shell) {

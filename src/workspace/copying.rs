@@ -1,13 +1,17 @@
 //! Fetching a checkpoint's model to this machine, as for the robot that is plugged in here.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::texts::{FilePart, LONGEST_PART};
-use super::{CheckpointId, Query, Selection, Workspace, remote};
+use super::verdicts::{Pointers, Verdicts, Which};
+use super::{CheckpointId, Query, RunId, Selection, Workspace, remote};
+use crate::core::check::provenance::{self, Provenance};
+use crate::core::check::{Checked, Depth, Verdict};
 use crate::core::error::{At, Cause, Result};
 use crate::core::files::{self, Stamp};
 use crate::core::job::Job;
@@ -61,7 +65,11 @@ impl Query for ModelFiles {
             let path = checkpoint.path.join(&file.name);
             let Some(name) = transfer::name_within(&checkpoint.model_folder, &path) else { continue };
             let is_of_training = is_for_resuming(&name) || TRAINING_RECORDS.iter().any(|start| name.starts_with(start));
-            if !is_of_training && let Some(stamp) = Stamp::of(&path) {
+            // The copy of a copy gets a record of its own.
+            if !is_of_training
+                && name != provenance::FILE
+                && let Some(stamp) = Stamp::of(&path)
+            {
                 model_files.push(ModelFile { name, path, stamp });
             }
         }
@@ -97,19 +105,50 @@ pub enum Destination {
     Inside(PathBuf),
 }
 
-pub struct Copied {
+/// A model that is about to be copied, as it was judged where its log and its run are.
+pub struct Original {
+    run: RunId,
     pub manifest: Manifest,
-    pub folder: PathBuf,
+    pub checked: Arc<Checked>,
+    /// The step to take instead, if this one is wrong or fails.
+    pub last_sound: Option<u64>,
 }
 
 impl Workspace {
-    /// After a failure, the same call goes on where this one stopped.
-    pub fn copy_model(&self, selection: &Selection, destination: &Destination, job: &Job) -> Result<Copied> {
+    /// Reads the checkpoint's weights on its own machine. If they are bad, it reads others until some are not.
+    pub fn judge_original(&self, selection: &Selection, pointers: &Pointers, job: &Job) -> Result<Original> {
+        let manifest = self.ask(&ModelFiles(selection.clone()), job)?;
+        let run = selection.run.clone();
+        let ask =
+            |which, depth| self.ask(&Verdicts { run: run.clone(), which, depth, pointers: pointers.clone() }, job);
+        let judge = |path: &Path| {
+            let mut report = ask(Which::One(CheckpointId::at(path)), Depth::Values)?;
+            report.checkpoints.pop().ok_or_else(|| Cause::NotFound.at(path))
+        };
+        let checked = judge(&manifest.checkpoint)?;
+        let mut last_sound = None;
+        if checked.inference >= Verdict::Wrong {
+            let all = ask(Which::All, Depth::Headers)?;
+            for other in all.checkpoints.iter().rev().filter(|other| other.inference < Verdict::Wrong) {
+                // Training may have removed it meanwhile.
+                let Ok(other) = judge(&other.path) else { continue };
+                if other.inference == Verdict::Ok {
+                    last_sound = other.step;
+                    break;
+                }
+            }
+            job.check_cancelled()?;
+        }
+        Ok(Original { run, manifest, checked, last_sound })
+    }
+
+    /// Gives the copy's folder. After a failure, the same call goes on where this one stopped.
+    pub fn copy_model(&self, original: &Original, destination: &Destination, job: &Job) -> Result<PathBuf> {
         let (Destination::Named(place) | Destination::Inside(place)) = destination;
         if remote::host_to_ask(place).is_some() {
             return Err(Cause::NotHere.at(place));
         }
-        let manifest = self.ask(&ModelFiles(selection.clone()), job)?;
+        let manifest = &original.manifest;
         let folder = match destination {
             Destination::Named(folder) => files::absolute(folder),
             Destination::Inside(parent) => transfer::inside(&files::absolute(parent), &manifest.name)?,
@@ -130,13 +169,16 @@ impl Workspace {
                 return Err(Cause::CopyDiffers.at(&file.path));
             }
         }
-        // Each file is right, but a resumed run may have saved over the checkpoint between two of them.
-        let same = Selection { checkpoint: Some(CheckpointId::at(&manifest.checkpoint)), ..selection.clone() };
-        if self.ask(&ModelFiles(same), job)? != manifest {
+        // Each file is right, but a resumed run may have saved over the checkpoint between two of them,
+        // or since it was judged.
+        let same = Selection { run: original.run.clone(), checkpoint: Some(CheckpointId::at(&manifest.checkpoint)) };
+        if self.ask(&ModelFiles(same), job)? != *manifest {
             return Err(Cause::CopyDiffers.at(&manifest.checkpoint));
         }
-        partial.finish(manifest.files.iter().map(|file| file.name.as_str()))?;
-        Ok(Copied { manifest, folder })
+        partial.keep_only(manifest.files.iter().map(|file| file.name.as_str()))?;
+        Provenance::write(&original.checked, partial.folder())?;
+        partial.finish()?;
+        Ok(folder)
     }
 
     /// Fetches what is still missing of the file, and gives whether an earlier attempt had left a part.

@@ -8,6 +8,8 @@ mod charts;
 mod chats;
 mod checking;
 mod choosing;
+#[cfg(unix)]
+mod copying;
 mod corpora;
 mod datasets;
 mod disk;

@@ -180,6 +180,7 @@ fn a_copy_is_verified_picks_up_after_a_break_and_appears_only_when_whole() {
     let contents = |folder: &Path| -> Vec<_> {
         files(folder)
             .iter()
+            .filter(|file| !file.ends_with("trainscope_source.json"))
             .map(|file| (file.strip_prefix(folder).unwrap().to_owned(), fs::read(file).unwrap()))
             .collect()
     };

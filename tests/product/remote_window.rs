@@ -143,16 +143,20 @@ fn runs_of_two_hosts_and_this_machine_stand_in_one_list_and_diff() {
 }
 
 #[test]
-fn a_model_is_copied_from_the_page_and_joins_the_list() {
+fn a_model_is_copied_from_the_page_and_then_shown() {
     let server = Server::new();
     let mut screen = server.window(&[Path::new("box:outputs/train/v071_base")], "checkpoints", home());
+    screen.expect("If the robot is on this machine, copy the model first.");
     screen.click("Copy to this machine");
-    screen.answer(&server.own("models"));
-    screen.click("v071_base_300");
+    screen.fill("Type or paste a path", server.own("models").to_str().unwrap());
+    assert!(!screen.shows("On a server…"));
+    screen.click("Copy");
+    screen.expect("This is a copy of box:");
+    screen.expect("lerobot-find-port tells PORT");
     let model = |folder: &Path| fs::read(folder.join("model.safetensors")).unwrap();
     let source = server.path("outputs/train/v071_base/checkpoints/000300/pretrained_model");
     assert!(model(&server.own("models/v071_base_300")) == model(&source));
-    assert!(!screen.shows("Copy to this machine"));
+    assert!(!screen.shows("Copy to this machine") && !screen.shows("copy the model first"));
 }
 
 #[test]

@@ -220,6 +220,7 @@ fn judge(subject: &Subject<'_>) -> Checked {
         unchecked,
         findings,
         commands: Vec::new(),
+        recording: if has_values { subject.recording() } else { None },
     };
     if !subject.run.is_mid_save(subject.checkpoint) {
         checked.commands = commands::offered(subject, &checked);

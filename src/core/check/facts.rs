@@ -8,6 +8,8 @@ use std::sync::Arc;
 use super::dependencies::{DatasetAvailability, Dependencies};
 use super::holdings::{Holding, Holdings};
 use super::pretrained::Pretrained;
+use super::provenance::Provenance;
+use super::recording::Recording;
 use super::scaling::{self, Scaling};
 use super::witnesses::is_same_launch;
 use super::{Checker, Finding, Issue, Verdict};
@@ -114,6 +116,7 @@ pub struct Facts<'a> {
     pub(super) scalings: OnceCell<Vec<Scaling>>,
     holdings: OnceCell<Holdings>,
     pretrained: OnceCell<Pretrained>,
+    provenance: OnceCell<Option<Result<Provenance, Issue>>>,
 }
 
 /// A file that cannot be read is null or nothing here; the rule for files reports it.
@@ -137,6 +140,7 @@ impl<'a> Facts<'a> {
             scalings: OnceCell::new(),
             holdings: OnceCell::new(),
             pretrained: OnceCell::new(),
+            provenance: OnceCell::new(),
         }
     }
 
@@ -262,6 +266,19 @@ impl<'a> Facts<'a> {
     pub fn pretrained(&self) -> Option<&Pretrained> {
         let read = || Pretrained::read(&self.checkpoint.model_folder, self.full_weights().map(Arc::as_ref));
         self.dependencies.request.run.layout.is_transformers().then(|| self.pretrained.get_or_init(read))
+    }
+
+    /// Nothing unless Trainscope copied it.
+    pub fn provenance(&self) -> Option<&Result<Provenance, Issue>> {
+        self.provenance.get_or_init(|| Provenance::read(&self.checkpoint.model_folder)).as_ref()
+    }
+
+    /// From the dataset, or else from what the source of a copy knew of it.
+    pub fn recording(&self) -> Option<Recording> {
+        match self.dependencies.dataset_to_describe() {
+            Some(dataset) => Some(Recording::of(dataset, self.train)),
+            None => self.provenance()?.as_ref().ok()?.recording.clone(),
+        }
     }
 
     /// Before 0.6.1 a resume takes the statistics from the dataset again.

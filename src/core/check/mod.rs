@@ -11,6 +11,8 @@ mod holdings;
 mod memory;
 mod normalizers;
 mod pretrained;
+pub mod provenance;
+mod recording;
 mod report;
 mod request;
 mod resume;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::commands::Invocation;
+use super::recording::Recording;
 use super::{Evidence, Finding, Issue, Unchecked, Verdict};
 
 /// The verdicts on the checkpoints of one run.
@@ -36,6 +37,8 @@ pub struct Checked {
     pub unchecked: Vec<Unchecked>,
     /// What its verdicts allow one to do with it.
     pub commands: Vec<Invocation>,
+    /// For the robot's command, here and in a copy. Nothing until the weights have been read.
+    pub recording: Option<Recording>,
 }
 
 impl Checked {

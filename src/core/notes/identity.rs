@@ -4,7 +4,6 @@
 //! weights survives any move, and a new training has another.
 
 use std::collections::HashMap;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
@@ -15,13 +14,10 @@ use crate::core::files::{self, Stamp};
 use crate::core::lock::locked;
 use crate::core::reads::{self, Aspect};
 use crate::core::run::{Checkpoint, Role, Run};
+use crate::core::weights::fingerprint;
 
-/// The pieces are spread over the file, because most of a fine-tuned model can be frozen.
-const PIECES: u64 = 64;
-const PIECE: u64 = 64;
 /// A run is known by its first checkpoint and this many of its newest.
 const NEWEST_MARKED: usize = 4;
-const WEIGHTS: [&str; 3] = ["model", "adapter_model", "pytorch_model"];
 
 /// Remembered by the stamp of each file.
 #[derive(Default)]
@@ -38,13 +34,7 @@ impl Fingerprints {
         if let Some((_, fingerprint)) = known.filter(|(then, _)| *then == stamp) {
             return Some(fingerprint);
         }
-        let (mut file, size) = files::open(path).ok()?;
-        let mut sample = Vec::new();
-        for piece in 1..=PIECES {
-            file.seek(SeekFrom::Start(size.saturating_sub(PIECE) / PIECES * piece)).ok()?;
-            (&mut file).take(PIECE).read_to_end(&mut sample).ok()?;
-        }
-        let fingerprint = format!("{size}-{:08x}", crc32fast::hash(&sample));
+        let fingerprint = fingerprint::of(path)?;
         locked(&self.0).insert(path.to_owned(), (stamp, fingerprint.clone()));
         Some(fingerprint)
     }
@@ -57,7 +47,7 @@ fn weights_file(checkpoint: &Checkpoint) -> Option<PathBuf> {
     }
     let is_weights = |path: &Path| {
         let name = files::name(path);
-        path.parent() == Some(&checkpoint.model_folder) && WEIGHTS.iter().any(|start| name.starts_with(start))
+        path.parent() == Some(&checkpoint.model_folder) && fingerprint::is_of_weights(&name)
     };
     let each = checkpoint.files.iter().map(|file| (file.stamp.size, checkpoint.path.join(&file.name)));
     each.filter(|(_, path)| is_weights(path)).max().map(|(_, path)| path)

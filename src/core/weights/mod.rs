@@ -3,6 +3,7 @@
 mod blocks;
 mod drift;
 mod dtype;
+pub mod fingerprint;
 mod header;
 mod history;
 mod model;

@@ -1,9 +1,11 @@
 //! Other machines in the window: the banner of one that is offline, ssh's questions, and picking a path on one.
 
 mod browser;
+mod doubts;
 mod login;
 
 pub use browser::BrowserForm;
+pub use doubts::doubts_ui;
 use egui::Ui;
 pub use login::Login;
 

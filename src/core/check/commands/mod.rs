@@ -73,7 +73,7 @@ pub(super) fn offered(subject: &Subject<'_>, checked: &Checked) -> Vec<Invocatio
     }
     let acts = subject.trained_policy()["output_features"].get("action").is_some();
     if checked.inference < Verdict::Wrong && checked.is_scanned && acts {
-        all.push(simulate::command(subject).unwrap_or_else(|| robot::command(subject)));
+        all.push(simulate::command(subject).unwrap_or_else(|| robot::command(subject, checked.recording.as_ref())));
     }
     all
 }

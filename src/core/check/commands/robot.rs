@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Invocation, is_at_least, rename_map, yaml_text};
 use crate::core::check::facts::{Subject, shape_of};
-use crate::core::episodes::Dataset;
+use crate::core::check::recording::Recording;
 use crate::core::json::Json;
 use crate::core::release::Release;
 
@@ -23,18 +23,17 @@ struct Camera {
     size: Option<(u64, u64)>,
 }
 
-pub fn command(subject: &Subject<'_>) -> Invocation {
+pub fn command(subject: &Subject<'_>, recording: Option<&Recording>) -> Invocation {
     let is_rollout = is_at_least(subject, Release::V0_6_0);
     let mut command = Invocation::new(subject, "robot", if is_rollout { "lerobot-rollout" } else { "lerobot-record" });
-    let dataset = subject.dependencies.dataset_to_describe();
-    let rate = dataset.and_then(|dataset| dataset.fps).map(|fps| fps.to_string());
-    let task = dataset.and_then(|dataset| task(subject, dataset));
+    let rate = recording.and_then(|recording| recording.fps).map(|fps| fps.to_string());
+    let task = recording.and_then(|recording| recording.task.as_deref()).map(yaml_text);
     if is_rollout {
         command.set("strategy.type", "base");
     }
     command.set_path("policy.path", &subject.checkpoint.model_folder);
 
-    let robot = dataset.and_then(|dataset| robot_type(subject, dataset.robot.as_deref()?));
+    let robot = recording.and_then(|recording| robot_type(subject, recording.robot_type.as_deref()?));
     let address = robot.map_or(ONE_PORT, |(_, address)| address);
     command.set_or_blank("robot.type", robot.map(|(kind, _)| kind.to_owned()), "ROBOT_TYPE");
     for (option, word) in address {
@@ -44,7 +43,7 @@ pub fn command(subject: &Subject<'_>) -> Invocation {
 
     let mut renames = rename_map(subject);
     let mut by_option = BTreeMap::<&str, Vec<String>>::new();
-    for camera in cameras(subject, dataset, &mut renames) {
+    for camera in cameras(subject, recording, &mut renames) {
         // Each arm puts its side before the names of its cameras.
         let (option, name) = match camera.name.split_once('_') {
             Some(("left", name)) if address == TWO_ARMS => ("robot.left_arm_config.cameras", name),
@@ -97,25 +96,17 @@ fn robot_type<'a>(subject: &Subject<'_>, recorded: &'a str) -> Option<(&'a str, 
     })
 }
 
-/// The task of the first episode that was trained on.
-fn task(subject: &Subject<'_>, dataset: &Dataset) -> Option<String> {
-    let trained_on = dataset.trained_on(&subject.train["dataset"]);
-    let first = dataset.episodes.iter().find(|episode| trained_on.contains(&episode.index));
-    let text = first.and_then(|episode| episode.tasks.first()).or(dataset.tasks.first().map(|task| &task.text))?;
-    Some(yaml_text(text.trim()))
-}
-
 /// The cameras that the policy saw in training. One whose name no robot can give is added to `renames`.
-fn cameras(subject: &Subject<'_>, dataset: Option<&Dataset>, renames: &mut Vec<(String, Json)>) -> Vec<Camera> {
+fn cameras(subject: &Subject<'_>, recording: Option<&Recording>, renames: &mut Vec<(String, Json)>) -> Vec<Camera> {
     let mut cameras = Vec::new();
     let inputs = subject.trained_policy()["input_features"].entries().iter();
     for (input, feature) in inputs.filter(|(_, feature)| feature["type"].text() == Some("VISUAL")) {
         let renamed = renames.iter().position(|(_, to)| to.text() == Some(input));
         let column = renamed.map_or(input, |at| &renames[at].0).clone();
-        let size = match (dataset, &shape_of(feature)[..]) {
+        let size = match (recording, &shape_of(feature)[..]) {
             _ if input.contains("empty_camera") => continue,
-            (Some(dataset), _) => match dataset.feature(&column) {
-                Some(recorded) => recorded.picture_size(),
+            (Some(recording), _) => match recording.cameras.get(&column) {
+                Some(size) => *size,
                 None => continue,
             },
             // A renamed input has the size that the base model had.
@@ -123,7 +114,7 @@ fn cameras(subject: &Subject<'_>, dataset: Option<&Dataset>, renames: &mut Vec<(
             (None, _) => None,
         };
         // A base model's numbered camera that nothing was mapped to was masked in training.
-        if dataset.is_none() && renamed.is_none() && is_spare(input, renames) {
+        if recording.is_none() && renamed.is_none() && is_spare(input, renames) {
             continue;
         }
         let name = column.strip_prefix(IMAGES).or(column.rsplit('.').next()).unwrap_or_default().to_owned();

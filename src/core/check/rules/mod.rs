@@ -18,6 +18,7 @@ mod processor_settings;
 mod processors;
 pub(super) mod references;
 mod runaway;
+mod source;
 mod state_keys;
 mod statistics;
 mod statistics_agree;
@@ -67,5 +68,8 @@ pub fn apply(subject: &Subject<'_>) -> Vec<Finding> {
         Layout::Weights => &[files::check_lone_weights],
         _ => FOR_LEROBOT,
     };
-    FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect()
+    let mut findings: Vec<_> = FOR_ANY_TRAINER.iter().chain(particular).flat_map(|rule| rule(subject)).collect();
+    let of_source = source::check(subject, &findings);
+    findings.extend(of_source);
+    findings
 }

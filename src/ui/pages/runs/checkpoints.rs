@@ -3,9 +3,9 @@
 use egui::Ui;
 
 use super::{findings, state_tone};
+use crate::app::Command;
 use crate::app::hosts::HostsCommand;
 use crate::app::runs::{Entry, RunsCommand};
-use crate::app::{Command, Question, Wanted};
 use crate::core::location;
 use crate::core::run::{Checkpoint, LAST, Last, Run};
 use crate::ui::theme::Tone;
@@ -54,9 +54,7 @@ fn copy_button(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     }
     let hint = say!(cx, "copy_model_hint", checkpoint = words::runs::step(cx.lang, shown));
     if widgets::button(ui, icons::DOWNLOAD_SIMPLE, &cx.say("copy_model")).on_hover_text(hint).clicked() {
-        let selection = Selection::of(run, Some(shown));
-        let copy = move |parent| HostsCommand::CopyModel { selection: selection.clone(), parent }.into();
-        cx.send(Command::Ask(Question::new("copy_model_title", Wanted::Folder, copy)));
+        cx.send(HostsCommand::JudgeForCopy(Selection::of(run, Some(shown))));
     }
 }
 

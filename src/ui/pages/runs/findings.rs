@@ -154,6 +154,9 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: 
             for invocation in commands {
                 let purpose = words::commands::purpose(cx.lang, invocation);
                 widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation, &checked.path));
+                for remark in words::commands::remarks(cx.lang, invocation, &checked.path) {
+                    widgets::caption(ui, remark);
+                }
             }
         });
     }
