@@ -26,6 +26,8 @@ error_too_large = it is over the limit of { $limit }
     .fix = Check that this is the file you meant.
 error_cut = it is cut short, at { $size } of { $expected } bytes
     .fix = Wait if it is still being written; otherwise copy it again.
+error_ends_in_zeros = it ends in zeros, as an unfinished copy does
+    .fix = Copy or download it again.
 error_overlong = it has { $size } bytes where its header accounts for { $expected }
     .fix = Copy it again from its source.
 error_shrank = it ended early while it was being read
@@ -203,8 +205,14 @@ error_template_failed = the chat template fails at line { $line }: { $detail }
     .fix = Check that the messages have the fields and types that this line expects.
 error_template_refused = the chat template refuses the chat: { $reason }
     .fix = Change the messages as it asks, or choose another template.
-error_template_runaway = the chat template runs for too long, or builds more than { $limit } of text
+error_template_runaway = the chat template takes more than { $steps } steps, or builds a value of over { $limit } or { $levels } levels
     .fix = Look for a loop or a macro in it that does not end.
+error_template_chain = at line { $line }, the chat template has more than { $limit } Jinja tokens in one tag, or as many elif branches
+    .fix = Split that expression, or choose another template.
+error_template_recursion = at line { $line }, the chat template's macros call each other beyond the limit of about { $levels } levels
+    .fix = Look for a macro in it that does not end.
+error_chat_too_large = the chat is over the limit of { $limit }
+    .fix = Split it into shorter chats.
 error_chats_refused = { $count ->
         [one] { $count } chat was left out, at row { $line }
        *[other] { $count } chats were left out, first at row { $line }

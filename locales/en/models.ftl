@@ -5,7 +5,9 @@ train_group_memory = Precision and speed
 train_group_generation = Generation
 error_archive_cut = it is cut short, before the end that torch.save writes
     .fix = Copy it again from its source, or use another checkpoint.
-error_bad_arguments = it is cut or damaged, or does not hold a Trainer's arguments within 4 MB
+error_not_of_torch = it does not begin like a file that torch.save writes
+    .fix = Copy it again from its source, or use another checkpoint.
+error_bad_arguments = it is cut or damaged, or does not hold a Trainer's arguments within 4 MB and 200,000 values
     .fix = Copy it from another checkpoint of this run. A resume does not need it.
 
 # End tokens
@@ -17,6 +19,8 @@ finding_end_token_unheeded = Chats stop, but plain text may not: the tokenizer e
     .fix = Add { $id } to eos_token_id in generation_config.json, which may be a list.
 finding_turn_without_end = The chat template writes no special token after an answer. A model that was trained on these chats has not learnt to stop.
     .fix = End each answer with eos_token in the template, or use the tokenizer that the template was written for.
+finding_chat_template_unusable = The chat template cannot be used: { $cause }. Whether the model stops after an answer is not known.
+    .fix = Mend it, or copy it from another checkpoint or from the base model.
 finding_end_unknown = The files do not name both the token that ends a text and the one that generation waits for, so whether it stops is not known.
     .fix = Set eos_token in tokenizer_config.json and eos_token_id in generation_config.json.
 finding_generation_config_unusable = The generation config cannot be loaded: { $cause }. transformers passes over it in silence, and takes config.json's settings.

@@ -1,11 +1,11 @@
 job_notes = Updating the notes on { $name }
 error_notes_not_saved = Your last entry was not saved. { $reason }
     .fix = Then enter it again.
-error_notes_damaged = The file of notes, tags and trials is damaged. It was set aside as { $backup }, and the notes start empty.
+error_notes_damaged = the file of notes, tags and trials is damaged. It was set aside as { $backup }, and the notes start empty
     .fix = Put a backup in its place, or rescue its rows with the .recover command of sqlite3.
-error_notes_newer = The file of notes, tags and trials was written by a newer Trainscope. It was set aside as { $backup }, and the notes start empty.
+error_notes_newer = the file of notes, tags and trials was written by a newer Trainscope. It was set aside as { $backup }, and the notes start empty
     .fix = Update Trainscope, then give that file its old name again.
-error_no_success_rate = The file holds no success rate.
+error_no_success_rate = it holds no success rate
     .fix = Choose the eval_info.json that lerobot-eval wrote at its end.
 
 tab_trials = Trials

@@ -5,7 +5,9 @@ train_group_memory = 精度与速度
 train_group_generation = 生成
 error_archive_cut = 文件不完整，缺少 torch.save 写入的结尾
     .fix = 请从原处重新复制，或改用其他检查点。
-error_bad_arguments = 文件不完整或已损坏，或其中不是 4 MB 以内的 Trainer 参数
+error_not_of_torch = 文件开头不像 torch.save 写出的内容
+    .fix = 请从原处重新复制，或改用其他检查点。
+error_bad_arguments = 文件不完整或已损坏，或其中不是 4 MB 和 200,000 个值以内的 Trainer 参数
     .fix = 请从本次训练的其他检查点复制。续训不需要这个文件。
 
 # 结束符
@@ -17,6 +19,8 @@ finding_end_token_unheeded = 对话能停下，纯文本却可能停不下：分
     .fix = 请把 { $id } 加入 generation_config.json 的 eos_token_id，该项可以是列表。
 finding_turn_without_end = 对话模板在回答之后没有写任何特殊 Token，用这种对话训练出的模型学不会停下。
     .fix = 请在模板中用 eos_token 结束每个回答，或使用与该模板配套的分词器。
+finding_chat_template_unusable = 对话模板无法使用：{ $cause }。无法判断模型回答之后能否停下。
+    .fix = 请修复它，或从其他检查点或基础模型复制。
 finding_end_unknown = 文件中没有同时写明文本的结束符和生成时等待的结束符，无法判断生成能否停下。
     .fix = 请设置 tokenizer_config.json 的 eos_token 和 generation_config.json 的 eos_token_id。
 finding_generation_config_unusable = 生成配置无法加载：{ $cause }。transformers 不会报错，而是改用 config.json 中的设置。

@@ -1,11 +1,11 @@
 job_notes = 正在更新 { $name } 的备注
 error_notes_not_saved = 刚才的输入未能保存。{ $reason }
     .fix = 解决后请重新输入。
-error_notes_damaged = 保存备注、标签和试验记录的文件已损坏，已另存为 { $backup }，备注将从空白开始。
+error_notes_damaged = 保存备注、标签和试验记录的文件已损坏，已另存为 { $backup }，备注将从空白开始
     .fix = 请用备份替换，或用 sqlite3 的 .recover 命令抢救其中的数据。
-error_notes_newer = 保存备注、标签和试验记录的文件由更新版本的 Trainscope 写入，已另存为 { $backup }，备注将从空白开始。
+error_notes_newer = 保存备注、标签和试验记录的文件由更新版本的 Trainscope 写入，已另存为 { $backup }，备注将从空白开始
     .fix = 请先升级 Trainscope，再把该文件改回原名。
-error_no_success_rate = 文件中没有成功率。
+error_no_success_rate = 文件中没有成功率
     .fix = 请选择 lerobot-eval 结束时写出的 eval_info.json。
 
 tab_trials = 试验

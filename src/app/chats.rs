@@ -143,7 +143,7 @@ impl State {
             ChatsCommand::Open(path) => {
                 let workspace = self.jobs.workspace.clone();
                 self.spawn_task(Label("job_reading", files::name(&path)), move |_| {
-                    let text = workspace.text(&path, TEXT_LIMIT)?;
+                    let text = workspace.playground_text(&path, TEXT_LIMIT)?;
                     Chat::parse(&text).at(&path)?;
                     Ok(ChatsCommand::SetJson(text).into())
                 });

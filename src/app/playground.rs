@@ -98,7 +98,7 @@ impl State {
             PlaygroundCommand::OpenText(path) => {
                 let workspace = self.jobs.workspace.clone();
                 self.spawn_task(Label("job_reading", files::name(&path)), move |_| {
-                    Ok(PlaygroundCommand::SetText(workspace.text(&path, TEXT_LIMIT)?).into())
+                    Ok(PlaygroundCommand::SetText(workspace.playground_text(&path, TEXT_LIMIT)?).into())
                 });
             }
             PlaygroundCommand::SetOptions(options) => {

@@ -31,7 +31,8 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if size > limit {
         return Err(Cause::TooLarge { limit: Size(limit) }.at(path));
     }
-    let mut bytes = Vec::with_capacity(size as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize).map_err(std::io::Error::from).at(path)?;
     file.take(size).read_to_end(&mut bytes).at(path)?;
     if is_lfs_pointer(&bytes) { Err(Cause::LfsPointer.at(path)) } else { Ok(bytes) }
 }

@@ -14,7 +14,7 @@ pub fn hosts(folder: &Path) -> Vec<String> {
         if !seen.insert(files::real(&file)) {
             continue;
         }
-        for line in files::text(&files::read(&file, MB).unwrap_or_default()).lines() {
+        for line in files::text(&files::read(&file, MB).unwrap_or_default()).split(['\n', '\r']) {
             let Some((keyword, rest)) = line.trim().split_once([' ', '\t', '=']) else { continue };
             let words = words(rest.trim_start_matches([' ', '\t', '=']));
             if keyword.eq_ignore_ascii_case("host") {
@@ -53,7 +53,7 @@ mod tests {
                       host=*.lab !bad \"two words\"\r\n\tHOST = gpu-box\tspare\r\nInclude config.d/* config\r\n";
         fs::write(folder.path().join("config"), config).unwrap();
         fs::create_dir(folder.path().join("config.d")).unwrap();
-        fs::write(folder.path().join("config.d/rented"), "Host rented\nInclude config").unwrap();
+        fs::write(folder.path().join("config.d/rented"), "Host rented\rInclude config").unwrap();
         assert_eq!(hosts(folder.path()), ["gpu-box", "训练机", "two words", "spare", "rented"]);
     }
 }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::{Query, Workspace, remote};
-use crate::core::coded::Size;
 use crate::core::error::{At, Cause, Error, Result};
 use crate::core::files::{self, Look, MB, RECORD_LIMIT};
 use crate::core::job::Job;
@@ -103,10 +102,14 @@ impl Workspace {
 
     /// Refuses what does not decode, and more than `limit` bytes.
     pub fn text(&self, path: &Path, limit: u64) -> Result<String> {
-        match self.ask(&FileBytes { path: path.to_owned(), limit }, &Job::default()) {
-            Ok(bytes) => files::strict_text(&bytes).at(path),
-            Err(Error { cause: Cause::TooLarge { .. }, .. }) => Err(Cause::TextTooLong { limit: Size(limit) }.at(path)),
-            Err(error) => Err(error),
+        files::strict_text(&self.ask(&FileBytes { path: path.to_owned(), limit }, &Job::default())?).at(path)
+    }
+
+    /// The same, but a file that is too large is sent to the Datasets page.
+    pub fn playground_text(&self, path: &Path, limit: u64) -> Result<String> {
+        match self.text(path, limit) {
+            Err(Error { cause: Cause::TooLarge { limit }, .. }) => Err(Cause::TextTooLong { limit }.at(path)),
+            outcome => outcome,
         }
     }
 

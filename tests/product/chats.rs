@@ -17,7 +17,7 @@ const TEMPLATE: &str = "{% for m in messages %}\
     {% endgeneration %}{% else %}{{ m.content }}{{ eos_token }}{% endif %}{{ '\\n' }}{% endfor %}\
     {% if add_generation_prompt %}A:{% endif %}";
 
-fn model() -> (TempDir, PathBuf) {
+pub fn model() -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let model = folder.path().join("model");
     write(&model.join("tokenizer.json"), std::fs::read(tiny("tokenizer.json")).unwrap());
@@ -27,7 +27,7 @@ fn model() -> (TempDir, PathBuf) {
 }
 
 /// It takes 8 tokens beside the two texts.
-fn chat(question: &str, answer: &str) -> Value {
+pub fn chat(question: &str, answer: &str) -> Value {
     json!([{ "role": "user", "content": question }, { "role": "assistant", "content": answer }])
 }
 
@@ -35,7 +35,7 @@ fn chat(question: &str, answer: &str) -> Value {
 /// fourth its answer.
 const ROWS: [(&str, &str); 4] = [("1", "2"), ("111", "222"), ("111", "2222"), ("1111111", "22")];
 
-fn rows() -> String {
+pub fn rows() -> String {
     ROWS.map(|(question, answer)| json!({ "id": "x", "messages": chat(question, answer) }).to_string() + "\n").concat()
 }
 
@@ -63,7 +63,7 @@ fn a_chat_gives_its_text_its_turns_and_what_is_trained_on() {
     trainscope!("tokenize", tiny("tokenizer.json"), "--chat", file).assert_refused(&["no chat template"]);
 }
 
-fn write_parquet(path: &Path) -> PathBuf {
+pub fn write_parquet(path: &Path) -> PathBuf {
     let schema = "message rows { required group messages (LIST) { repeated group list { required group element {
         required binary role (STRING); required binary content (STRING); } } } }";
     let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
@@ -119,16 +119,20 @@ fn chat_rows_count_the_same_in_every_format() {
     assert_eq!(figures(&file("long.jsonl", long), &model)[1], 400_009);
 }
 
-#[test]
-fn a_saved_folder_is_its_listed_shards() {
-    let folder = tempfile::tempdir().unwrap();
+/// The texts `one` and `three`.
+pub fn arrow_stream() -> Vec<u8> {
     let texts: arrow_array::ArrayRef = Arc::new(arrow_array::StringArray::from(vec!["one", "three"]));
     let table = arrow_array::RecordBatch::try_from_iter([("text", texts)]).unwrap();
     let mut writer = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &table.schema()).unwrap();
     writer.write(&table).unwrap();
-    let stream = writer.into_inner().unwrap();
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn a_saved_folder_is_its_listed_shards() {
+    let folder = tempfile::tempdir().unwrap();
     for name in ["train/data-0.arrow", "train/cache-1.arrow", "train/left-over.arrow"] {
-        write(&folder.path().join(name), &stream);
+        write(&folder.path().join(name), arrow_stream());
     }
     write(&folder.path().join("dataset_dict.json"), r#"{"splits": ["train"]}"#);
     let state = json!({ "_data_files": [{ "filename": "data-0.arrow" }, { "filename": "data-1.arrow" }] });

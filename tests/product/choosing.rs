@@ -115,8 +115,8 @@ fn the_window_says_when_it_measures_on_the_held_out_tenth() {
     screen.expect("Chinese (Han)");
 }
 
-#[test]
-fn a_gguf_and_a_tekken_file_open_in_the_window_under_any_name() {
+/// The tokens `a`, `b` and `ab`, which [`TEKKEN`] has too.
+pub fn gguf() -> Vec<u8> {
     let string = |text: &str| [&(text.len() as u64).to_le_bytes(), text.as_bytes()].concat();
     let mut gguf = [&b"GGUF\x03\0\0\0"[..], &[0; 8], &4u64.to_le_bytes()].concat();
     for (key, text) in [("model", "gpt2"), ("pre", "qwen2")] {
@@ -127,12 +127,19 @@ fn a_gguf_and_a_tekken_file_open_in_the_window_under_any_name() {
         gguf.extend((items.len() as u64).to_le_bytes());
         gguf.extend(items.iter().flat_map(|item| string(item)));
     }
-    let tekken = r#"{"config": {"pattern": ".+", "default_vocab_size": 23, "default_num_special_tokens": 20}, "vocab": [
-        {"rank": 0, "token_bytes": "YQ=="}, {"rank": 1, "token_bytes": "Yg=="}, {"rank": 2, "token_bytes": "YWI="}]}"#;
+    gguf
+}
+
+pub const TEKKEN: &str = r#"{"config": {"pattern": ".+", "default_vocab_size": 23, "default_num_special_tokens": 20}, "vocab": [
+    {"rank": 0, "token_bytes": "YQ=="}, {"rank": 1, "token_bytes": "Yg=="}, {"rank": 2, "token_bytes": "YWI="}]}"#;
+
+#[test]
+fn a_gguf_and_a_tekken_file_open_in_the_window_under_any_name() {
+    let gguf = gguf();
     let folder = TempDir::new().unwrap();
     write(&folder.path().join("model/tiny.gguf"), &gguf);
     let (blob, dated) = (folder.path().join("sha256-01ab"), folder.path().join("tekken_240911.json"));
-    for path in [folder.path().join("model"), write(&blob, &gguf), write(&dated, tekken)] {
+    for path in [folder.path().join("model"), write(&blob, &gguf), write(&dated, TEKKEN)] {
         let mut screen = Screen::open(&[&path]);
         screen.fill("Type or paste text", &"ab".repeat(37));
         screen.expect("37 tokens");

@@ -1,7 +1,7 @@
 //! The audit of LeRobot datasets, what it means for a resume, and the commands to paste.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use egui_kittest::kittest::Queryable;
 use serde_json::{Value, json};
@@ -11,10 +11,6 @@ use crate::support::*;
 
 const VIDEO: &str = "videos/observation.images.front/chunk-000/file-000.mp4";
 const VIDEO_V2: &str = "videos/chunk-000/observation.images.front/episode_00000";
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
-}
 
 fn problems(dataset: &Path) -> Vec<(String, Value)> {
     let answer = trainscope!("stats", dataset, "--json").json();

@@ -13,7 +13,7 @@ const QUERY: &str = "model.layers.0.self_attn.q_proj";
 const TEMPLATE: &str = "{% for message in messages %}{{ message.role }}: {{ message.content }}<|end|>\n{% endfor %}";
 
 /// `base`, the runs `full_a` and `full_b`, and `lora_a` on top of `base`.
-fn trained() -> TempDir {
+pub fn trained() -> TempDir {
     let folder = TempDir::new().unwrap();
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/trainer");
     for run in ["full_a", "full_b"] {
@@ -73,14 +73,14 @@ fn resize(model: &Path, rows: u64) {
 }
 
 /// Its turns end with `<|end|>`, id 400, while the tokenizer's own end stays 0.
-fn teach_to_chat(model: &Path, stops: Value) {
+pub fn teach_to_chat(model: &Path, stops: Value) {
     add_token(model, "<|end|>", true);
     resize(model, 448);
     write(&model.join("chat_template.jinja"), TEMPLATE);
     set(model.join("generation_config.json"), "eos_token_id", stops);
 }
 
-fn shard(model: &Path) {
+pub fn shard(model: &Path) {
     let (tensors, mut index) = (read_tensors(&model.join("model.safetensors")), json!({ "weight_map": {} }));
     for (place, part) in tensors.chunks(6).enumerate() {
         let name = format!("model-0000{}-of-00002.safetensors", place + 1);

@@ -13,10 +13,6 @@ use crate::support::*;
 
 const FRONT: &str = "observation.images.front";
 
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
-}
-
 /// Two episodes of 20 frames in one file, with a PNG and a JPEG camera. A picture's red is six times its row, and the
 /// elbow's action is a hundred times the episode plus the frame.
 fn counting_images() -> PathBuf {

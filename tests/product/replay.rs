@@ -13,15 +13,15 @@ use trainscope::internals::Launch;
 use crate::support::{PATIENCE, Ran, Screen, binary, list, read_json, workspace, write};
 
 /// A run of three checkpoints, its dataset of six joints, and an interpreter that says what it is told to.
-struct Setting {
-    folder: TempDir,
+pub struct Setting {
+    pub folder: TempDir,
     run: PathBuf,
     python: PathBuf,
 }
 
 impl Setting {
     /// `starts` holds the answers for each start of the interpreter.
-    fn new(starts: &[Vec<Value>]) -> Self {
+    pub fn new(starts: &[Vec<Value>]) -> Self {
         let (folder, run) = workspace();
         let python = folder.path().join("environment/bin/python");
         std::fs::create_dir_all(python.parent().unwrap()).unwrap();
@@ -41,20 +41,20 @@ impl Setting {
         self.folder.path().join("environment/talk").join(name)
     }
 
-    fn replay(&self, more: &[&str]) -> Ran {
+    pub fn replay(&self, more: &[&str]) -> Ran {
         let mut command = binary();
         command.arg("replay").arg(&self.run).arg("--python").arg(&self.python).args(more);
         Ran::of(command.env("XDG_CACHE_HOME", self.folder.path().join("cache")))
     }
 
     /// How many checkpoints each start was asked for.
-    fn asked(&self) -> Vec<usize> {
+    pub fn asked(&self) -> Vec<usize> {
         let requests = std::fs::read_to_string(self.talk("requests")).unwrap_or_default();
         let count = |line| list(&serde_json::from_str::<Value>(line).unwrap()["checkpoints"]).len();
         requests.lines().map(count).collect()
     }
 
-    fn screen(&self) -> Screen {
+    pub fn screen(&self) -> Screen {
         let launch = Launch { paths: vec![self.run.clone()], page: Some("trials".into()), ..Launch::default() };
         let mut screen = Screen::launch(launch, TempDir::new().unwrap());
         screen.fill("Such as 0, 3-5", "1");
@@ -65,12 +65,12 @@ impl Setting {
     }
 }
 
-fn ready() -> Value {
+pub fn ready() -> Value {
     json!({ "event": "ready", "lerobot": "0.7.1" })
 }
 
 /// Two frames of episode 1, at the dataset's bounds, and a prediction that is `offset` above them.
-fn replayed(offset: f32) -> Vec<Value> {
+pub fn replayed(offset: f32) -> Vec<Value> {
     let statistics = read_json(&crate::support::demo("data/cube_v30/meta/stats.json"));
     let bounds = list(&statistics["action"]["min"]).iter().chain(list(&statistics["action"]["max"]));
     let recorded: Vec<_> = bounds.map(|value| value.as_f64().unwrap() as f32).collect();

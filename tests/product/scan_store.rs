@@ -61,15 +61,7 @@ impl Setting {
 /// What a command prints, and the bytes that it reads. A shell's count includes the children that it has waited for.
 #[cfg(target_os = "linux")]
 fn with_bytes_read(command: &Command) -> (String, u64) {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", r#""$@"; cat /proc/$$/io >&2"#, "sh"]).arg(command.get_program()).args(command.get_args());
-    for (name, value) in command.get_envs() {
-        match value {
-            Some(value) => shell.env(name, value),
-            None => shell.env_remove(name),
-        };
-    }
-    let ran = Ran::of(&mut shell);
+    let ran = Ran::of(&mut in_shell(r#""$@"; cat /proc/$$/io >&2"#, command));
     let count = ran.err.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse().unwrap();
     (ran.out, count)
 }

@@ -18,6 +18,10 @@ pub fn demo(inner: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/demo").join(inner)
 }
 
+pub fn fixture(inner: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(inner)
+}
+
 pub fn samples(inner: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("TRAINSCOPE_SAMPLES").expect("TRAINSCOPE_SAMPLES names a copy of the samples"))
         .join(inner)
@@ -108,6 +112,19 @@ pub fn binary() -> Command {
     command.env("LC_ALL", "en_US.UTF-8").env("HF_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no caches"));
     command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("scans"));
     command
+}
+
+/// A shell that runs `script`, in which `"$@"` is `command`.
+pub fn in_shell(script: &str, command: &Command) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, "sh"]).arg(command.get_program()).args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => shell.env(name, value),
+            None => shell.env_remove(name),
+        };
+    }
+    shell
 }
 
 pub struct Ran {

@@ -13,6 +13,8 @@ use super::{marks, methods};
 
 /// In MiniJinja's units, of which a macro's call takes six or more. It fits the stack of any thread.
 const RECURSION_LIMIT: usize = 250;
+/// About as many calls as that allows.
+pub const MACRO_LEVELS: usize = 30;
 
 /// What `raise_exception` was given.
 #[derive(Debug)]

@@ -8,12 +8,13 @@ use minijinja::machinery::{self, CodeGenerator, Token};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
 
-use super::environment::{Refusal, environment};
+use super::environment::{MACRO_LEVELS, Refusal, environment};
 use super::limits::OUTPUT_LIMIT;
 use super::marks::{Marks, Unmarked};
 use super::rewrite::{Code, GENERATION_BEGINS, GENERATION_ENDS, rewrite};
 use crate::core::coded::Size;
 use crate::core::error::{Cause, guard};
+use crate::core::json::DEPTH_LIMIT;
 
 const NAME: &str = "template";
 /// The parser recurses for each link of a chain such as `a + b + …` and for each `elif`, so both are limited, and it
@@ -41,18 +42,13 @@ impl Program {
                 generator.compile_stmt(&machinery::parse(source, NAME, syntax()?)?);
                 Ok::<_, Error>(rewrite(&generator.finish().0))
             });
-            compiled.map(Self)
+            compiled.map(Self).map_err(syntax_fault)
         };
         let outcome = std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, || guard(compile));
             thread.map(|thread| thread.join().unwrap_or_else(|_| Err(String::new())))
         })?;
-        match outcome {
-            Ok(compiled) => {
-                compiled.map_err(|error| Cause::TemplateSyntax { line: line_of(&error), detail: detail_of(&error) })
-            }
-            Err(detail) => Err(Cause::TemplateSyntax { line: 1, detail }),
-        }
+        outcome.unwrap_or_else(|detail| Err(Cause::TemplateSyntax { line: 1, detail }))
     }
 
     /// Whether `{% generation %}` says what is trained on.
@@ -71,9 +67,9 @@ impl Program {
             let mut out = machinery::make_string_output(&mut marked);
             let outcome = machinery::eval(&jinja, instructions, variables, &blocks, &mut out, AutoEscape::None);
             drop(out);
-            let (_, mut state) = outcome.map_err(|error| explain(&error))?;
+            let (_, mut state) = outcome.map_err(|error| explain(&error, fuel))?;
             if marked.len() > OUTPUT_LIMIT {
-                return Err(Cause::TemplateRunaway { limit: Size(OUTPUT_LIMIT as u64) });
+                return Err(runaway(fuel));
             }
             let marks = std::mem::take(state.get_or_insert_extension_with(Marks::default));
             if marks.are_off() {
@@ -98,11 +94,21 @@ fn detail_of(error: &Error) -> String {
     error.detail().map_or_else(|| error.kind().to_string(), shortened)
 }
 
-fn explain(error: &Error) -> Cause {
+fn syntax_fault(error: Error) -> Cause {
+    Cause::TemplateSyntax { line: line_of(&error), detail: detail_of(&error) }
+}
+
+fn runaway(fuel: u64) -> Cause {
+    Cause::TemplateRunaway { steps: fuel, limit: Size(OUTPUT_LIMIT as u64), levels: DEPTH_LIMIT }
+}
+
+fn explain(error: &Error, fuel: u64) -> Cause {
     if let Some(Refusal(reason)) = error.source().and_then(|source| source.downcast_ref()) {
         Cause::TemplateRefused { reason: shortened(reason) }
     } else if error.kind() == ErrorKind::OutOfFuel {
-        Cause::TemplateRunaway { limit: Size(OUTPUT_LIMIT as u64) }
+        runaway(fuel)
+    } else if error.detail() == Some("recursion limit exceeded") {
+        Cause::TemplateRecursion { line: line_of(error), levels: MACRO_LEVELS }
     } else {
         Cause::TemplateFailed { line: line_of(error), detail: detail_of(error) }
     }
@@ -113,19 +119,18 @@ fn syntax() -> Result<SyntaxConfig, Error> {
 }
 
 /// Reads line ends as Jinja does, and spells the `generation` tags as a `with`, which has a scope of its own as they do.
-fn prepare(source: &str) -> Result<String, Error> {
+fn prepare(source: &str) -> Result<String, Cause> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let mut prepared = String::new();
     let mut copied = 0;
     let mut tag_tokens = 0;
     let mut branches = 0;
+    let mut is_tag_name = false;
     // The parser says what is wrong with a template that cannot be cut into tokens, and where.
-    for (token, span) in machinery::tokenize(&source, false, syntax()?).map_while(Result::ok) {
-        let is_tag_name = tag_tokens == 1;
+    for (token, span) in machinery::tokenize(&source, false, syntax().map_err(syntax_fault)?).map_while(Result::ok) {
         tag_tokens = match token {
-            Token::BlockStart => 1,
-            Token::VariableStart => 2,
-            _ => tag_tokens.max(1) + 1,
+            Token::BlockStart | Token::BlockEnd | Token::VariableStart | Token::VariableEnd => 0,
+            _ => tag_tokens + 1,
         };
         let replacement = match token {
             Token::Ident("generation") if is_tag_name => Some(format!("with {GENERATION_BEGINS} = true")),
@@ -139,8 +144,9 @@ fn prepare(source: &str) -> Result<String, Error> {
             _ => None,
         };
         if tag_tokens.max(branches) > LONGEST_CHAIN {
-            return Err(Error::new(ErrorKind::SyntaxError, "an expression or a chain of branches is too long"));
+            return Err(Cause::TemplateChain { line: span.start_line as usize, limit: LONGEST_CHAIN });
         }
+        is_tag_name = matches!(token, Token::BlockStart);
         if let Some(replacement) = replacement {
             prepared.push_str(&source[copied..span.start_offset as usize]);
             prepared.push_str(&replacement);

@@ -124,6 +124,12 @@ impl Templates {
         }
         for (name, path) in template_files.iter().filter(|(_, path)| path.is_there()) {
             let source = files::strict_text(&files::read(path, TEMPLATE_LIMIT)?).at(path)?;
+            // Either is valid Jinja, and what a failed copy leaves.
+            if source.is_empty() {
+                return Err(Cause::Empty.at(path));
+            } else if source.ends_with('\0') {
+                return Err(Cause::EndsInZeros.at(path));
+            }
             self.add(name, &source, Some(path));
         }
         if self.by_name.is_empty() {
@@ -255,7 +261,7 @@ impl Templates {
         ]);
         let mut bytes = 0;
         for (_, value) in &variables {
-            let too_large = |_| Cause::TextTooLong { limit: Size(limits::OUTPUT_LIMIT as u64) };
+            let too_large = |_| Cause::ChatTooLarge { limit: Size(limits::OUTPUT_LIMIT as u64) };
             bytes += limits::bytes_of(value).map_err(too_large)?;
         }
         let fuel = limits::fuel_for(bytes);

@@ -144,6 +144,7 @@ coded! {
         TurnEndUnheeded { token: String, id: String, stops: String } = "turn_end_unheeded",
         EndTokenUnheeded { token: String, id: String, stops: String } = "end_token_unheeded",
         TurnWithoutEnd = "turn_without_end",
+        ChatTemplateUnusable { cause: Cause } = "chat_template_unusable",
         EndUnknown = "end_unknown",
         GenerationConfigUnusable { cause: Cause } = "generation_config_unusable",
         PaddingBeyondEmbedding { id: String, rows: u64 } = "padding_beyond_embedding",

@@ -109,8 +109,8 @@ pub fn is_corpus_file(path: &Path) -> bool {
 pub struct Corpus {
     pub name: String,
     pub files: Vec<PathBuf>,
-    /// The files in a folder whose extension says nothing.
-    passed_over: Vec<PathBuf>,
+    /// What was wrong with its folders, such as files whose extension says nothing.
+    faults: Faults,
     pub options: CorpusOptions,
     /// What renders the rows that are chats. Unset, their text is the words of their messages.
     pub templates: Option<Arc<Templates>>,
@@ -121,6 +121,7 @@ impl Corpus {
         let mut all = Vec::new();
         let mut passed_over = Vec::new();
         let mut names = Vec::new();
+        let mut faults = Vec::new();
         for path in paths {
             if !files::is_folder(path).at(path)? {
                 names.push(files::name(&uncompressed(path).with_extension("")));
@@ -143,9 +144,13 @@ impl Corpus {
                     Ok(entry) if entry.file_type().is_file() => passed_over.push(entry.into_path()),
                     Ok(folder) if folder.file_type().is_dir() => {
                         reads::depend_on_content(folder.path());
-                        if let Some(shards) = saved::shards_in(folder.path()) {
-                            all.extend(shards);
-                            entries.skip_current_dir();
+                        match saved::shards_in(folder.path()) {
+                            Ok(Some(shards)) => {
+                                all.extend(shards);
+                                entries.skip_current_dir();
+                            }
+                            Ok(None) => {}
+                            Err(error) => faults.push(error),
                         }
                     }
                     // Left in, so that reading reports it.
@@ -158,7 +163,10 @@ impl Corpus {
             }
             names.push(files::name(&files::absolute(path)));
         }
-        Ok(Self { name: names.join(" + "), files: all, passed_over, options, templates: None })
+        if let Some(first) = passed_over.first() {
+            faults.push(Cause::FilesPassedOver { count: passed_over.len() }.at(first));
+        }
+        Ok(Self { name: names.join(" + "), files: all, faults, options, templates: None })
     }
 
     fn has_plain_text(&self) -> bool {

@@ -2,18 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::core::error::{Cause, Result};
 use crate::core::files::{self, Look};
 use crate::core::json::Json;
 
 /// The shards that a folder of `save_to_disk` lists, whether they are there or not. Nothing for any other folder.
-pub fn shards_in(folder: &Path) -> Option<Vec<PathBuf>> {
-    let state = folder.join("state.json");
-    if !state.is_a_file() {
-        return None;
+pub fn shards_in(folder: &Path) -> Result<Option<Vec<PathBuf>>> {
+    let path = folder.join("state.json");
+    if !path.is_a_file() {
+        return Ok(None);
     }
-    let state = Json::read(&state).ok()?;
-    let names = state.get("_data_files")?.items().iter().filter_map(|shard| shard["filename"].text());
-    Some(names.map(|name| folder.join(files::name(Path::new(name)))).collect())
+    match listed_in(&path) {
+        Ok(shards) => Ok(Some(shards)),
+        Err(error) if folder.join("dataset_info.json").is_a_file() => Err(error),
+        // Other programs have files of that name too.
+        Err(_) => Ok(None),
+    }
+}
+
+fn listed_in(state: &Path) -> Result<Vec<PathBuf>> {
+    let missing = || Cause::MissingKey { key: "_data_files".into() }.at(state);
+    let mut shards = Vec::new();
+    for shard in Json::read(state)?.get("_data_files").ok_or_else(missing)?.items() {
+        let name = shard["filename"].text().ok_or_else(missing)?;
+        shards.push(state.with_file_name(files::name(Path::new(name))));
+    }
+    Ok(shards)
 }
 
 /// What `map` and `filter` leave beside the data.

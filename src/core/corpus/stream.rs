@@ -92,10 +92,7 @@ impl<'a> Feed<'a> {
         for (file, mishaps) in self.mishaps {
             self.failures.extend(mishaps.causes().into_iter().map(|cause| cause.at(file)));
         }
-        let passed_over = &self.corpus.passed_over;
-        if let Some(first) = passed_over.first() {
-            self.failures.push(Cause::FilesPassedOver { count: passed_over.len() }.at(first));
-        }
+        self.failures.extend_from_slice(&self.corpus.faults);
         Ok(self.failures)
     }
 }

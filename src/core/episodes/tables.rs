@@ -11,18 +11,20 @@ use crate::core::json::Json;
 use crate::core::lines::Lines;
 use crate::core::parquet::{Integer, Parquet, Text};
 
-/// Calls `each` for every row; it gives nothing for a row that lacks what it needs.
+/// Calls `each` for every row; it gives nothing for a row that lacks what it needs. A file without rows is a fault.
 pub fn json_rows(path: &Path, mut each: impl FnMut(&Json) -> Option<()>) -> Result<()> {
     let mut lines = Lines::new(files::decoded(files::open(path)?.0));
+    let mut has_rows = false;
     while let Some((line, number)) = lines.next().at(path)? {
         if files::is_lfs_pointer(line) {
             return Err(Cause::LfsPointer.at(path));
         } else if !line.trim_ascii().is_empty() {
             let row = Json::parse(&String::from_utf8_lossy(line)).ok();
             row.and_then(|row| each(&row)).ok_or_else(|| Cause::BadRecord { line: number }.at(path))?;
+            has_rows = true;
         }
     }
-    Ok(())
+    if has_rows { Ok(()) } else { Err(Cause::Empty.at(path)) }
 }
 
 /// The tables that LeRobot loads from a folder, in its order: those one folder further down.
@@ -126,7 +128,7 @@ pub fn episodes_v3(root: &Path, info: &Json, cameras: &[&str]) -> Result<Vec<Epi
         }
         episodes.extend(rows);
     }
-    Ok(episodes)
+    if episodes.is_empty() { Err(Cause::Empty.at(root.join("meta/episodes"))) } else { Ok(episodes) }
 }
 
 fn numbers(table: &Parquet, name: &str) -> Result<Vec<Option<f64>>, Cause> {

@@ -8,6 +8,11 @@ use re_mp4::{BoxHeader, BoxType, Mp4, Sample};
 use crate::core::error::{At, Cause, Result, guard};
 use crate::core::files;
 
+/// Nearly four days at 30 frames a second. The parser takes memory for each frame that an index claims.
+const MOST_FRAMES: u64 = 10_000_000;
+/// The size and the name of a box.
+const HEADER: u64 = 8;
+
 pub struct VideoIndex {
     /// In seconds, rising, and never empty.
     times: Vec<f64>,
@@ -26,6 +31,9 @@ impl VideoIndex {
 
     fn parse(mut file: impl Read + Seek, size: u64) -> Result<Self, Cause> {
         let (end, index_bytes) = measure(&mut file, size)?;
+        if claimed_frames(&mut file, size)? > MOST_FRAMES {
+            return Err(Cause::TooManyFrames { limit: MOST_FRAMES });
+        }
         file.rewind()?;
         let rationed = Rationed { inner: &mut file, left: index_bytes.saturating_mul(4) };
         let parsed = guard(|| Mp4::read(rationed, end).map_err(|error| error.to_string()));
@@ -59,7 +67,6 @@ impl VideoIndex {
 
 /// Where the file's boxes say that it ends, and how many bytes of it are not frames.
 fn measure(file: &mut (impl Read + Seek), size: u64) -> Result<(u64, u64), Cause> {
-    const HEADER: u64 = 8;
     let mut end = 0u64;
     let mut index_bytes = 0u64;
     while end.saturating_add(HEADER) <= size {
@@ -78,6 +85,37 @@ fn measure(file: &mut (impl Read + Seek), size: u64) -> Result<(u64, u64), Cause
         }
     }
     Ok((end, index_bytes))
+}
+
+/// Frames of one size take no room in the index, so its length does not bound their number.
+fn claimed_frames(file: &mut (impl Read + Seek), size: u64) -> Result<u64, Cause> {
+    use BoxType::{MdiaBox, MinfBox, MoofBox, MoovBox, StblBox, StszBox, TrafBox, TrakBox, TrunBox};
+    let mut place = 0u64;
+    let mut frames = 0;
+    while place.saturating_add(HEADER) <= size {
+        file.seek(SeekFrom::Start(place))?;
+        let header = BoxHeader::read(file).map_err(|error| Cause::damaged("MP4", error))?;
+        if header.size < HEADER {
+            break;
+        }
+        place = file.stream_position()?;
+        // From ISO 14496-12: the count follows the flags, and in `stsz` the frames' size too.
+        match header.name {
+            MoovBox | TrakBox | MdiaBox | MinfBox | StblBox | MoofBox | TrafBox => continue,
+            StszBox => frames += count_at(file, place + 8),
+            TrunBox => frames += count_at(file, place + 4),
+            _ => {}
+        }
+        place = place.saturating_add(header.size - HEADER);
+    }
+    Ok(frames)
+}
+
+/// Zero beyond the end of the file, which the parser reports.
+fn count_at(file: &mut (impl Read + Seek), place: u64) -> u64 {
+    let mut bytes = [0; 4];
+    let read = file.seek(SeekFrom::Start(place)).and_then(|_| file.read_exact(&mut bytes));
+    read.map_or(0, |()| u32::from_be_bytes(bytes).into())
 }
 
 /// No codec begins a frame with eight zeros.
@@ -132,6 +170,18 @@ mod tests {
         assert_eq!((index.times.len(), index.lost_from), (47, None));
         assert!((index.nearest(0.34) - 10.0 / 30.0).abs() < 1e-9);
         assert!((index.nearest(9.0) - 46.0 / 30.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn an_index_that_claims_too_many_frames_is_refused_unread() {
+        let sizes = memchr::memmem::find(VIDEO, b"stsz").unwrap();
+        let refusal = |frames: u64| {
+            let mut bytes = VIDEO.to_vec();
+            bytes[sizes + 12..sizes + 16].copy_from_slice(&(frames as u32).to_be_bytes());
+            format!("{:?}", parse(&bytes).err().unwrap())
+        };
+        assert!(refusal(MOST_FRAMES + 1).contains("TooManyFrames"));
+        assert!(refusal(MOST_FRAMES).contains("stsz"));
     }
 
     proptest! {

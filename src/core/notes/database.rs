@@ -36,8 +36,23 @@ enum Failure {
 
 impl From<rusqlite::Error> for Failure {
     fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::Error as Sqlite;
+        // SQLite does not notice a changed byte in a value or in a column's name, but then no query fits the file.
+        let is_misfit = matches!(
+            error,
+            Sqlite::SqlInputError { error: rusqlite::ffi::Error { code: ErrorCode::Unknown, .. }, .. }
+                | Sqlite::InvalidColumnName(_)
+                | Sqlite::InvalidColumnType(..)
+                | Sqlite::FromSqlConversionFailure(..)
+                | Sqlite::IntegralValueOutOfRange(..)
+                | Sqlite::Utf8Error(..)
+                | Sqlite::QueryReturnedNoRows
+        );
+        if is_misfit {
+            return Self::Damaged;
+        }
         match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => Self::Damaged,
+            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) => Self::Damaged,
             Some(ErrorCode::DiskFull) => Self::Other(Cause::DiskFull),
             Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => Self::Other(Cause::Denied),
             _ => Self::Other(Cause::Io { detail: error.to_string() }),
@@ -105,7 +120,7 @@ impl NotesStore {
 
     fn recovering<T>(&self, attempt: impl Fn() -> Result<T, Failure>) -> Result<T> {
         let outcome = match attempt() {
-            Err(Failure::Damaged | Failure::Newer) => self.move_aside().and_then(|()| attempt()),
+            Err(Failure::Damaged | Failure::Newer) => self.start_anew(attempt),
             outcome => outcome,
         };
         outcome.map_err(|failure| match failure {
@@ -114,14 +129,9 @@ impl NotesStore {
         })
     }
 
-    fn connect(&self) -> Result<Connection, Failure> {
-        let connection = Connection::open(&self.path)?;
-        connection.busy_timeout(PATIENCE)?;
-        Ok(connection)
-    }
-
     fn open(&self) -> Result<Connection, Failure> {
-        let mut connection = self.connect()?;
+        let mut connection = Connection::open(&self.path)?;
+        connection.busy_timeout(PATIENCE)?;
         if self.version(&connection)? < self.migrations.len() {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             check_pages(&transaction)?;
@@ -146,22 +156,19 @@ impl NotesStore {
         }
     }
 
-    fn move_aside(&self) -> Result<(), Failure> {
+    fn start_anew<T>(&self, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
         // Of two processes that find the damage, the second must not move the store that the first has begun.
         let lock = fs::File::create(self.path.with_extension("lock"))?;
         lock.lock()?;
-        if !self.path.exists() {
-            return Ok(());
+        match attempt() {
+            Err(failure @ (Failure::Damaged | Failure::Newer)) => self.move_aside(&failure)?,
+            outcome => return outcome,
         }
-        let examined = self.connect().and_then(|connection| {
-            self.version(&connection)?;
-            check_pages(&connection)
-        });
-        let is_newer = match examined {
-            Err(Failure::Newer) => true,
-            Err(Failure::Damaged) => false,
-            other => return other,
-        };
+        attempt()
+    }
+
+    fn move_aside(&self, failure: &Failure) -> Result<(), Failure> {
+        let is_newer = matches!(failure, Failure::Newer);
         let reason = if is_newer { "newer" } else { "damaged" };
         let mut number = clock::seconds(SystemTime::now());
         let backup = loop {

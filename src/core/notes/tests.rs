@@ -91,6 +91,28 @@ fn an_older_store_is_migrated_and_a_newer_or_damaged_one_is_set_aside_whole() {
 }
 
 #[test]
+fn a_store_with_a_changed_byte_goes_on_working_or_is_set_aside() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = make_run(&folder.path().join("run"), "v071_base");
+    NotesStore::in_folder(folder.path()).edit(&run, &success(&run)).unwrap();
+    let whole = fs::read(folder.path().join("notes.sqlite")).unwrap();
+    // Most of the file is unused, and zero.
+    let used = (0..whole.len()).filter(|place| whole[*place] != 0);
+    let mut set_aside = 0;
+    for place in used.step_by(11) {
+        let (home, mut bytes) = (tempfile::tempdir().unwrap(), whole.clone());
+        bytes[place] ^= 1 << (place % 8);
+        fs::write(home.path().join("notes.sqlite"), bytes).unwrap();
+        let store = NotesStore::in_folder(home.path());
+        store.of_run(&run).unwrap_or_else(|error| panic!("reading, {place}: {error:?}"));
+        store.edit(&run, &success(&run)).unwrap_or_else(|error| panic!("writing, {place}: {error:?}"));
+        assert!(trials(&store, &run) > 0 || store.set_aside().is_some(), "{place}");
+        set_aside += usize::from(store.set_aside().is_some());
+    }
+    assert!(set_aside > 0);
+}
+
+#[test]
 fn no_saved_trial_is_lost_when_the_writer_is_killed() {
     const FOLDER: &str = "NOTES_TO_WRITE_UNTIL_KILLED";
     const SAVED: &str = "a trial is saved";

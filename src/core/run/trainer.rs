@@ -1,6 +1,5 @@
 //! Folders of other trainers: a Hugging Face `Trainer`'s, a model of transformers or PEFT, and TensorBoard event files.
 
-use std::collections::BTreeSet;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
@@ -89,11 +88,9 @@ pub fn inspect(inspection: &mut Inspection<'_>, needs_config: bool) -> Option<St
     if has_safetensors || !has_any(is_pickled) {
         inspection.weights("", &Json::Null);
     } else if inspection.has(PICKLED_INDEX) {
-        let index = inspection.json(PICKLED_INDEX, Role::Weights);
-        let shards: BTreeSet<_> = index["weight_map"].entries().iter().filter_map(|(_, file)| file.text()).collect();
-        for shard in shards {
-            if !inspection.has(shard) {
-                inspection.lack(shard, Role::Weights, Cause::NotFound);
+        for shard in inspection.shards(PICKLED_INDEX) {
+            if !inspection.has(&shard) {
+                inspection.lack(&shard, Role::Weights, Cause::NotFound);
             }
         }
     }
@@ -110,7 +107,7 @@ pub fn inspect(inspection: &mut Inspection<'_>, needs_config: bool) -> Option<St
 
 /// Requires the Trainer's state, and that the pickles of a resume are whole.
 pub fn inspect_state(inspection: &mut Inspection<'_>) {
-    inspection.json(TRAINER_STATE, Role::TrainingState);
+    inspection.json_with(TRAINER_STATE, "global_step", Role::TrainingState);
     let is_state = |name: &str| {
         ["optimizer", "scheduler", "scaler", "rng_state"].iter().any(|start| name.starts_with(start))
             && [".pt", ".pth"].iter().any(|ending| name.ends_with(ending))
@@ -127,16 +124,20 @@ fn archives(inspection: &mut Inspection<'_>, is_wanted: impl Fn(&str) -> bool, r
     }
 }
 
-/// `torch.save` writes a zip, which ends in a record of 22 bytes. Its older format has no such mark.
+/// `torch.save` writes a zip, which ends in a record of 22 bytes. Its older format is a pickle, without such a mark.
 fn require_end(path: &Path) -> Result<(), Cause> {
     const END_RECORD: u64 = 22;
+    /// The opcode that states a pickle's protocol.
+    const PICKLE_START: u8 = 0x80;
     let start = files::head(path, 32).map_err(|error| error.cause)?;
     if start.is_empty() {
         return Err(Cause::Empty);
     } else if files::is_lfs_pointer(&start) {
         return Err(Cause::LfsPointer);
-    } else if !start.starts_with(b"PK\x03\x04") {
+    } else if start[0] == PICKLE_START {
         return Ok(());
+    } else if !start.starts_with(b"PK\x03\x04") {
+        return Err(Cause::NotOfTorch);
     }
     let (mut file, size) = files::open(path).map_err(|error| error.cause)?;
     let mut mark = [0; 4];

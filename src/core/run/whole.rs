@@ -60,15 +60,18 @@ impl Inspection<'_> {
             self.tensors(&named(ADAPTER), Role::Weights);
             self.json(&named(ADAPTER_CONFIG), Role::Weights);
         } else if self.has(&named(SHARD_INDEX)) || self.has_under(&named("model-0")) {
-            let index = self.json(&named(SHARD_INDEX), Role::Weights);
-            let shards: BTreeSet<_> =
-                index["weight_map"].entries().iter().filter_map(|(_, file)| file.text()).collect();
-            for shard in shards {
-                self.tensors(&named(shard), Role::Weights);
+            for shard in self.shards(&named(SHARD_INDEX)) {
+                self.tensors(&named(&shard), Role::Weights);
             }
         } else {
             self.lack(&named(WEIGHTS), Role::Weights, Cause::NotFound);
         }
+    }
+
+    /// Requires an index of shards, and gives their names.
+    pub fn shards(&mut self, index: &str) -> BTreeSet<String> {
+        let content = self.json_with(index, "weight_map", Role::Weights);
+        content["weight_map"].entries().iter().filter_map(|(_, file)| file.text()).map(str::to_owned).collect()
     }
 
     fn processor(&mut self, prefix: &str, name: &str) {
@@ -164,6 +167,16 @@ impl Inspection<'_> {
             self.lack(name, role, cause);
             Arc::default()
         })
+    }
+
+    /// The same for a file that is of no use without `key`.
+    pub fn json_with(&mut self, name: &str, key: &str, role: Role) -> Arc<Json> {
+        let problems_before = self.gaps.len();
+        let content = self.json(name, role);
+        if self.gaps.len() == problems_before && content[key].is_null() {
+            self.lack(name, role, Cause::MissingKey { key: key.into() });
+        }
+        content
     }
 
     /// One copy serves all checkpoints that have the same parameters.

@@ -44,6 +44,7 @@ struct Messages {
     position: u64,
     /// In the file format a footer follows, which is no message.
     has_ended: bool,
+    is_file_format: bool,
 }
 
 impl Messages {
@@ -69,10 +70,11 @@ impl Messages {
         }
         let start = self.position;
         let mut word = match self.word() {
-            Err(Cause::Cut { size, .. }) if size == start => return Ok(None),
+            Err(Cause::Cut { size, .. }) if size == start && !self.is_file_format => return Ok(None),
             other => other?,
         };
         if start == 0 && word == FILE_MAGIC {
+            self.is_file_format = true;
             self.word()?;
             word = self.word()?;
             // Writers pad the magic to their alignment.
@@ -84,6 +86,8 @@ impl Messages {
             word = self.word()?;
         }
         match u64::from(u32::from_le_bytes(word)) {
+            // A copy that reserved its room and then stopped seems to end here too.
+            0 if self.word() == Ok([0; 4]) => Err(Cause::EndsInZeros),
             0 => {
                 self.has_ended = true;
                 Ok(None)
@@ -107,7 +111,7 @@ pub struct Arrow {
 
 impl Arrow {
     pub fn open(reader: Bytes) -> Result<Self, Cause> {
-        let mut messages = Messages { reader, position: 0, has_ended: false };
+        let mut messages = Messages { reader, position: 0, has_ended: false, is_file_format: false };
         let metadata = messages.metadata()?.ok_or(Cause::Empty)?;
         let schema = guarded(|| {
             let message = arrow_ipc::root_as_message(&metadata).map_err(|_| damaged("its schema cannot be read"))?;

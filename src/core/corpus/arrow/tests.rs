@@ -74,6 +74,21 @@ fn a_stream_that_is_cut_inside_its_rows_says_so() {
 }
 
 #[test]
+fn an_unfinished_copy_gives_all_rows_or_an_error() {
+    for file in files() {
+        for kept in 0..file.len() - 8 {
+            let mut bytes = file[..kept].to_vec();
+            // A stream may end between two messages, so only the file format shows every cut.
+            if file.starts_with(&FILE_MAGIC) {
+                assert!(read(&bytes).ok().is_none_or(|rows| rows == ROWS), "cut at {kept}");
+            }
+            bytes.resize(file.len(), 0);
+            assert!(read(&bytes).ok().is_none_or(|rows| rows == ROWS), "zeros from {kept}");
+        }
+    }
+}
+
+#[test]
 fn damage_gives_an_error_or_no_more_rows_than_were_there() {
     let files = files();
     let changes = prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), Just(0x7f)]), 1..4);

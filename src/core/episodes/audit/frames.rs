@@ -1,6 +1,6 @@
 //! Reads the files of frames, and finds the faults that lie within one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,15 @@ pub fn read(
     let mut frames = Frames::default();
     let paths = tables::parquet_files(&dataset.root.join("data")).unwrap_or_default();
     let tasks = dataset.tasks.iter().map(|task| task.index).collect();
+    let mut owners = HashMap::new();
+    // v3.0 opens every file, whichever episodes are chosen.
+    if dataset.is_v2() {
+        for episode in &dataset.episodes {
+            if let Some(file) = &episode.data_file {
+                owners.entry(file.as_path()).or_insert(episode.index);
+            }
+        }
+    }
     job.add_to_total(paths.len() as u64);
     for path in paths {
         let name = path.strip_prefix(&dataset.root).unwrap_or(&path);
@@ -61,9 +70,7 @@ pub fn read(
         });
         job.check_cancelled()?;
         if outcome.is_err() {
-            // v3.0 opens every file, whichever episodes are chosen.
-            let owner = dataset.episodes.iter().find(|own| dataset.is_v2() && own.data_file.as_deref() == Some(name));
-            audit.add(Fault::FramesUnreadable, name, owner.map(|episode| episode.index));
+            audit.add(Fault::FramesUnreadable, name, owners.get(name).copied());
             frames.unreadable.insert(name.to_owned());
         }
         job.advance(1);
