@@ -34,6 +34,7 @@ curves_estimated = The log rounds its steps and does not fix them, so some steps
 curves_no_source = No log or tracker was found for this run
 curves_no_metrics = Its sources hold no metrics yet
 curves_tee = LeRobot writes no log of its own. Add this to the end of the training command, and the log is found by itself.
+curves_tee_trainer = A Trainer writes no log of its own. Add this to the end of the training command. The log is found only inside output_dir, so for a new run, create that folder first.
 curves_attach = Attach a log…
 curves_detach = Detach logs
 curves_sources = Sources of { $name }

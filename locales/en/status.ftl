@@ -13,10 +13,15 @@ status_warning = Training finished, but what follows it failed
 status_warning_advice = If this was the upload, the Hub may lack the model. What was saved on this disk is not affected.
 status_warning_badge = Failed after the last step
 status_diverged = The loss diverged from step { $step }
-status_diverged_advice = Take a checkpoint from before that step, or train again with a lower learning rate.
+status_diverged_advice = Take a checkpoint from before that step, or go on from one with a lower learning rate.
+status_diverged_early_advice = Train again with a lower learning rate.
 status_diverged_badge = Diverged at { $step }
 status_resume = Resume from step { $step }, the last checkpoint in which no fault was found
 status_resume_trainer = To go on, set resume_from_checkpoint to { $path }.
+status_restart = A resume would restore the old learning rate. This starts a new run from the weights of step { $step }, at a tenth of that rate
+status_restart_by_hand = A resume would restore the old learning rate. To lower it, start a new run from the weights in { $path }.
+status_with_halved = { $purpose }, with --{ $option } halved to { $value }
+status_folder_absent = The run's folder was not found, so its checkpoints are not known. If it is elsewhere, open it there.
 status_nothing_saved = No checkpoint was saved, so training has to start again.
 status_nothing_sound = No checkpoint is fit for a resume, so training has to start again.
 

@@ -70,8 +70,8 @@ finding_source_record_unreadable = The record of this copy is damaged or from a 
 finding_source_record_foreign = The record of this copy describes other weights than these.
     .fix = Copy the model again. If you replaced the weights on purpose, delete trainscope_source.json.
 finding_loss_ran_away = The loss leapt at step { $step } and has not come back. The last sound checkpoint is that of step { $clean }.
-    .fix = Stop the run, and go on from that checkpoint with a lower learning rate.
-finding_loss_ran_away_early = The loss leapt at step { $step } and has not come back, and no checkpoint before that is sound.
+    .fix = Use that checkpoint, or start a new run from its weights with a lower learning rate.
+finding_loss_ran_away_early = The loss leapt at step { $step } and has not come back, and no sound checkpoint from before that was found.
     .fix = Start again with a lower learning rate.
 verdict_last_sound = The last sound checkpoint is that of step { $step }.
 

@@ -34,6 +34,7 @@ curves_estimated = 日志中的步数经过取整且无法还原，部分步数�
 curves_no_source = 没有找到这个训练任务的日志或指标记录
 curves_no_metrics = 日志中还没有指标数据
 curves_tee = LeRobot 自己不保存日志。在训练命令末尾加上这一段，Trainscope 就能自动找到。
+curves_tee_trainer = Trainer 自己不保存日志。请在训练命令末尾加上这一段。日志只有放在 output_dir 中才能被找到，因此开始新的训练前，请先创建该文件夹。
 curves_attach = 关联日志…
 curves_detach = 取消关联
 curves_sources = { $name } 的数据来源

@@ -13,10 +13,15 @@ status_warning = 训练已完成，但收尾时出了错
 status_warning_advice = 如果出错的是上传，Hub 上可能还没有这个模型。已保存在本机磁盘上的内容不受影响。
 status_warning_badge = 收尾出错
 status_diverged = 损失从第 { $step } 步起发散
-status_diverged_advice = 请使用这一步之前的检查点，或调低学习率重新训练。
+status_diverged_advice = 请使用这一步之前的检查点，或从它以更低的学习率继续训练。
+status_diverged_early_advice = 请以更低的学习率重新训练。
 status_diverged_badge = 第 { $step } 步起发散
 status_resume = 从第 { $step } 步续训，这是最后一个未发现问题的检查点
 status_resume_trainer = 要继续训练，请把 resume_from_checkpoint 设为 { $path }。
+status_restart = 续训会恢复原来的学习率，因此下面的命令从第 { $step } 步的权重开始新的训练，学习率降为十分之一
+status_restart_by_hand = 续训会恢复原来的学习率。要调低学习率，请用 { $path } 中的权重开始新的训练。
+status_with_halved = { $purpose }；--{ $option } 已减半为 { $value }
+status_folder_absent = 没有找到这次训练的文件夹，无法得知它有哪些检查点。如果文件夹在别处，请打开那里。
 status_nothing_saved = 还没有保存过检查点，只能从头训练。
 status_nothing_sound = 没有可用于续训的检查点，只能从头训练。
 

@@ -70,8 +70,8 @@ finding_source_record_unreadable = 副本的来源记录已损坏，或出自更
 finding_source_record_foreign = 副本的来源记录描述的不是这份权重。
     .fix = 请重新复制模型。如果是有意替换了权重，请删除 trainscope_source.json。
 finding_loss_ran_away = 损失在第 { $step } 步突然飙升，之后没有回落。最后一个正常的检查点在第 { $clean } 步。
-    .fix = 停止训练，从该检查点以更低的学习率继续。
-finding_loss_ran_away_early = 损失在第 { $step } 步突然飙升，之后没有回落，而且此前没有正常的检查点。
+    .fix = 请使用该检查点，或用它的权重以更低的学习率开始新的训练。
+finding_loss_ran_away_early = 损失在第 { $step } 步突然飙升，之后没有回落，而且没有找到此前的正常检查点。
     .fix = 以更低的学习率重新开始。
 verdict_last_sound = 最后一个正常的检查点在第 { $step } 步。
 

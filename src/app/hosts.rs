@@ -27,6 +27,14 @@ pub enum HostsCommand {
     AnswerLogin(String),
     DeclineLogin,
     Reconnect(String),
+    /// Shows how to mend a known failure. The host is not asked, since each login may cost the user a password.
+    SetUp {
+        host: String,
+        error: Error,
+    },
+    /// Tries the host again, and opens what could not be opened there.
+    FinishSetUp,
+    CloseSetUp,
     /// An empty program is looked for in the usual places again.
     UseProgram {
         host: String,
@@ -55,6 +63,10 @@ pub struct Hosts {
     pub outages: Vec<Outage>,
     pub prompt: Option<Arc<Prompt>>,
     pub browser: Option<Browser>,
+    /// The host that is being set up, and why.
+    pub set_up: Option<(String, Error)>,
+    /// Paths that the user asked for, on hosts where nothing has opened since.
+    pub(super) unopened: Vec<PathBuf>,
     /// A model that is not sound, while the user decides whether to copy it.
     pub doubted: Option<(Selection, Box<Original>)>,
     access: Access,
@@ -64,7 +76,21 @@ pub struct Hosts {
 
 impl Hosts {
     pub(super) fn new(access: Access) -> Self {
-        Self { outages: Vec::new(), prompt: None, browser: None, doubted: None, access, copies: Vec::new() }
+        Self {
+            outages: Vec::new(),
+            prompt: None,
+            browser: None,
+            set_up: None,
+            unopened: Vec::new(),
+            doubted: None,
+            access,
+            copies: Vec::new(),
+        }
+    }
+
+    /// Takes out the unopened paths of `host`.
+    pub(super) fn take_unopened(&mut self, host: Option<&str>) -> Vec<PathBuf> {
+        self.unopened.extract_if(.., |path| location::host_of(path) == host).collect()
     }
 
     pub fn is_offline(&self, path: &Path) -> bool {
@@ -107,6 +133,9 @@ impl State {
                 }
             }
             HostsCommand::Reconnect(host) => self.jobs.workspace.reconnect(&host),
+            HostsCommand::SetUp { host, error } => self.hosts.set_up = Some((host, error)),
+            HostsCommand::FinishSetUp => self.finish_set_up(),
+            HostsCommand::CloseSetUp => self.hosts.set_up = None,
             HostsCommand::UseProgram { host, program } => {
                 if program.is_empty() {
                     self.settings.host_programs.remove(&host);
@@ -126,6 +155,22 @@ impl State {
             }
             HostsCommand::CopyModel { selection, parent } => self.copy_model(selection, parent),
         }
+    }
+
+    fn finish_set_up(&mut self) {
+        let Some((host, _)) = self.hosts.set_up.take() else { return };
+        self.notice = None;
+        self.jobs.workspace.reconnect(&host);
+        let paths = self.hosts.take_unopened(Some(&host));
+        if paths.is_empty() && !self.runs.follows_host(&host) {
+            self.browse_host(Question::open_anything(), Some(location::at_host(&host, "")));
+        }
+        for path in &paths {
+            self.open(path.clone());
+        }
+        // All are kept, in case this attempt fails too.
+        self.hosts.take_unopened(Some(&host));
+        self.hosts.unopened.extend(paths);
     }
 
     fn judge_for_copy(&mut self, selection: Selection) {

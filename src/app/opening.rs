@@ -25,6 +25,7 @@ impl State {
         if paths.is_empty() && !demo {
             self.restore();
         }
+        self.hosts.unopened.clone_from(&paths);
         let home = self.environment.home.clone();
         let workspace = self.jobs.workspace.clone();
         for command in page_commands(page.as_deref()) {
@@ -119,6 +120,8 @@ impl State {
     pub(super) fn open(&mut self, path: PathBuf) {
         self.notice = None;
         self.reconnect_for(&path);
+        self.hosts.take_unopened(location::host_of(&path));
+        self.hosts.unopened.push(path.clone());
         self.ask(Label("job_opening", files::name(&path)), Identify(path), presentation);
     }
 
@@ -130,6 +133,7 @@ impl State {
     }
 
     pub(super) fn present(&mut self, path: &Path, opened: Opened) {
+        self.hosts.take_unopened(location::host_of(path));
         if !path.starts_with(demo::folder(&self.environment.home)) {
             self.settings.note_recent(path);
         }

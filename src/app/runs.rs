@@ -303,6 +303,7 @@ impl Runs {
                 }
             }
         }
+        let has_found = !found.is_empty();
         for (path, run) in found {
             let same = self.all.get(&path).filter(|known| known.run.is_same_but_for_size(&run));
             self.revisions += 1;
@@ -313,6 +314,9 @@ impl Runs {
                 self.colours_given - 1
             });
             self.all.insert(path, Entry { run, colour, revision });
+        }
+        if has_found {
+            self.drop_logs_of_listed_runs();
         }
         if shrank {
             self.drop_unheld();
@@ -337,6 +341,20 @@ impl Runs {
         for (path, colour) in paths.iter().zip(colours) {
             if let Some(entry) = self.all.get_mut(path) {
                 entry.colour = colour;
+            }
+        }
+    }
+
+    /// Before the first save, one open folder may know a run by its path, and another only by its log.
+    fn drop_logs_of_listed_runs(&mut self) {
+        let mut logs = Vec::new();
+        for Entry { run, .. } in self.all.values() {
+            logs.extend(run.found_through.iter().filter(|source| **source != run.path).cloned());
+        }
+        for log in logs {
+            let was_opened = self.folders.iter().any(|folder| folder.root == log);
+            if !was_opened {
+                self.all.remove(&log);
             }
         }
     }

@@ -10,7 +10,7 @@ use super::widgets::{self, ListRow, toned};
 use super::{Cx, hosts, icons, logo};
 use crate::app::{Command, Notice, Page};
 use crate::core::error::Cause;
-use crate::words::say;
+use crate::words::{self, say};
 
 /// Work that ends sooner would only make the status bar flicker.
 const WORTH_SHOWING: Duration = Duration::from_millis(200);
@@ -110,7 +110,7 @@ pub fn notice(ui: &mut Ui, cx: Cx<'_>) {
         Some(Notice::Missing(path)) => (Cause::NotFound.at(path), Some(path)),
         Some(Notice::Saved(..)) | None => return,
     };
-    widgets::banner_with(ui, Tone::Error, &cx.lang.error(&error), |ui| {
+    widgets::banner_with(ui, Tone::Error, &words::hosts::failure(cx.lang, &error), |ui| {
         if widgets::icon_button(ui, icons::X, &cx.say("dismiss")).clicked() {
             cx.send(Command::Notify(None));
         }

@@ -24,6 +24,7 @@ pub struct Dialogs {
     alerts: Option<alerts::Form>,
     login: hosts::Login,
     browser: hosts::BrowserForm,
+    set_up: hosts::SetUpForm,
 }
 
 impl Dialogs {
@@ -40,6 +41,9 @@ impl Dialogs {
         if cx.state.hosts.browser.is_none() {
             self.browser = hosts::BrowserForm::default();
         }
+        if cx.state.hosts.set_up.is_none() {
+            self.set_up = hosts::SetUpForm::default();
+        }
         if cx.state.hosts.prompt.is_none() {
             self.login = hosts::Login::default();
         }
@@ -47,6 +51,11 @@ impl Dialogs {
             let title = say!(cx, "login_title", host = &prompt.host);
             if modal(ui, &title, 520.0, |ui| self.login.show(ui, cx, prompt)) {
                 cx.send(HostsCommand::DeclineLogin);
+            }
+        } else if let Some((host, error)) = &cx.state.hosts.set_up {
+            let title = say!(cx, "host_set_up_title", host = host);
+            if modal(ui, &title, 600.0, |ui| self.set_up.show(ui, cx, host, error)) {
+                cx.send(HostsCommand::CloseSetUp);
             }
         } else if let Some(browser) = &cx.state.hosts.browser {
             let title = cx.say(if browser.question.near.is_some() { browser.question.title } else { "hosts_title" });

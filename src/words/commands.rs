@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::shell::{CommandLine, Shell};
+use super::shell::CommandLine;
 use super::{Lang, say};
 use crate::core::check::commands::Invocation;
 use crate::core::location;
@@ -28,15 +28,27 @@ pub fn line(invocation: &Invocation, checkpoint: &Path) -> CommandLine {
     line
 }
 
-/// The end of a training command that keeps its log where it is found.
-pub fn keeping_log(run: &Run) -> CommandLine {
-    let mut line = CommandLine::at(&run.path);
-    let log = format!("./{}.log", run.name);
-    line.push(match line.shell {
-        Shell::Posix => format!("2>&1 | tee -a {}", line.shell.word(&log)),
-        Shell::PowerShell => format!("2>&1 | Tee-Object -Append -FilePath {}", line.shell.word(&log)),
-    });
+/// The same, with what it prints appended to `log`.
+pub fn logged_line(invocation: &Invocation, checkpoint: &Path, log: &Path) -> CommandLine {
+    let mut line = line(invocation, checkpoint);
+    let inner = invocation.folder.as_ref().and_then(|folder| log.strip_prefix(folder).ok());
+    match inner {
+        Some(inner) => line.append_output_to(&format!("./{}", inner.display())),
+        None => line.append_output_to(&location::on_its_host(log).to_string_lossy()),
+    }
     line
+}
+
+/// How to keep a log where it is found: a sentence, and the end of the training command.
+pub fn keeping_log(lang: Lang, run: &Run) -> (String, CommandLine) {
+    let mut line = CommandLine::at(&run.path);
+    // LeRobot's log names its run, and its folder must not exist beforehand. A Trainer's is known only by its place.
+    if run.layout.is_transformers() {
+        line.append_output_to(&format!("{}/train.log", location::on_its_host(&run.path).display()));
+        return (lang.say("curves_tee_trainer"), line);
+    }
+    line.append_output_to(&format!("./{}.log", run.name));
+    (lang.say("curves_tee"), line)
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {

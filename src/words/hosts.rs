@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::{Lang, findings, numbers, say};
 use crate::core::check::provenance;
+use crate::core::error::{Cause, Error};
 use crate::core::location;
 use crate::workspace::copying::Original;
 use crate::workspace::remote::Outage;
@@ -16,10 +17,14 @@ pub fn with_host(name: &str, path: &Path) -> String {
     }
 }
 
+/// An error as the window tells it, which has a button for what a command's user is told to type.
+pub fn failure(lang: Lang, error: &Error) -> String {
+    let has_button = matches!(error.cause, Cause::NotInstalled { .. } | Cause::OtherVersion { .. });
+    if has_button { lang.fault(error) } else { lang.error(error) }
+}
+
 pub fn outage(lang: Lang, outage: &Outage) -> String {
-    let error = outage.cause.clone().at(&outage.host);
-    // The window has a button for what a command's user is told to type.
-    let failure = if error.cause.is_of_the_hosts_program() { lang.fault(&error) } else { lang.error(&error) };
+    let failure = failure(lang, &outage.cause.clone().at(&outage.host));
     let Some(since) = outage.since else { return failure };
     let next = if outage.retries { lang.say("host_keeps_trying") } else { failure };
     say!(lang, "host_offline_since", host = &outage.host, time = numbers::time(since), next = next)

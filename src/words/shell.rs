@@ -108,6 +108,15 @@ impl CommandLine {
         });
     }
 
+    /// Ends the line so that all it prints is also appended to the file `log`.
+    pub fn append_output_to(&mut self, log: &str) {
+        let log = self.shell.word(log);
+        self.push(match self.shell {
+            Shell::Posix => format!("2>&1 | tee -a {log}"),
+            Shell::PowerShell => format!("2>&1 | Tee-Object -Append -FilePath {log}"),
+        });
+    }
+
     /// Where to paste it, if that is not simply any terminal of this machine.
     pub fn place(&self, lang: Lang) -> Option<String> {
         match (&self.host, self.shell) {

@@ -3,7 +3,7 @@
 use super::shell::CommandLine;
 use super::{Lang, commands, numbers, say};
 use crate::core::catalog::status::{Activity, Fault, Status};
-use crate::core::check::Report;
+use crate::core::check::{self, Checked, Report};
 use crate::core::location;
 use crate::core::run::{Layout, Run};
 
@@ -21,12 +21,10 @@ pub fn notices(lang: Lang, run: &Run, status: &Status) -> Vec<Notice> {
     let mut notices = Vec::from_iter(ending(lang, run, status));
     if let Some(step) = status.diverged_at {
         let headline = say!(lang, "status_diverged", step = step);
-        notices.push(Notice {
-            is_error: true,
-            headline,
-            quoted: None,
-            advice: Some(lang.say("status_diverged_advice")),
-        });
+        let has_earlier = run.checkpoints.iter().any(|saved| saved.step.is_some_and(|saved| saved < step));
+        let may_have_earlier = has_earlier || is_lone_file(run) || has_saved_elsewhere(run, status);
+        let advice = lang.say(if may_have_earlier { "status_diverged_advice" } else { "status_diverged_early_advice" });
+        notices.push(Notice { is_error: true, headline, quoted: None, advice: Some(advice) });
     }
     notices
 }
@@ -71,6 +69,9 @@ fn workers_option(run: &Run) -> &'static str {
 
 /// A sentence on where to resume, and the command if the files allow one.
 pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (String, Option<CommandLine>) {
+    if has_saved_elsewhere(run, status) {
+        return (lang.say("status_folder_absent"), None);
+    }
     if run.checkpoints.is_empty() {
         return (lang.say("status_nothing_saved"), None);
     }
@@ -78,28 +79,58 @@ pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (Strin
         return (lang.say("status_nothing_sound"), None);
     };
     let step = checked.step.unwrap_or_default();
-    match checked.resume_command() {
-        Some(command) if command.blanks.is_empty() => {
-            (say!(lang, "status_resume", step = step), Some(commands::line(command, &checked.path)))
+    let (mut sentence, mut command, log) = match (status.diverged_at, &checked.restart, checked.resume_command()) {
+        (Some(_), Some(restart), _) => {
+            let log = status.log.as_ref().map(|_| &restart.log);
+            (say!(lang, "status_restart", step = step), restart.command.clone(), log)
         }
-        Some(command) => {
-            let purpose = say!(lang, "status_resume", step = step);
-            let blanks = lang.list(&command.blanks);
-            (
-                say!(lang, "command_with_blanks", purpose = purpose, blanks = blanks),
-                Some(commands::line(command, &checked.path)),
-            )
-        }
-        None if run.layout.is_transformers() => {
-            let path = location::on_its_host(&checked.path).display().to_string();
-            (say!(lang, "status_resume_trainer", path = path), None)
-        }
-        None => (lang.say("status_nothing_sound"), None),
+        (None, _, Some(resume)) => (say!(lang, "status_resume", step = step), resume.clone(), status.log.as_ref()),
+        _ => return (without_command(lang, run, status, checked), None),
+    };
+    if let Some((fault, config)) = status.fault.zip(run.config(Some(&checked.path)))
+        && let Some((option, value)) = check::halved_for(fault, config.json())
+    {
+        command.set(option, value.to_string());
+        sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
+    }
+    if !command.blanks.is_empty() {
+        sentence = say!(lang, "command_with_blanks", purpose = sentence, blanks = lang.list(&command.blanks));
+    }
+    let line = match log {
+        Some(log) => commands::logged_line(&command, &checked.path, log),
+        None => commands::line(&command, &checked.path),
+    };
+    (sentence, Some(line))
+}
+
+fn without_command(lang: Lang, run: &Run, status: &Status, checked: &Checked) -> String {
+    let folder = run.checkpoint(&checked.path).map_or(&checked.path, |saved| &saved.model_folder);
+    let path = location::on_its_host(folder).display().to_string();
+    if status.diverged_at.is_some() {
+        say!(lang, "status_restart_by_hand", path = path)
+    } else if run.layout.is_transformers() {
+        say!(lang, "status_resume_trainer", path = path)
+    } else {
+        lang.say("status_nothing_sound")
     }
 }
 
-/// Whether [`resume`] has something to say. A log that was opened alone does not show what was saved.
+/// A run that is known only from a log or a tracker, and has come so far that it must have made its folder somewhere.
+fn has_saved_elsewhere(run: &Run, status: &Status) -> bool {
+    let config = run.newest_config();
+    let is_past_first_save =
+        status.step.zip(config["save_freq"].count()).is_some_and(|(step, every)| every > 0 && step > every);
+    run.layout == Layout::Unsaved
+        && config["save_checkpoint"].flag() != Some(false)
+        && (is_past_first_save || status.activity == Some(Activity::Finished))
+}
+
+/// A log that was opened alone does not show what was saved.
+fn is_lone_file(run: &Run) -> bool {
+    run.found_through.contains(&run.path) || run.layout == Layout::Events
+}
+
+/// Whether [`resume`] has something to say.
 pub fn wants_resume(run: &Run, status: &Status) -> bool {
-    let is_lone_file = run.found_through.contains(&run.path) || run.layout == Layout::Events;
-    !is_lone_file && (status.has_stopped_early() || status.diverged_at.is_some())
+    !is_lone_file(run) && (status.has_stopped_early() || status.diverged_at.is_some())
 }

@@ -285,3 +285,24 @@ fn prompts_have_the_ids_that_smolvla_saw() {
     );
     assert!(["max_length", "truncation_side"].iter().all(|key| shown[key] == expected[key]));
 }
+
+#[test]
+fn weights_alone_that_are_pointed_to_another_dataset_get_a_warning_and_stay_ok() {
+    let (folder, run) = workspace();
+    let model = folder.path().join("download");
+    copy(&run.join("checkpoints/000300/pretrained_model"), &model);
+    let warns = |dataset: &std::path::Path| {
+        let ran = trainscope!("check", model, "--for", "inference", "--dataset", dataset);
+        assert_eq!(ran.status, 0, "{}", ran.out);
+        ran.out.contains("dataset_not_of_model")
+    };
+    let own = folder.path().join("data/cube_v30");
+    assert!(!warns(&own));
+    assert!(warns(&demo("data/so101_cams")));
+    edit_json(&own.join("meta/stats.json"), |all| {
+        for mean in all.as_object_mut().unwrap().values_mut().map(|figures| &mut figures["mean"][0]) {
+            *mean = 500.0.into();
+        }
+    });
+    assert!(warns(&own));
+}

@@ -77,6 +77,24 @@ fn a_host_of_the_ssh_config_is_picked_logged_into_and_browsed() {
 }
 
 #[test]
+fn a_wrong_passphrase_is_said_to_be_wrong() {
+    let server = Server::new();
+    write(&server.own("dot-ssh/config"), "Host gpu-box\n");
+    write(&server.own("passphrase"), "right");
+    let mut screen = server.window(&[], "", home());
+    screen.click("On a server…");
+    click_at_once(&mut screen, "gpu-box");
+    step_until(&mut screen, |screen| screen.shows("Enter passphrase"));
+    assert!(!screen.shows("That was not accepted"));
+    click_at_once(&mut screen, "Log in");
+    step_until(&mut screen, |screen| screen.shows("That was not accepted"));
+    screen.harness.run_steps(3);
+    screen.harness.event(Event::Paste("right".to_owned()));
+    click_at_once(&mut screen, "Log in");
+    screen.expect("outputs");
+}
+
+#[test]
 fn a_program_in_an_odd_place_is_named_once_for_its_host() {
     let server = Server::new();
     fs::rename(server.path(".local"), server.path("odd")).unwrap();
@@ -84,12 +102,16 @@ fn a_program_in_an_odd_place_is_named_once_for_its_host() {
     // The message outlasts the attempt to connect.
     std::thread::sleep(Duration::from_millis(500));
     screen.settle();
+    assert!(!screen.shows("--remote-program"));
+    let logins = || fs::read_to_string(server.own("hosts")).unwrap().lines().count();
+    let before = logins();
     screen.click("Set up…");
-    screen.expect("pip install");
+    screen.expect("pip wheel");
+    assert_eq!(logins(), before);
     screen.fill("The program, such as ~/venv/bin/trainscope", "~/odd/bin/trainscope");
     screen.click("Use this program");
-    screen.click("Open");
     screen.expect("v071_base");
+    assert_eq!(logins(), before + 1);
     drop(screen.harness);
     server.window(&[], "", screen.home).expect("v071_base");
 }

@@ -77,6 +77,101 @@ fn a_crash_has_its_exception_a_cure_and_a_resume() {
     }
 }
 
+/// The last line that `status` prints.
+fn pasted(run: &Path) -> String {
+    trainscope!("status", run).out.lines().last().unwrap().to_owned()
+}
+
+#[test]
+fn the_pasted_resume_applies_the_cure_and_keeps_the_log() {
+    let (folder, run) = unfinished_run();
+    edit_json(&run.join("checkpoints/000300/pretrained_model/train_config.json"), |config| {
+        config["num_workers"] = json!(4);
+    });
+    for (exception, options) in [
+        (OUT_OF_MEMORY, "--resume=true --batch_size=4 2>&1 |"),
+        ("MemoryError", "--resume=true --num_workers=2 2>&1 |"),
+        ("KeyboardInterrupt", "--resume=true 2>&1 |"),
+    ] {
+        write(&run.join("train.log"), launch(0, "v071_base", 10..=320) + &fatal(exception));
+        let line = pasted(&run);
+        assert!(line.contains(options) && line.contains("train.log"), "{line}");
+        assert!(status(&run)["resume"]["command"].as_str().unwrap().ends_with("--resume=true"));
+    }
+
+    // A batch job's errors must not stick to the next launch.
+    std::fs::remove_file(run.join("train.log")).unwrap();
+    write(&folder.path().join("slurm-1.out"), launch(0, "v071_base", 10..=320));
+    write(&folder.path().join("slurm-1.err"), fatal(OUT_OF_MEMORY));
+    assert!(pasted(&run).contains("./v071_base_resumed.log"));
+}
+
+#[test]
+fn after_a_divergence_the_command_lowers_the_rate_if_there_is_a_checkpoint_to_go_on_from() {
+    let (_folder, run) = workspace();
+    let leap = launch(5, "v071_base", 250..=300).replace("0.500", "90.0");
+    write(
+        &run.join("train.log"),
+        launch(0, "v071_base", 10..=240) + &leap[leap.find("INFO 2026-03-01 10:05:02").unwrap()..],
+    );
+    let line = pasted(&run);
+    for part in ["000200", "--resume=false", "--policy.optimizer_lr=1e-4", "--steps=100", "v071_base_lower_lr.log"] {
+        assert!(line.contains(part), "{part}: {line}");
+    }
+    assert!(!trainscope!("check", run).out.contains("Stop the run"));
+
+    let early = trainscope!("status", demo("outputs/train/v071_diverges")).out;
+    assert!(early.contains("Train again with a lower learning rate.") && !early.contains("Take a"), "{early}");
+}
+
+#[test]
+fn a_finished_run_without_its_folder_is_not_said_to_have_saved_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("outputs")).unwrap();
+    let log = launch(0, "gone", 10..=240) + &launch(5, "gone", 250..=300).replace("0.500", "90.0") + END;
+    write(&folder.path().join("a.log"), log);
+    let told = trainscope!("status", folder.path()).out;
+    assert!(told.contains("folder was not found") && !told.contains("No checkpoint was saved"), "{told}");
+}
+
+#[test]
+fn a_run_that_two_open_folders_know_before_its_first_save_is_listed_once() {
+    let folder = tempfile::tempdir().unwrap();
+    write(&folder.path().join("night.log"), launch(0, "early", 10..=20));
+    write(&folder.path().join("other.log"), "INFO step:10 smpl:8 loss:0.500\n");
+    let mut screen = Screen::open(&[folder.path(), &folder.path().join("outputs/train")]);
+    screen.expect("early");
+    screen.expect("Watching 2 runs");
+    assert!(screen.shows("other.log") && !screen.shows("night.log"));
+}
+
+#[test]
+fn a_pause_is_not_called_waiting_for_data() {
+    let (_folder, run) = workspace();
+    let warns = |loading: fn(u64) -> f64| {
+        let line = |step| format!("INFO step:{step} smpl:8 loss:0.500 updt_s:0.010 data_s:{:.3}\n", loading(step));
+        write(&run.join("train.log"), (10..=300).step_by(10).map(line).collect::<String>());
+        trainscope!("check", run.join("checkpoints/000300")).out.contains("waiting_for_data")
+    };
+    assert!(!warns(|step| if step == 150 { 0.4 } else { 0.001 }));
+    assert!(warns(|_| 0.01));
+}
+
+#[test]
+fn a_trainers_log_is_found_where_the_advice_puts_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = folder.path().join("tuned");
+    write_tensors(&run.join("checkpoint-8/model.safetensors"), &[floats("weight", &[0.5])]);
+    write(&run.join("checkpoint-8/trainer_state.json"), r#"{"global_step": 8, "log_history": []}"#);
+    let mut screen = Screen::open(&[&run]);
+    screen.click("Log");
+    screen.expect("A Trainer writes no log");
+    screen.expect("tuned/train.log");
+    write(&run.join("train.log"), "{'loss': 2.5, 'epoch': 0.1}\n 10%|#  | 10/100 [00:01<00:09]\n");
+    let runs = trainscope!("status", folder.path(), "--json").json()["runs"].clone();
+    assert_eq!((list(&runs).len(), &runs[0]["loss"]), (1, &json!(2.5)));
+}
+
 #[test]
 fn each_common_cause_is_told() {
     let in_worker = "RuntimeError: Caught RuntimeError in DataLoader worker process 0.\nOriginal ".to_owned()

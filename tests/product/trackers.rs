@@ -161,3 +161,24 @@ fn trackio_keeps_branches_and_namesakes_apart() {
     assert_eq!(loss_as("outputs/train/v071_base"), json!([[10, 3.0]]));
     assert_eq!(list(&trainscope!("inspect", trackio.join("lerobot.db"), "--json").json()["runs"]).len(), 3);
 }
+
+#[test]
+fn a_run_in_trackio_is_adopted_only_until_it_must_have_made_its_folder() {
+    let (home, project) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let root = project.path().join("outputs/train");
+    std::fs::create_dir_all(&root).unwrap();
+    let is_listed = |step: u32, changes: Value| {
+        std::fs::remove_file(home.path().join("lerobot.db")).ok();
+        launch(home.path(), 1, "a", "outputs/train/night", &[10, step]);
+        let mut config = json!({ "output_dir": "outputs/train/night", "steps": 600, "save_freq": 200 });
+        config.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        let database = rusqlite::Connection::open(home.path().join("lerobot.db")).unwrap();
+        database.execute("UPDATE configs SET config = ?, created_at = datetime('now')", [config.to_string()]).unwrap();
+        Ran::of(binary().env("TRACKIO_DIR", home.path()).arg("status").arg(&root)).out.contains("night")
+    };
+    assert!(is_listed(200, json!({})));
+    assert!(!is_listed(210, json!({})));
+    assert!(!is_listed(600, json!({ "save_freq": 20_000 })));
+    assert!(is_listed(600, json!({ "save_checkpoint": false })));
+    assert!(is_listed(210, json!({ "checkpoint_path": "outputs/train/day/checkpoints/last" })));
+}

@@ -1,9 +1,11 @@
 //! How far a run is, whether it is still going, and why it ended. Nothing is claimed without a witness.
 
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use crate::core::files::{self, Stamp};
 pub use crate::core::metrics::Fault;
-use crate::core::metrics::{Ending, Metrics, Outcome, Point};
+use crate::core::metrics::{Ending, Kind, Metrics, Outcome, Point};
 use crate::core::run::{Pace, Run, State};
 
 /// The pace is taken over this many of the latest points.
@@ -45,6 +47,8 @@ pub struct Status {
     pub warning: Option<String>,
     /// Silence past this time means that it is no longer training.
     pub due: Option<SystemTime>,
+    /// Where a resume has to append its output, if the user keeps a log of this run.
+    pub log: Option<PathBuf>,
 }
 
 impl Status {
@@ -61,6 +65,7 @@ impl Status {
             loss: metrics.training_loss().and_then(|loss| loss.last()).map(|last| last.value),
             last_heard: metrics.alive.max(pace.map(|pace| pace.time)).or(last_save),
             due: due(run, metrics, pace),
+            log: log_to_continue(run, metrics),
             ..Self::default()
         };
         status.judge(run, metrics, now);
@@ -128,6 +133,18 @@ impl Status {
     pub fn share(&self) -> Option<f64> {
         Some((self.step? as f64 / self.total? as f64).min(1.0))
     }
+}
+
+/// The newest console log that is not a tracker's copy.
+fn log_to_continue(run: &Run, metrics: &Metrics) -> Option<PathBuf> {
+    let logs = metrics.sources.iter().filter(|source| source.kind == Kind::Console && source.chain.is_empty());
+    let newest = logs.clone().max_by_key(|log| Stamp::of(&log.path).map(|stamp| stamp.modified))?;
+    // The errors of a batch job would be taken for those of a launch that is appended to its output.
+    let is_of_job = logs.clone().any(|log| log.path == newest.path.with_extension("err"));
+    if is_of_job {
+        return Some(newest.path.with_file_name(format!("{}_resumed.log", files::name(&run.path))));
+    }
+    Some(newest.path.clone())
 }
 
 /// A save that the launch cannot have made shows a resume that left no log.

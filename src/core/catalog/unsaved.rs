@@ -4,13 +4,15 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::logs::Logs;
 use super::sources::trackio_folders;
 use crate::core::files::Look;
 use crate::core::files::{self, Stamp};
 use crate::core::json::Json;
-use crate::core::metrics::{Kind, trackio, trackio_launches};
+use crate::core::metrics::trackio::{self, Listed};
+use crate::core::metrics::{Kind, trackio_launches};
 use crate::core::places::Places;
 use crate::core::run::{Config, Layout, Run};
 use crate::core::weights::Model;
@@ -18,15 +20,15 @@ use crate::core::written;
 
 /// How far above the open folder training may have been started.
 const WORKING_FOLDERS: usize = 4;
-
-type Configs = Vec<(String, Arc<Json>, bool)>;
+/// How long after its last step a run may still be without a folder.
+const TIME_TO_SAVE: Duration = Duration::from_secs(60);
 
 pub struct Unsaved {
     places: Places,
     logs: Logs,
     /// The last scan of a root that is a file of weights.
     weights: Option<Run>,
-    databases: HashMap<PathBuf, ([Option<Stamp>; 2], Configs)>,
+    databases: HashMap<PathBuf, ([Option<Stamp>; 2], Vec<Listed>)>,
 }
 
 /// Whether a file can be opened alone as a run.
@@ -105,25 +107,25 @@ impl Unsaved {
             let is_opened = database == root || database.parent() == Some(root);
             let configs = self.configs(&database);
             let outputs: Vec<_> =
-                configs.iter().map(|(name, config, _)| config["output_dir"].text().unwrap_or(name)).collect();
-            for ((_, config, is_recent), output) in configs.iter().zip(&outputs) {
+                configs.iter().map(|listed| listed.config["output_dir"].text().unwrap_or(&listed.name)).collect();
+            for (listed, output) in configs.iter().zip(&outputs) {
                 // Trackio does not say where a run was started, and remembers runs that were deleted long ago.
                 let expected = if is_opened {
                     Some(database.join(distinct_name(output, &outputs)))
                 } else {
-                    under_root(output).filter(|_| *is_recent)
+                    under_root(output).filter(|run| listed.is_recent && (run.is_there() || !is_past_first_save(listed)))
                 };
                 if let Some(run) = expected
                     && !is_saved(output)
                 {
-                    note(run, &database, Some(config.clone()));
+                    note(run, &database, Some(listed.config.clone()));
                 }
             }
         }
         runs
     }
 
-    fn configs(&mut self, database: &Path) -> &Configs {
+    fn configs(&mut self, database: &Path) -> &[Listed] {
         let (stamps, configs) = self.databases.entry(database.to_owned()).or_default();
         let now = trackio::stamps(database);
         if *stamps != now {
@@ -132,6 +134,24 @@ impl Unsaved {
         }
         configs
     }
+}
+
+/// Such a run has made its folder. If that is not here, it was started in another project, or has been removed.
+fn is_past_first_save(listed: &Listed) -> bool {
+    let config = &listed.config;
+    let Some(step) = listed.last_step else { return false };
+    if config["save_checkpoint"].flag() == Some(false) {
+        return false;
+    }
+    // A step is logged before it is saved.
+    let is_quiet = listed.last_time.and_then(|time| time.elapsed().ok()).is_some_and(|since| since > TIME_TO_SAVE);
+    if is_quiet && config["steps"].count().is_some_and(|steps| step >= steps) {
+        return true;
+    }
+    // A resume into another folder begins at a step that its config does not tell.
+    let folder = written::path(config["output_dir"].text().unwrap_or_default());
+    let is_branch = config["checkpoint_path"].text().is_some_and(|from| !written::path(from).starts_with(&folder));
+    !is_branch && config["save_freq"].count().is_some_and(|every| every > 0 && step > every)
 }
 
 /// The last part of an output folder, or all its parts where another folder ends the same.
@@ -143,23 +163,28 @@ fn distinct_name(output: &str, all: &[&str]) -> String {
 
 /// A config for each training in a database. A branch replaces the config of the run that it left, so that run is
 /// known only from its console copy, and is given the branch's config under its own folder.
-fn stored_configs(database: &Path) -> Configs {
+fn stored_configs(database: &Path) -> Vec<Listed> {
     let stored = trackio::runs(database).unwrap_or_default();
     let folder_of = |config: &Json| config["output_dir"].text().map(written::path);
-    let mut known: Vec<_> = stored.iter().filter_map(|(_, config, _)| folder_of(config)).collect();
-    let mut configs = Configs::new();
-    for (name, config, is_recent) in stored {
+    let mut known: Vec<_> = stored.iter().filter_map(|listed| folder_of(&listed.config)).collect();
+    let mut configs = Vec::new();
+    for listed in stored {
+        let config = &listed.config;
         if config["resume"].flag() == Some(true) {
             let project = config.at("trackio.project").text().unwrap_or("lerobot");
-            let consoles = trackio_launches::console_folder(database.parent().unwrap_or(database), project, &name);
+            let consoles =
+                trackio_launches::console_folder(database.parent().unwrap_or(database), project, &listed.name);
             for launch in trackio_launches::launches(&consoles) {
                 if !known.contains(&launch.output_dir) {
-                    configs.push((name.clone(), Arc::new(with_output_dir(&config, &launch.output_dir)), is_recent));
+                    configs.push(Listed {
+                        config: Arc::new(with_output_dir(config, &launch.output_dir)),
+                        ..listed.clone()
+                    });
                     known.push(launch.output_dir);
                 }
             }
         }
-        configs.push((name, Arc::new(config), is_recent));
+        configs.push(listed);
     }
     configs
 }

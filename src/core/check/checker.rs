@@ -220,10 +220,12 @@ fn judge(subject: &Subject<'_>) -> Checked {
         unchecked,
         findings,
         commands: Vec::new(),
+        restart: None,
         recording: if has_values { subject.recording() } else { None },
     };
     if !subject.run.is_mid_save(subject.checkpoint) {
         checked.commands = commands::offered(subject, &checked);
+        checked.restart = commands::restart(subject, &checked);
     }
     checked
 }

@@ -126,6 +126,7 @@ coded! {
         DatasetVersion { version: String, expected: String } = "dataset_version",
         DatasetLacksFeature { feature: String, features: String } = "dataset_lacks_feature",
         DatasetFeatureShape { feature: String, shape: String, expected: String } = "dataset_feature_shape",
+        DatasetNotOfModel { feature: String } = "dataset_not_of_model",
         CameraUnfed { camera: String } = "camera_unfed",
         BaseModelUnusable { cause: Cause } = "base_model_unusable",
         BaseModelElsewhere { name: String } = "base_model_elsewhere",

@@ -26,4 +26,5 @@ pub use evidence::{Evidence, Unchecked};
 pub use finding::{Finding, Issue, Severity, Verdict};
 pub use report::{Checked, Report};
 pub use request::{Depth, Request};
+pub use resume::halved_for;
 pub use warnings::{loss_history, of_metrics, summary_of_metrics};

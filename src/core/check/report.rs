@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::commands::Invocation;
+use super::commands::{Invocation, Restart};
 use super::recording::Recording;
 use super::{Evidence, Finding, Issue, Unchecked, Verdict};
 
@@ -37,6 +37,7 @@ pub struct Checked {
     pub unchecked: Vec<Unchecked>,
     /// What its verdicts allow one to do with it.
     pub commands: Vec<Invocation>,
+    pub restart: Option<Restart>,
     /// For the robot's command, here and in a copy. Nothing until the weights have been read.
     pub recording: Option<Recording>,
 }

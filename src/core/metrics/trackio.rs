@@ -1,6 +1,7 @@
 //! Trackio's SQLite database, read while it is written, and the inbox that it uses on network file systems.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use rusqlite::{Connection, OpenFlags, Row};
@@ -50,16 +51,41 @@ pub fn stamps(database: &Path) -> [Option<Stamp>; 2] {
     [written(database), written(Path::new(&journal))]
 }
 
-/// Each run's name and config, and whether it was started in the last week.
-pub fn runs(database: &Path) -> Result<Vec<(String, Json, bool)>> {
+/// A run as a database lists it.
+#[derive(Clone)]
+pub struct Listed {
+    pub name: String,
+    pub config: Arc<Json>,
+    /// It was started in the last week.
+    pub is_recent: bool,
+    pub last_step: Option<u64>,
+    /// When that step was logged.
+    pub last_time: Option<SystemTime>,
+}
+
+pub fn runs(database: &Path) -> Result<Vec<Listed>> {
     let sql =
-        "SELECT run_name, config, ifnull(julianday('now') - julianday(created_at) < 7, 1) FROM configs ORDER BY id";
+        "SELECT run_name, config, ifnull(julianday('now') - julianday(created_at) < 7, 1), id FROM configs ORDER BY id";
     query(database, |connection| {
-        connection
-            .prepare(sql)?
-            .query_map([], |row| Ok((row.get(0)?, json_in(row, 1).unwrap_or_default(), row.get(2)?)))?
-            .collect()
+        let listed = |row: &Row<'_>| {
+            let (last_step, last_time) = last_row(connection, row.get(3)?).unwrap_or_default();
+            let config = Arc::new(json_in(row, 1).unwrap_or_default());
+            Ok(Listed { name: row.get(0)?, config, is_recent: row.get(2)?, last_step, last_time })
+        };
+        connection.prepare(sql)?.query_map([], listed)?.collect()
     })
+}
+
+/// The highest step of the run in a row of `configs`, and its time. It fails in a database from before runs had ids.
+fn last_row(connection: &Connection, config_id: i64) -> rusqlite::Result<(Option<u64>, Option<SystemTime>)> {
+    let sql = "SELECT step, timestamp FROM metrics WHERE run_id = (SELECT run_id FROM configs WHERE id = ?)
+        ORDER BY step DESC LIMIT 1";
+    let (step, time): (i64, String) = connection.query_row(sql, [config_id], |row| Ok((row.get(0)?, row.get(1)?)))?;
+    Ok((u64::try_from(step).ok(), time_of(&time).and_then(system_time)))
+}
+
+fn system_time(seconds: f64) -> Option<SystemTime> {
+    SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(seconds).ok()?)
 }
 
 fn is_training(metrics: &Json) -> bool {
@@ -79,7 +105,7 @@ fn record(recorded: &mut Recorded, step: u64, time: f64, metrics: &Json) {
         recorded.push(name.as_bytes(), Point { step, value, time });
     }
     // The file is shared, so its own time says nothing about this run.
-    recorded.alive = Duration::try_from_secs_f64(time).ok().and_then(|since| SystemTime::UNIX_EPOCH.checked_add(since));
+    recorded.alive = system_time(time);
 }
 
 /// A row of `configs`, which each launch of its run replaces.

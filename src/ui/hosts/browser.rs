@@ -2,19 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{ScrollArea, Sides, Ui, vec2};
+use egui::{ScrollArea, Ui, vec2};
 
+use super::set_up::SetUpForm;
+use crate::app::Wanted;
 use crate::app::hosts::{Browser, HostsCommand};
-use crate::app::{Command, Wanted};
-use crate::core::error::{Cause, Error};
 use crate::core::{files, location};
-use crate::ui::theme::Tone;
 use crate::ui::widgets::{self, ListRow};
 use crate::ui::{Cx, icons};
 use crate::words::say;
-use crate::words::shell::CommandLine;
 use crate::workspace::browse::FolderContents;
-use crate::workspace::remote::install_line;
 
 /// What is typed into it.
 #[derive(Default)]
@@ -23,7 +20,7 @@ pub struct BrowserForm {
     path: String,
     /// The folder that `path` was last set to.
     shown: Option<PathBuf>,
-    program: Option<String>,
+    set_up: SetUpForm,
 }
 
 impl BrowserForm {
@@ -36,7 +33,7 @@ impl BrowserForm {
     }
 
     fn hosts_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, browser: &Browser) -> bool {
-        self.program = None;
+        self.set_up = SetUpForm::default();
         let field = widgets::text_field(ui, &mut self.host, &cx.say("hosts_field"), f32::INFINITY);
         let mut is_confirmed = widgets::submitted(ui, &field);
         if ui.memory(|memory| memory.focused().is_none()) {
@@ -97,7 +94,9 @@ impl BrowserForm {
                 });
             }
             Some(Ok(listed)) => picked = entries_ui(ui, cx, listed, browser.question.wanted),
-            Some(Err(error)) => self.failure_ui(ui, cx, host, asked, error),
+            Some(Err(error)) => {
+                self.set_up.failure_ui(ui, cx, host, error, || HostsCommand::GoTo(Some(asked.to_owned())))
+            }
         }
         let mut is_cancelled = false;
         widgets::at_right(ui, |ui| {
@@ -115,38 +114,6 @@ impl BrowserForm {
         let typed = self.path.trim();
         let path = if typed.contains('~') { PathBuf::from(typed) } else { files::typed_path(typed) };
         location::beside(&location::at_host(host, ""), &path)
-    }
-
-    fn failure_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, host: &str, folder: &Path, error: &Error) {
-        let again = || HostsCommand::GoTo(Some(folder.to_owned()));
-        let needs_program = matches!(error.cause, Cause::NotInstalled { .. } | Cause::OtherVersion { .. });
-        let text = if needs_program { cx.lang.fault(error) } else { cx.lang.error(error) };
-        widgets::banner_with(ui, Tone::Error, &text, |ui| {
-            if ui.button(cx.say("try_again")).clicked() {
-                cx.send(again());
-            }
-        });
-        if !error.cause.is_of_the_hosts_program() {
-            return;
-        }
-        let mut install = CommandLine::at(folder);
-        install.push(install_line());
-        widgets::command_box(ui, cx, &cx.say("hosts_install"), &install);
-        widgets::caption(ui, cx.say("hosts_program_remark"));
-        let remembered = || cx.state.settings.host_programs.get(host).cloned().unwrap_or_default();
-        let program = self.program.get_or_insert_with(remembered);
-        let (is_submitted, is_clicked) = Sides::new().shrink_left().show(
-            ui,
-            |ui| {
-                let field = widgets::text_field(ui, program, &cx.say("hosts_program_field"), f32::INFINITY);
-                widgets::submitted(ui, &field)
-            },
-            |ui| ui.button(cx.say("hosts_program_use")).clicked(),
-        );
-        if is_submitted || is_clicked {
-            let chosen = HostsCommand::UseProgram { host: host.to_owned(), program: program.trim().to_owned() };
-            cx.send(Command::Several(vec![chosen.into(), again().into()]));
-        }
     }
 }
 

@@ -26,6 +26,9 @@ impl Login {
             ui.set_width(ui.available_width());
             widgets::code(ui, prompt.text.trim(), Tone::Normal);
         });
+        if prompt.is_repeated {
+            widgets::banner(ui, Tone::Error, &cx.say("login_again"));
+        }
         let mut is_confirmed = prompt.kind == PromptKind::Secret && self.secret_field(ui, cx);
         let mut is_cancelled = false;
         ui.add_space(4.0);

@@ -3,15 +3,16 @@
 mod browser;
 mod doubts;
 mod login;
+mod set_up;
 
 pub use browser::BrowserForm;
 pub use doubts::doubts_ui;
 use egui::Ui;
 pub use login::Login;
+pub use set_up::SetUpForm;
 
 use super::theme::Tone;
 use super::{Cx, widgets};
-use crate::app::Question;
 use crate::app::hosts::HostsCommand;
 use crate::core::error::Error;
 use crate::core::location;
@@ -40,7 +41,6 @@ pub fn set_up_button(ui: &mut Ui, cx: Cx<'_>, error: &Error) {
         && error.cause.is_of_the_hosts_program()
         && ui.button(cx.say("host_set_up")).clicked()
     {
-        let home = location::at_host(&host.to_string_lossy(), "");
-        cx.send(HostsCommand::Browse(Question::open_anything(), Some(home)));
+        cx.send(HostsCommand::SetUp { host: host.to_string_lossy().into_owned(), error: error.clone() });
     }
 }

@@ -37,6 +37,8 @@ pub struct Prompt {
     pub kind: PromptKind,
     /// In ssh's own words, which hold the fingerprint or name the key.
     pub text: String,
+    /// ssh has just asked for this very secret, which is its only way to say that the answer was wrong.
+    pub is_repeated: bool,
     asker: Mutex<Option<UnixStream>>,
     is_declined: AtomicBool,
 }
@@ -93,9 +95,11 @@ impl Askpass {
         asker.set_read_timeout(Some(Duration::from_secs(5))).ok()?;
         let mut line = String::new();
         BufReader::new((&asker).take(LONGEST_QUESTION)).read_line(&mut line).ok()?;
-        let (kind, text) = serde_json::from_str(&line).ok()?;
+        let (kind, text): (PromptKind, String) = serde_json::from_str(&line).ok()?;
+        let is_repeated = kind == PromptKind::Secret && self.latest.as_ref().is_some_and(|latest| latest.text == text);
         let asker = Mutex::new(Some(asker));
-        self.latest = Some(Arc::new(Prompt { host: host.to_owned(), kind, text, asker, is_declined: false.into() }));
+        self.latest =
+            Some(Arc::new(Prompt { host: host.to_owned(), kind, text, is_repeated, asker, is_declined: false.into() }));
         self.latest.clone()
     }
 

@@ -42,9 +42,12 @@ const USUAL_FOLDERS: [&str; 17] = [
     "/usr/local/bin",
 ];
 
-/// What installs this version on a server, once its wheel has been copied there.
+/// What makes a wheel on a server and installs it, in a folder with the source of this build.
 pub fn install_line() -> String {
-    format!("pip install --force-reinstall trainscope-{}-*linux*.whl", env!("CARGO_PKG_VERSION"))
+    format!(
+        "pip wheel . --wheel-dir dist && pip install --force-reinstall dist/trainscope-{}-*linux*.whl",
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 /// The command for the server. The login shell may be fish or csh, so it is one line for `sh`, and no more.

@@ -1,9 +1,12 @@
 //! The commands that resume and try a checkpoint, right for the release that wrote it.
 
+mod restart;
 mod robot;
 mod simulate;
 
 use std::path::{Path, PathBuf};
+
+pub use restart::Restart;
 
 use super::facts::Subject;
 use super::{Checked, Verdict};
@@ -16,9 +19,9 @@ use crate::core::written;
 const TRAIN: &str = "lerobot-train";
 
 /// A command line for the user to paste.
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Invocation {
-    /// `resume`, `extend`, `simulate` or `robot`.
+    /// `resume`, `extend`, `restart`, `simulate` or `robot`.
     pub purpose: String,
     /// Where it has to be run, if that is known.
     pub folder: Option<PathBuf>,
@@ -38,7 +41,7 @@ impl Invocation {
         self.program == TRAIN
     }
 
-    fn set(&mut self, name: &str, value: impl Into<String>) {
+    pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.options.push((name.to_owned(), value.into()));
     }
 
@@ -78,6 +81,12 @@ pub(super) fn offered(subject: &Subject<'_>, checked: &Checked) -> Vec<Invocatio
     all
 }
 
+/// What takes the place of the resume once the loss has diverged.
+pub(super) fn restart(subject: &Subject<'_>, checked: &Checked) -> Option<Restart> {
+    checked.resume_command()?;
+    restart::with_lower_rate(subject)
+}
+
 fn resume(subject: &Subject<'_>) -> Invocation {
     let config = subject.train;
     let reached = config["steps"].count().filter(|&steps| subject.checkpoint.step >= Some(steps));
@@ -89,6 +98,16 @@ fn resume(subject: &Subject<'_>) -> Invocation {
     if (command.folder.is_none() && output != subject.run.path.to_str()) || output.is_some_and(written::is_foreign) {
         command.set_path("output_dir", &subject.run.path);
     }
+    point_to_dataset(subject, &mut command);
+    if let Some(steps) = reached {
+        command.set("steps", steps.saturating_mul(2).to_string());
+    }
+    command
+}
+
+/// Where the saved config no longer leads to it.
+fn point_to_dataset(subject: &Subject<'_>, command: &mut Invocation) {
+    let config = subject.train;
     let root = config.at("dataset.root");
     let dependencies = subject.dependencies;
     let has_moved = dependencies.request.dataset.is_some() || root != dependencies.config().at("dataset.root");
@@ -104,10 +123,6 @@ fn resume(subject: &Subject<'_>) -> Invocation {
         }
         _ => {}
     }
-    if let Some(steps) = reached {
-        command.set("steps", steps.saturating_mul(2).to_string());
-    }
-    command
 }
 
 fn is_at_least(subject: &Subject<'_>, first: Release) -> bool {

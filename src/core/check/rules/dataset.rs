@@ -6,7 +6,7 @@ use super::dataset_loading::{if_lacking, is_before, is_cached, uses_imagenet};
 use super::{dataset_audit, dataset_statistics};
 use crate::core::check::Verdict::{self, Error, Unknown, Wrong};
 use crate::core::check::dependencies::DatasetAvailability;
-use crate::core::check::facts::{Subject, features, shape_of};
+use crate::core::check::facts::{Side, Subject, features, shape_of};
 use crate::core::check::{Finding, Issue};
 use crate::core::episodes::{Dataset, Feature, INFO, STATISTICS};
 use crate::core::error::{self, Cause};
@@ -37,6 +37,32 @@ pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
             findings
         }
     }
+}
+
+/// Weights alone need no dataset, but the robot's command and a replay go by the one that the user pointed to.
+pub fn check_pointed(subject: &Subject<'_>) -> Vec<Finding> {
+    let is_alone = !subject.checkpoint.resumable && subject.checkpoint.copy_name.is_none();
+    if !is_alone || subject.dependencies.request.dataset.is_none() {
+        return Vec::new();
+    }
+    let Some(dataset) = subject.dataset() else { return Vec::new() };
+    let telling = misfit(subject, dataset).or_else(|| dataset_statistics::of_another_dataset(subject));
+    Vec::from_iter(telling.map(|feature| Issue::DatasetNotOfModel { feature }.warning(&dataset.root)))
+}
+
+/// The first of the policy's features that the dataset lacks, or has in another shape.
+fn misfit(subject: &Subject<'_>, dataset: &Dataset) -> Option<String> {
+    // The dataset's names are followed by the training config's map, which a download may lack.
+    let renames = subject.step(Side::Pre, "rename_observations_processor").map(|step| step.at("config.rename_map"));
+    if subject.train.get("rename_map").is_none() && renames.is_some_and(|map| !map.entries().is_empty()) {
+        return None;
+    }
+    of_features(subject, dataset).into_iter().find_map(|finding| match finding.issue {
+        Issue::DatasetLacksFeature { feature, .. }
+        | Issue::DatasetFeatureShape { feature, .. }
+        | Issue::DatasetDropsInput { feature } => Some(feature),
+        _ => None,
+    })
 }
 
 /// A copy from macOS leaves `._` files, and LeRobot takes each one that ends in `.parquet` for data.

@@ -30,6 +30,25 @@ pub fn check(subject: &Subject<'_>, dataset: &Dataset) -> Vec<Finding> {
     findings
 }
 
+/// A feature whose saved statistics are not the dataset's, if none are. One alone differs rightly, as relative actions do.
+pub fn of_another_dataset(subject: &Subject<'_>) -> Option<String> {
+    let stored = subject.dependencies.stored()?;
+    let mut differing = None;
+    for scaling in subject.scalings().iter().filter(|scaling| scaling.kind != "VISUAL") {
+        let Some(column) = subject.dataset_feature_for(&scaling.feature) else { continue };
+        let is_alike = |(name, saved): &(&str, Option<Vec<f64>>)| {
+            Some(are_alike(scaling, saved.as_ref()?, stored.get(&column.name, name)?))
+        };
+        let [first, second] = &scaling.statistics;
+        match is_alike(first).zip(is_alike(second)) {
+            Some((true, true)) => return None,
+            Some(_) => differing = differing.or(Some(scaling.feature.clone())),
+            None => {}
+        }
+    }
+    differing
+}
+
 /// Whether a resume scales `feature` by the figure that the dataset stores.
 pub fn meets_dataset_figure(subject: &Subject<'_>, feature: &str, statistic: &str) -> bool {
     let Some(stored) = subject.dependencies.stored().and_then(|stored| stored.get(feature, statistic)) else {

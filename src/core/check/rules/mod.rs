@@ -55,6 +55,7 @@ const FOR_LEROBOT: &[Rule] = &[
     statistics::check,
     statistics_agree::check,
     dataset::check,
+    dataset::check_pointed,
     dataset::check_side_files,
     training_state::check,
     state_keys::check,

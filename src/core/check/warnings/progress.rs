@@ -9,6 +9,9 @@ use crate::core::run::Run;
 
 /// The share of a step from which loading is worth mending.
 const NOTABLE_WAIT: f64 = 0.3;
+/// The share is taken from the latest lines of the log, and not from so few that one pause could decide it.
+const MOST_LINES: usize = 1000;
+const FEWEST_LINES: usize = 3;
 /// Their losses grow with the rewards.
 const REINFORCED: [&str; 3] = ["sac", "gaussian_actor", "tdmpc"];
 
@@ -59,16 +62,28 @@ fn divergence(run: &Run, metrics: &Metrics, report: &Report) -> Option<Issue> {
     })
 }
 
+/// The median over the lines, so that a pause does not count as a slow loader.
 fn waiting_percent(metrics: &Metrics) -> Option<u64> {
-    // The first line includes starting the workers.
-    let mean = |name: &str| {
-        let series = metrics.series.get(name)?;
-        let all = series.summary().filter(|all| all.finite > 1)?;
-        Some((all.sum - series.first()?.value) / f64::from(all.finite - 1))
+    let loading = metrics.series.get("train/dataloading_s")?;
+    let seconds_at = |name: &str, step: u64| {
+        let point = metrics.series.get(name)?.nearest(|point| point.step as f64, step as f64)?;
+        Some(point.value)
     };
-    let loading = mean("train/dataloading_s")?;
-    let updating = mean("train/update_s")?;
-    // From 0.7 preprocessing is timed by itself.
-    let share = loading / (loading + mean("train/preprocessing_s").unwrap_or(0.0) + updating);
-    (share >= NOTABLE_WAIT).then(|| (share * 100.0).round() as u64)
+    // The first line includes starting the workers.
+    let lines = loading.count().saturating_sub(1).min(MOST_LINES);
+    let mut shares = Vec::new();
+    for point in loading.iter().rev().take(lines) {
+        // From 0.7 preprocessing is timed by itself.
+        let preparing = seconds_at("train/preprocessing_s", point.step).unwrap_or(0.0);
+        let share = point.value / (point.value + preparing + seconds_at("train/update_s", point.step)?);
+        if share.is_finite() {
+            shares.push(share);
+        }
+    }
+    if shares.len() < FEWEST_LINES {
+        return None;
+    }
+    shares.sort_by(f64::total_cmp);
+    let median = shares[(shares.len() - 1) / 2];
+    (median >= NOTABLE_WAIT).then(|| (median * 100.0).round() as u64)
 }

@@ -235,7 +235,8 @@ fn notes(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 pub fn how_to_log(ui: &mut Ui, cx: Cx<'_>, run: &Run, title: &str) {
     widgets::card(ui, |ui| {
         widgets::section_header(ui, &cx.say(title), |ui| attach_button(ui, cx, run));
-        widgets::command_box(ui, cx, &cx.say("curves_tee"), &commands::keeping_log(run));
+        let (advice, command) = commands::keeping_log(cx.lang, run);
+        widgets::command_box(ui, cx, &advice, &command);
     });
 }
 
