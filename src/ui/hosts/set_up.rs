@@ -37,7 +37,9 @@ impl SetUpForm {
             return;
         }
         let mut install = CommandLine::at(&location::at_host(host, ""));
-        install.push(install_line());
+        for step in install_line().split_inclusive("&&") {
+            install.push(step.trim());
+        }
         widgets::command_box(ui, cx, &cx.say("hosts_install"), &install);
         widgets::caption(ui, cx.say("hosts_program_remark"));
         let remembered = || cx.state.settings.host_programs.get(host).cloned().unwrap_or_default();
