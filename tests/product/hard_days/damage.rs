@@ -235,6 +235,25 @@ fn damaged_chats_and_saved_datasets_do_too() {
 }
 
 #[test]
+fn a_parquet_dictionary_that_states_two_billion_values_gets_no_memory_for_them() {
+    let with_huge_count = |file: &Path| {
+        let mut bytes = fs::read(file).unwrap();
+        // In Thrift, the header of the first dictionary and its first field, which here has one byte.
+        let count = bytes.windows(2).position(|pair| pair == b"\x4c\x15").unwrap() + 2;
+        bytes.splice(count..=count, *b"\xfe\xff\xff\xff\x0f");
+        write(file, bytes)
+    };
+    let dataset = copy_of(&fixture("cube_v30_video"));
+    let by_column = with_huge_count(&dataset.path().join("meta/tasks.parquet"));
+    let by_row = with_huge_count(&chats::write_parquet(&dataset.path().join("chats.parquet")));
+    for (file, opened) in [(&by_column, dataset.path()), (&by_row, &by_row)] {
+        let ran = capped(&[&"stats", &opened]);
+        let name = file.file_name().unwrap().to_str().unwrap();
+        assert!(ran.err.contains(name) && ran.err.contains("2147483647 values"), "{}", ran.err);
+    }
+}
+
+#[test]
 fn the_window_names_a_damaged_evaluation_and_reads_a_damaged_log() {
     let (_folder, run) = workspace();
     let (log, evaluation) = (run.join("train.log"), run.join("eval/000200/eval_info.json"));

@@ -1,14 +1,16 @@
 //! Parquet files, a column or a row at a time. The library panics on some damage, so every call is guarded.
 
-use std::fs::File;
+mod checked;
+
 use std::path::Path;
 use std::sync::Arc;
 
+use checked::CheckedFile;
 use parquet::basic::Type;
 use parquet::column::reader::ColumnReaderImpl;
 pub use parquet::data_type::{ByteArrayType as Text, DoubleType as Double, FloatType as Float, Int64Type as Integer};
 use parquet::data_type::{DataType, Int32Type};
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::file::reader::FileReader;
 use parquet::record::reader::RowIter;
 use parquet::record::{Field, Row};
 use parquet::schema::types::Type as Schema;
@@ -28,7 +30,7 @@ fn guarded<T>(work: impl FnOnce() -> parquet::errors::Result<T>) -> Result<T, Ca
 }
 
 #[derive(Clone)]
-pub struct Parquet(Arc<SerializedFileReader<File>>);
+pub struct Parquet(Arc<CheckedFile>);
 
 impl Parquet {
     pub fn open(path: &Path) -> Result<Self> {
@@ -36,7 +38,7 @@ impl Parquet {
             return Err(Cause::LfsPointer.at(path));
         }
         let file = files::open(path)?.0;
-        guarded(|| SerializedFileReader::new(file)).map(|reader| Self(Arc::new(reader))).at(path)
+        guarded(|| CheckedFile::new(file)).map(|reader| Self(Arc::new(reader))).at(path)
     }
 
     pub fn rows(&self) -> u64 {
@@ -72,7 +74,7 @@ impl Parquet {
         const ROWS_AHEAD: usize = 64;
         let file = files::open(path)?.0;
         let rows = guarded(|| {
-            let reader = SerializedFileReader::new(file)?;
+            let reader = CheckedFile::new(file)?;
             let root = reader.metadata().file_metadata().schema();
             let fields = root.get_fields().iter().filter(|field| columns.contains(&field.name())).cloned().collect();
             let projection = Schema::group_type_builder(root.name()).with_fields(fields).build()?;
