@@ -31,6 +31,15 @@ action_zoom_in = Zoom in
 action_zoom_out = Zoom out
 action_zoom_reset = Actual size
 shortcuts_focus = Tab moves between controls, Space or Enter presses one, and the arrow keys move within a table. Pasting a path anywhere opens it.
+shortcuts_player = Player
+shortcuts_play = Play or pause
+shortcuts_frame = One frame back or on
+shortcuts_second = One second back or on
+shortcuts_ends = First or last frame
+shortcuts_episode = Previous or next episode
+shortcuts_speed = Slower or faster
+shortcuts_undo_trial = Undo the last trial
+shortcuts_note_trial = Write a note on the trial
 
 welcome_title = See what your run left on disk
 welcome_text = Open a LeRobot or Trainer run, a folder of them, a model, a tokenizer, a dataset or a log. Trainscope only reads, and follows the files as they grow.

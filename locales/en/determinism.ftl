@@ -22,7 +22,7 @@ diverge_identical = Identical
 diverge_calls_differ = Calls differ
 diverge_output_differs = Output differs
 diverge_input_differs = Input differs
-diverge_received = Received
+diverge_received = Received from another rank
 diverge_incomplete = Incomplete
 diverge_received_from = Received from { $count ->
         [one] rank

@@ -48,6 +48,21 @@ left_out_flagged = Tick the flagged
 left_out_clear = Untick all
 left_out_hint = Tick episodes to leave them out of the next training.
 left_out_all = No episode is left to train on.
+left_out_kept = Trains on { $kept } of { $total }
+left_out_kept_after_run = Trains on { $kept } of { $total }; { $more } more { $more ->
+        [one] was
+       *[other] were
+    } already left out by { $run }
+left_out_still_flagged = { $count ->
+        [one] 1 flagged episode is
+       *[other] { $count } flagged episodes are
+    } still included
+left_out_still_unchecked = { $count ->
+        [one] 1 included episode is
+       *[other] { $count } included episodes are
+    } not fully checked
+left_out_still_viewing = Cameras are still being checked; more may be flagged
+left_out_argument = Add this to your lerobot-train command
 left_out_copy = Copy the argument for lerobot-train
 
 error_episodes_elsewhere = this run's dataset was not found on this machine

@@ -72,7 +72,7 @@ playground_size = { $characters ->
         [one] { $bytes } byte
        *[other] { $bytes } bytes
     }
-playground_ratios = { $bytes } B · { $characters } chars per token
+playground_ratios = { $bytes } bytes and { $characters } characters per token
 playground_library = { $name } is run by the tokenizers library, which is slower
 playground_click = Click a token to see its merges
 playground_differences = Underlined where they cut differently

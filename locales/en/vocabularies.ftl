@@ -9,6 +9,7 @@ compare_unknown = Unknown
 compare_used = Vocabulary used
 compare_overlap = Shared tokens
 build_lines_lose_rule = A list of lines cannot hold how this vocabulary cleans and splits text; save it as .json to keep that
+build_fell_short = The corpus ran out of pairs to merge at { $size } tokens. Reaching { $asked } takes a larger corpus.
 
 compare_tab_sizes = Sizes
 compare_tab_overlap = Overlap
@@ -35,6 +36,7 @@ compare_held_out_of = Held-out tenth of { $name }
 compare_held_out_mark = † Measured on a held-out tenth, because one of the vocabularies was built on this corpus
 compare_rebuilt = The counts show that { $name } was built on { $corpus }, where it gets a flattering { $seen } bytes per token. Built again without a tenth of the text ({ $size }), it gets { $unseen } on that tenth, and all are compared there.
 compare_flattered = The counts show that { $name } was built on { $corpus }, so these figures flatter it. Measure it on another corpus.
+compare_chats_as_words = Chats are counted without their template here, so that all vocabularies get the same text. The dataset's own statistics include the template, and give another total.
 compare_flattered_mark = * Better than it deserves: over 1% of the tokens are unknown, or the vocabulary was built on this text
 writing_latin = Latin
 writing_han = Chinese (Han)

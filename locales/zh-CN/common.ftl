@@ -31,6 +31,15 @@ action_zoom_in = 放大界面
 action_zoom_out = 缩小界面
 action_zoom_reset = 恢复默认大小
 shortcuts_focus = 按 Tab 在控件间移动，按空格或回车确认，在表格中用方向键选择。随时粘贴路径即可打开。
+shortcuts_player = 播放器
+shortcuts_play = 播放或暂停
+shortcuts_frame = 后退或前进一帧
+shortcuts_second = 后退或前进一秒
+shortcuts_ends = 第一帧或最后一帧
+shortcuts_episode = 上一个或下一个回合
+shortcuts_speed = 减速或加速
+shortcuts_undo_trial = 撤销上一次试验
+shortcuts_note_trial = 给试验写备注
 
 welcome_title = 看清训练留下的每一个文件
 welcome_text = 可以打开 LeRobot 或 Trainer 的训练目录、模型、分词器、数据集或日志。Trainscope 只读不写，文件一有变化就会自动更新。

@@ -45,6 +45,12 @@ left_out_flagged = 勾选有标记的
 left_out_clear = 全部取消
 left_out_hint = 勾选回合，即可在下次训练中排除它们。
 left_out_all = 没有可供训练的回合了。
+left_out_kept = 用 { $total } 个回合中的 { $kept } 个训练
+left_out_kept_after_run = 用 { $total } 个回合中的 { $kept } 个训练；另有 { $more } 个已被 { $run } 排除
+left_out_still_flagged = 仍包含 { $count } 个有标记的回合
+left_out_still_unchecked = 其中 { $count } 个回合尚未查完
+left_out_still_viewing = 相机画面仍在检查，可能还会有回合被标记
+left_out_argument = 把它加到 lerobot-train 命令中
 left_out_copy = 复制 lerobot-train 的参数
 
 error_episodes_elsewhere = 本机上找不到这次训练的数据集

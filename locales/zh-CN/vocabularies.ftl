@@ -9,6 +9,7 @@ compare_unknown = 未知占比
 compare_used = 词表使用率
 compare_overlap = 共有的 Token
 build_lines_lose_rule = 逐行格式无法保存这个词表的清洗和切分规则；如需保留，请存为 .json
+build_fell_short = 合并到 { $size } 个 Token 时，语料中已没有可合并的片段。要达到 { $asked } 个，需要更大的语料。
 
 compare_tab_sizes = 大小
 compare_tab_overlap = 重合度
@@ -35,6 +36,7 @@ compare_held_out_of = { $name } 的留出集
 compare_held_out_mark = † 有词表是用这份语料构建的，因此在留出的十分之一上测量
 compare_rebuilt = 从词频看，{ $name } 是用 { $corpus } 构建的，在它上面测得的压缩效率（每 Token { $seen } 字节）偏高。留出十分之一后重新构建，在留出集（{ $size }）上为每 Token { $unseen } 字节；所有词表都在留出集上比较。
 compare_flattered = 从词频看，{ $name } 是用 { $corpus } 构建的，这里的压缩效率偏高。请换一份语料测量。
+compare_chats_as_words = 为了让各词表面对相同的文本，这里统计对话时不套用模板。数据集统计会套用模板，所以总数不同。
 compare_flattered_mark = * 数值偏乐观：未知 Token 超过 1%，或词表就是用这份文本构建的
 writing_latin = 拉丁字母
 writing_han = 中文（汉字）

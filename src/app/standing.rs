@@ -17,13 +17,17 @@ pub struct Standing<'a> {
     pub status: Option<&'a Status>,
     /// The verdicts of its newest finished checkpoint.
     pub newest: Option<&'a Checked>,
-    /// The worst error of that checkpoint, or else a disk that will fill while it trains.
+    /// The worst error of that checkpoint, or else a disk that will fill while it trains, or a model that may not stop.
     pub finding: Option<&'a Finding>,
 }
 
 impl Standing<'_> {
     pub fn activity(&self) -> Option<Activity> {
         self.status?.activity
+    }
+
+    pub fn may_not_stop(&self) -> bool {
+        self.finding.is_some_and(runs_past_its_turn)
     }
 
     pub fn section(&self) -> Section {
@@ -37,6 +41,11 @@ impl Standing<'_> {
     }
 }
 
+/// In a base model, which only continues text, the same issue is a mere note.
+fn runs_past_its_turn(finding: &Finding) -> bool {
+    matches!(finding.issue, Issue::TurnEndUnheeded { .. }) && finding.severity == Severity::Warning
+}
+
 impl State {
     pub fn standing(&self, run: &Run) -> Standing<'_> {
         let status = self.curves.status(&run.path);
@@ -47,6 +56,9 @@ impl State {
         if finding.is_none() && status.is_some_and(|status| status.activity == Some(Activity::Training)) {
             let fills_the_disk = |finding: &&Finding| matches!(finding.issue, Issue::DiskWillFill { .. });
             finding = report.and_then(|report| report.findings.iter().find(fills_the_disk));
+        }
+        if finding.is_none() {
+            finding = newest.and_then(|checked| checked.findings.iter().find(|one| runs_past_its_turn(one)));
         }
         Standing { status, newest, finding }
     }

@@ -1,15 +1,18 @@
 //! The loaded vocabularies, which the playground, the datasets and the comparison share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::asked::Asked;
+use super::datasets::DatasetsCommand;
 use super::settings::settings_key;
 use super::tasks::Label;
 use super::{Command, Page, State};
+use crate::core::error::Result;
 use crate::core::files;
 use crate::core::tokenizer::Pattern;
+use crate::workspace::Workspace;
 use crate::workspace::corpora::Build;
 use crate::workspace::vocabularies::{CachedVocabularies, Download, Vocabulary, VocabularyId};
 
@@ -17,6 +20,8 @@ pub const MOST_SIDE_BY_SIDE: usize = 4;
 
 pub enum VocabulariesCommand {
     Open(PathBuf),
+    /// Opens one, and counts the open corpus with it.
+    OpenForCorpus(PathBuf),
     Download(String),
     Build(Build),
     Add(Arc<Vocabulary>),
@@ -95,6 +100,15 @@ impl State {
     pub(super) fn apply_to_vocabularies(&mut self, command: VocabulariesCommand) {
         match command {
             VocabulariesCommand::Open(path) => self.open_vocabularies(vec![path]),
+            VocabulariesCommand::OpenForCorpus(path) => {
+                let patterns = self.settings.patterns.clone();
+                let workspace = self.jobs.workspace.clone();
+                self.spawn_task(Label("job_reading", files::name(&path)), move |_| {
+                    let vocabulary = open(&workspace, &patterns, &path)?;
+                    let count = DatasetsCommand::CountWith(Some(vocabulary.id));
+                    Ok(Command::Several(vec![addition(vocabulary), count.into()]))
+                });
+            }
             VocabulariesCommand::Download(name) => {
                 self.notice = None;
                 self.ask(Label("job_downloading", name.clone()), Download(name), |path| {
@@ -133,12 +147,8 @@ impl State {
         self.spawn_task(
             Label("job_reading", paths.first().map(|path| files::name(path)).unwrap_or_default()),
             move |_| {
-                let open = |path: PathBuf| {
-                    let file = workspace.vocabulary_file(&path);
-                    let pattern = patterns.get(&settings_key(&file)).and_then(|name| Pattern::from_name(name));
-                    workspace.open_vocabulary(&file, pattern).map_or_else(Command::failed, addition)
-                };
-                Ok(Command::Several(paths.into_iter().map(open).collect()))
+                let add = |path: PathBuf| open(&workspace, &patterns, &path).map_or_else(Command::failed, addition);
+                Ok(Command::Several(paths.into_iter().map(add).collect()))
             },
         );
     }
@@ -150,6 +160,13 @@ impl State {
             self.vocabularies.cached.keep(&self.jobs, CachedVocabularies, || Label("job_searching", "Hub".into()));
         }
     }
+}
+
+/// `patterns` are those that the user has picked, by file.
+fn open(workspace: &Workspace, patterns: &BTreeMap<String, String>, path: &Path) -> Result<Arc<Vocabulary>> {
+    let file = workspace.vocabulary_file(path);
+    let pattern = patterns.get(&settings_key(&file)).and_then(|name| Pattern::from_name(name));
+    workspace.open_vocabulary(&file, pattern)
 }
 
 /// Works out what the pages show of a vocabulary, so it belongs in the background.

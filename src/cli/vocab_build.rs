@@ -52,6 +52,9 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
     };
     let built = out.ask(&Build { corpus: arguments.reading.source(&arguments.corpus), recipe })?;
     out.warn_of(&built.faults);
+    if let Some(asked) = built.unreached_size {
+        out.warn(&say!(out.lang, "build_fell_short", size = built.size, asked = asked));
+    }
     if built.loses_a_rule_in(path) {
         out.warn(&out.lang.say("build_lines_lose_rule"));
     }

@@ -13,10 +13,12 @@ use crate::core::error::Cause;
 use crate::words::alerts::{line, message};
 use crate::words::say;
 
-/// Gives whether the user asks for the list.
+/// Shows the worst unread alert, and of equals the latest. Gives whether the user asks for the list.
 pub fn banner(ui: &mut Ui, cx: Cx<'_>) -> bool {
     let alerts = &cx.state.alerts;
-    let Some(Told { alert, .. }) = alerts.told.last().filter(|_| alerts.undismissed > 0) else { return false };
+    let unread = &alerts.told[alerts.told.len().saturating_sub(alerts.undismissed)..];
+    let worst = unread.iter().max_by_key(|told| tone_of(&told.alert.event).gravity());
+    let Some(Told { alert, .. }) = worst else { return false };
     let mut wants_list = false;
     widgets::banner_with(ui, tone_of(&alert.event), &line(cx.lang, &message(cx.lang, alert)), |ui| {
         if widgets::icon_button(ui, icons::X, &cx.say("dismiss")).clicked() {
@@ -78,11 +80,15 @@ impl Form {
         let mut closes = false;
         let height = (ui.content_rect().height() - 190.0).max(60.0);
         egui::ScrollArea::vertical().id_salt("alerts").max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            widgets::section_header(ui, &cx.say("alerts_recent"), |_| {});
+            // A long list scrolls by itself, so that the settings stay within reach.
+            let list = egui::ScrollArea::vertical().id_salt("recent").max_height(height * 0.55);
+            closes = list.min_scrolled_height(0.0).show(ui, |ui| recent_ui(ui, cx)).inner;
+            ui.separator();
             widgets::caption(ui, cx.say("alerts_about"));
             desktop_ui(ui, cx);
             self.webhook_ui(ui, cx);
             self.outcome_ui(ui, cx);
-            closes = recent_ui(ui, cx);
         });
         ui.add_space(4.0);
         widgets::at_right(ui, |ui| {
@@ -180,8 +186,6 @@ fn desktop_ui(ui: &mut Ui, cx: Cx<'_>) {
 
 /// Gives whether the user went to a run.
 fn recent_ui(ui: &mut Ui, cx: Cx<'_>) -> bool {
-    ui.add_space(4.0);
-    widgets::section_header(ui, &cx.say("alerts_recent"), |_| {});
     if cx.state.alerts.told.is_empty() {
         widgets::caption(ui, cx.say("alerts_none"));
     }

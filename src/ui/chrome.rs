@@ -16,7 +16,7 @@ use crate::words::{self, say};
 const WORTH_SHOWING: Duration = Duration::from_millis(200);
 const SAVED_SHOWN: Duration = Duration::from_secs(12);
 /// In a narrower window, as when it is zoomed, the page needs the room more than the navigation does.
-const ICONS_ONLY_BELOW: f32 = 880.0;
+const ICONS_ONLY_BELOW: f32 = 940.0;
 
 pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
     let frame = Frame::new().fill(Tokens::of(ui).canvas).inner_margin(Margin::symmetric(8, 12));

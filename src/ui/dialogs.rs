@@ -4,7 +4,7 @@ use egui::{Frame, Id, Modal, Sides, Ui};
 
 use super::palette::Palette;
 use super::shortcuts::{Action, Help, keys_text};
-use super::theme::{TITLE, Tone};
+use super::theme::{BODY, TITLE, Tone};
 use super::widgets::{self, toned};
 use super::{Cx, alerts, hosts, icons, pages};
 use crate::app::hosts::HostsCommand;
@@ -12,6 +12,18 @@ use crate::app::{Command, Question, Wanted};
 use crate::core::files;
 use crate::logging::{self, Recent};
 use crate::words::say;
+
+/// The keys that work on one page only, each after the key of what it does.
+const PLAYER_KEYS: [(&str, &str); 6] = [
+    ("shortcuts_play", "Space"),
+    ("shortcuts_frame", "Left, Right"),
+    ("shortcuts_second", "Shift+Left, Shift+Right"),
+    ("shortcuts_ends", "Home, End"),
+    ("shortcuts_episode", "P, N"),
+    ("shortcuts_speed", "[, ]"),
+];
+const TRIAL_KEYS: [(&str, &str); 4] =
+    [("trial_success", "S"), ("trial_failure", "F"), ("shortcuts_undo_trial", "U"), ("shortcuts_note_trial", "N")];
 
 #[derive(Default)]
 pub struct Dialogs {
@@ -162,14 +174,14 @@ fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         for (label, keys) in rows {
-            Sides::new().height(20.0).show(
-                ui,
-                |ui| ui.label(label),
-                |ui| {
-                    ui.add_space(10.0);
-                    ui.label(toned(ui, keys, Tone::Weak).monospace())
-                },
-            );
+            shortcut_row(ui, &label, &keys);
+        }
+        for (title, rows) in [("shortcuts_player", PLAYER_KEYS.as_slice()), ("tab_trials", TRIAL_KEYS.as_slice())] {
+            ui.add_space(8.0);
+            ui.label(widgets::heavy(ui, cx.say(title), BODY));
+            for (label, keys) in rows {
+                shortcut_row(ui, &cx.say(label), keys);
+            }
         }
     });
     widgets::caption(ui, cx.say("shortcuts_focus"));
@@ -180,6 +192,17 @@ fn shortcuts_ui(ui: &mut Ui, cx: Cx<'_>, wants_log: &mut bool) -> bool {
     );
     *wants_log = log.clicked();
     close.clicked()
+}
+
+fn shortcut_row(ui: &mut Ui, label: &str, keys: &str) {
+    Sides::new().height(20.0).show(
+        ui,
+        |ui| ui.label(label),
+        |ui| {
+            ui.add_space(10.0);
+            ui.label(toned(ui, keys, Tone::Weak).monospace())
+        },
+    );
 }
 
 fn log_ui(ui: &mut Ui, cx: Cx<'_>, log: &Recent) -> bool {

@@ -116,6 +116,18 @@ pub enum Tone {
     Error,
 }
 
+impl Tone {
+    /// A key to sort by, which is highest for the worst news.
+    pub fn gravity(self) -> u8 {
+        match self {
+            Self::Error => 3,
+            Self::Warning => 2,
+            Self::Info => 1,
+            Self::Good | Self::Strong | Self::Normal | Self::Weak => 0,
+        }
+    }
+}
+
 impl Tokens {
     pub fn of(ui: &Ui) -> &'static Self {
         if ui.visuals().dark_mode { &DARK } else { &LIGHT }

@@ -111,7 +111,7 @@ impl<'a> OnCorpus<'a> {
         if self.is_held_out() { say!(lang, "compare_held_out_of", name = &self.name) } else { self.name.clone() }
     }
 
-    /// Says which vocabularies were built on this text, and what follows from it.
+    /// Says which vocabularies were built on this text, and what follows from it, and how chats were counted.
     pub fn notes(&self, lang: Lang) -> Vec<String> {
         let mut notes = Vec::new();
         for (tokenizer, measured) in &self.all {
@@ -130,6 +130,9 @@ impl<'a> OnCorpus<'a> {
                     size = numbers::size(measured.held_out.total.bytes)
                 )),
             }
+        }
+        if self.all.iter().any(|(_, measured)| measured.has_chats) {
+            notes.push(lang.say("compare_chats_as_words"));
         }
         notes
     }

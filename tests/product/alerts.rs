@@ -151,8 +151,11 @@ fn the_weights_of_a_new_checkpoint_are_judged_in_a_run_that_is_not_selected() {
 
     // The same fault again is no news, so the finish is the only other alert.
     live.save("000300", true);
-    screen.expect("v071_lr3e-4_seed7 finished");
+    screen.expect("1 more…");
+    assert!(screen.shows("saved a bad checkpoint") && !screen.shows("seed7 finished"), "good news hides the bad");
     screen.click("1 more…");
+    let top = |text: &str| screen.harness.get_by_label_contains(text).rect().top();
+    assert!(top("seed7 finished") < top(ADDRESS_FIELD));
     assert_eq!(screen.harness.query_all_by_label_contains("saved a bad checkpoint").count(), 1);
 }
 

@@ -189,3 +189,13 @@ fn a_dataset_shows_what_a_length_cuts_and_opens_its_rows() {
     screen.expect("2 · assistant");
     screen.expect("17 tokens");
 }
+
+#[test]
+fn comparing_vocabularies_says_that_chats_are_counted_without_their_template() {
+    let (folder, model) = model();
+    let compare = |corpus: PathBuf| trainscope!("vocab", "compare", model, tiny("tokenizer.json"), "--corpus", corpus);
+    let of_chats = compare(write(&folder.path().join("rows.jsonl"), rows()));
+    assert!((of_chats.out + &of_chats.err).contains("without their template"));
+    let of_text = compare(write(&folder.path().join("plain.txt"), "111"));
+    assert!(of_text.status == 0 && !(of_text.out + &of_text.err).contains("template"));
+}

@@ -85,8 +85,11 @@ fn ticked_episodes_are_left_out_of_the_runs_choice_and_remembered() {
     let (_folder, run) = run_on_six_episodes();
     let mut screen = Screen::open(&[&run]);
     screen.click("Show the dataset");
-    screen.click("Tick the flagged");
     screen.click("Leave out episode 2");
+    screen.expect("1 flagged episode is still included");
+    screen.click("Tick the flagged");
+    screen.expect("Trains on 4 of 12; 6 more were already left out by v071_base");
+    assert!(!screen.shows("still included"));
     assert_eq!(copied_argument(&mut screen), "\"--dataset.episodes=[9,3,1,0]\"");
     let mut screen = screen.restart();
     screen.expect("--dataset.episodes=[9,3,1,0]");

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+const WARNING_ICON: &str = "\u{E4E0}";
 const TRACEBACK: &str = "INFO step:300 smpl:8 ep:1 epch:0.1 loss:0.4\nTraceback (most recent call last):\n  \
     File \"lerobot/scripts/lerobot_train.py\", line 1, in train\ntorch.OutOfMemoryError: CUDA out of memory.\n";
 
@@ -84,4 +85,31 @@ fn a_lone_run_opens_by_itself_and_a_recent_folder_is_one_click_away() {
     screen.press(egui::Modifiers::NONE, egui::Key::Enter);
     screen.click("earlier");
     screen.expect("All  3");
+}
+
+#[test]
+fn a_narrow_window_folds_the_list_until_it_is_asked_for() {
+    let (_folder, runs) = two_runs();
+    let mut screen = Screen::open(&[&runs]);
+    screen.shrink();
+    assert!(!screen.shows("Filter runs"));
+    screen.click("Show the list of runs");
+    screen.click("Hide the list");
+    screen.click("Show the list of runs");
+    screen.harness.get_all_by_label("v071_base").next().unwrap().click();
+    screen.expect("Parameters");
+    screen.settle();
+    assert!(!screen.shows("Filter runs"));
+    screen.click("Home");
+    screen.expect("Open the run wide");
+}
+
+#[test]
+fn a_stalled_run_is_not_listed_like_a_live_one() {
+    let (folder, runs) = two_runs();
+    write(&runs.join("wide/train.log"), "INFO step:300 smpl:8 ep:1 epch:0.1 loss:0.4\n");
+    age(folder.path());
+    let mut screen = Screen::open(&[&runs]);
+    screen.expect("Stalled");
+    assert!(screen.paints(WARNING_ICON) && !screen.paints("3%"));
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use egui_kittest::kittest::Queryable;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -345,4 +346,69 @@ fn the_window_opens_a_model_as_a_run_and_follows_its_files() {
     assert!(!window.shows("robot") && !window.shows("Curves"));
     set(model.join("generation_config.json"), "eos_token_id", json!(7));
     window.expect("will not stop generating");
+}
+
+#[test]
+fn home_gives_a_models_verdict_and_warns_of_one_that_may_not_stop() {
+    let folder = trained();
+    let model = folder.path().join("base");
+    teach_to_chat(&folder.path().join("full_a/checkpoint-8"), json!(0));
+    age(folder.path());
+    let mut window = Screen::open(&[&model, &folder.path().join("full_a")]);
+    window.click("Home");
+    window.expect("May not stop");
+    assert!(window.shows("Needs attention  1") && window.paints("Model") && !window.shows("Unknown"));
+    set(model.join("generation_config.json"), "eos_token_id", json!(7));
+    window.expect("Silently wrong");
+}
+
+#[test]
+fn a_corpus_is_counted_with_the_tokenizer_of_an_open_model() {
+    let folder = trained();
+    let corpus = write(&folder.path().join("two.txt"), format!("{}\n{}\n", "a".repeat(34), "b".repeat(44)));
+    let mut window = Screen::open(&[&folder.path().join("base")]);
+    window.harness.event(egui::Event::Paste(corpus.display().to_string()));
+    window.expect("these figures count characters");
+    window.expect("Median 39 characters");
+    assert!(!window.shows("P50"));
+    window.click("Use the tokenizer of base");
+    window.expect("Median 39 characters");
+    assert!(!window.shows("these figures count characters"));
+    window.click("Vocabulary");
+    window.click("Vocabulary: by character");
+    window.click("Add a vocabulary…");
+    window.answer(&crate::tokenizing::tiny("tokenizer.json"));
+    window.expect("Median 39 characters");
+    assert!(!window.shows("these figures count characters"));
+}
+
+#[test]
+fn a_short_trainer_run_has_whole_steps_no_smoothing_and_only_the_axes_that_it_logged() {
+    let folder = trained();
+    let mut window = Screen::open(&[&folder.path().join("full_a")]);
+    window.click("Curves");
+    window.fill("Filter charts", "train/loss");
+    window.click("Enlarge");
+    assert!(window.paints("Epoch") && !window.paints("Minutes"));
+    assert!(window.paints("7") && !window.paints("7.5"));
+    window.harness.get_by_label("Chart of train/loss").hover();
+    window.expect("full_a · Step");
+    assert!(!window.shows("As logged, before smoothing"));
+}
+
+#[test]
+fn the_table_of_all_runs_leads_with_training_arguments() {
+    let folder = trained();
+    let runs = ["full_a", "full_b", "base"].map(|name| folder.path().join(name));
+    for (id, model) in ["full_a/checkpoint-8", "full_b/checkpoint-8", "base"].into_iter().enumerate() {
+        set(folder.path().join(model).join("config.json"), "bos_token_id", json!(id));
+    }
+    age(folder.path());
+    let mut window = Screen::open(&[&runs[0], &runs[1], &runs[2]]);
+    window.harness.set_size(egui::vec2(4000.0, 600.0));
+    window.click("full_a");
+    window.click("All runs");
+    window.expect("config.bos_token_id");
+    let left = |key: &str| window.harness.get_by_label(key).rect().left();
+    assert!(left("learning_rate") < left("config.bos_token_id"));
 }

@@ -207,6 +207,21 @@ impl Screen {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 
+    /// Whether exactly this text is drawn. Marks and ticks of axes have no label.
+    pub fn paints(&self, text: &str) -> bool {
+        let is_it = |shape: &egui::Shape| matches!(shape, egui::Shape::Text(own) if own.galley.text() == text);
+        self.harness.output().shapes.iter().any(|clipped| match &clipped.shape {
+            egui::Shape::Vec(shapes) => shapes.iter().any(is_it),
+            shape => is_it(shape),
+        })
+    }
+
+    /// As a window of 1000 by 650 is at a zoom of 150%.
+    pub fn shrink(&mut self) {
+        self.harness.set_size(egui::vec2(667.0, 433.0));
+        self.settle();
+    }
+
     /// Waits for `text` to appear.
     #[track_caller]
     pub fn expect(&mut self, text: &str) {

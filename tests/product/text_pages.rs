@@ -113,3 +113,23 @@ fn a_built_vocabulary_that_was_saved_is_back_after_a_restart() {
     screen.expect("mine.json");
     screen.restart().expect("Close mine");
 }
+
+#[test]
+fn vocabularies_explain_a_short_build_tick_the_winner_and_list_a_diagonal_once() {
+    let mut screen = Screen::demo("vocabularies");
+    screen.click("Overlap");
+    screen.click("notes-bpe × notes-bpe");
+    assert!(screen.shows("512 tokens") && !screen.shows("Only in"));
+    screen.click("Build");
+    screen.click("Build the vocabulary");
+    screen.expect("Reaching 8,000 takes a larger corpus");
+
+    let folder = tempfile::tempdir().unwrap();
+    let model = serde_json::json!({ "type": "BPE", "vocab": { "a": 0, "b": 1, "c": 2, "d": 3 }, "merges": [] });
+    let letters =
+        write(&folder.path().join("letters/tokenizer.json"), serde_json::json!({ "model": model }).to_string());
+    let mut screen = Screen::open(&[&tiny("tokenizer.json"), &letters, &write(&folder.path().join("a.txt"), "abcd")]);
+    screen.click("Vocabularies");
+    screen.click("On a corpus");
+    screen.expect("\u{E182} 3");
+}

@@ -143,3 +143,10 @@ fn the_demo_has_a_run_that_crashed_a_dataset_with_cameras_and_a_chat() {
     screen.click("Try a chat");
     screen.expect("Trained on");
 }
+
+#[test]
+fn the_shortcuts_include_those_of_the_player_and_the_trials() {
+    let mut screen = Screen::open(&[]);
+    screen.press(Modifiers::NONE, Key::F1);
+    assert!(screen.shows("Play or pause") && screen.shows("Undo the last trial"));
+}

@@ -70,6 +70,11 @@ impl Lengths {
         None
     }
 
+    /// Rounded down.
+    pub fn median(&self) -> u64 {
+        self.percentile(0.5) as u64
+    }
+
     pub fn count_above(&self, length: u64) -> u64 {
         self.iter().filter(|(own, _)| *own > length).map(|(_, times)| times).sum()
     }

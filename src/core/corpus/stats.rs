@@ -81,7 +81,7 @@ impl Stats {
     }
 
     pub fn median(&self) -> u64 {
-        self.characters.percentile(0.5) as u64
+        self.characters.median()
     }
 
     /// Without a length, each document is a sample.

@@ -89,6 +89,10 @@ impl State {
 }
 
 impl Checkpoint {
+    pub fn has_tokenizer(&self) -> bool {
+        self.files.iter().any(|file| file.name.ends_with("tokenizer.json") || file.name == "tokenizer_config.json")
+    }
+
     pub fn size(&self) -> u64 {
         self.files.iter().map(|file| file.stamp.size).sum()
     }

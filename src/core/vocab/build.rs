@@ -57,6 +57,8 @@ pub const DEFAULT_BPE_SIZE: usize = 8000;
 pub struct Built {
     pub name: String,
     pub size: usize,
+    /// The size that was asked of a BPE, if the corpus ran out of pairs before it.
+    pub unreached_size: Option<usize>,
     json: String,
     /// Nothing for BPE.
     counted: Option<Counted>,
@@ -173,7 +175,16 @@ fn counted(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Bu
     let unit_of_lines = Lookup::unit_of(&entries);
     let lookup = Lookup::new(entries.clone(), cutting);
     let counted = Counted { entries, cutting, lines: lookup.to_lines(), unit_of_lines };
-    Ok(Built { name: String::new(), size, json: lookup.to_json(), counted: Some(counted), frequencies, kept, faults })
+    Ok(Built {
+        name: String::new(),
+        size,
+        unreached_size: None,
+        json: lookup.to_json(),
+        counted: Some(counted),
+        frequencies,
+        kept,
+        faults,
+    })
 }
 
 fn trained(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Built> {
@@ -214,8 +225,18 @@ fn trained(corpus: &Corpus, part: Part, recipe: &Recipe, job: &Job) -> Result<Bu
         "normalizer": null, "pre_tokenizer": bytes, "post_processor": null, "decoder": bytes, "model": model,
     });
     let json = format!("{file}\n");
-    let size = Tokenizer::from_json(&json)?.size();
-    Ok(Built { name: String::new(), size, json, counted: None, frequencies: Vec::new(), kept: 0, faults })
+    let reached = Tokenizer::from_json(&json)?.size();
+    let unreached_size = (reached < size).then_some(size);
+    Ok(Built {
+        name: String::new(),
+        size: reached,
+        unreached_size,
+        json,
+        counted: None,
+        frequencies: Vec::new(),
+        kept: 0,
+        faults,
+    })
 }
 
 impl Built {

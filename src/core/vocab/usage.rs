@@ -84,6 +84,8 @@ pub struct Measured {
     pub whole: Usage,
     pub held_out: Usage,
     pub exposure: Exposure,
+    /// Chats are counted by the words of their messages, without a template.
+    pub has_chats: bool,
     pub faults: Faults,
 }
 
@@ -104,6 +106,7 @@ pub fn measure(tokenizer: &Tokenizer, corpus: &Corpus, with_curve: bool, job: &J
         whole: whole.usage(tokenizer, with_curve),
         held_out: held_out.usage(tokenizer, with_curve),
         exposure: Exposure::Unseen,
+        has_chats: whole.has_chats,
         faults,
     };
     if !is_own_text(&whole.uses) {
@@ -129,11 +132,12 @@ struct Tally {
     by_id: Vec<u64>,
     /// How often each merge or entry is taken, by rank. Empty until [`rank`] has run.
     uses: Vec<u64>,
+    has_chats: bool,
 }
 
 impl Tally {
     fn new(part: Part) -> Self {
-        Self { part, by_script: BTreeMap::new(), by_id: Vec::new(), uses: Vec::new() }
+        Self { part, by_script: BTreeMap::new(), by_id: Vec::new(), uses: Vec::new(), has_chats: false }
     }
 
     fn add(&mut self, text: &str, ids: &[u32], unknown_id: Option<u32>) {
@@ -152,6 +156,7 @@ impl Tally {
     }
 
     fn absorb(&mut self, other: Self) {
+        self.has_chats |= other.has_chats;
         for (script, amounts) in other.by_script {
             self.by_script.entry(script).or_default().add(amounts);
         }
@@ -188,12 +193,13 @@ fn survey<const N: usize>(
     let unknown_id = tokenizer.unknown();
     let start = || (parts.map(Tally::new), tokenizer.session(), Vec::new());
     let (states, faults) = corpus.fold(cpu::cores(), job, start, |(tallies, session, ids), documents| {
-        documents.each(|document| {
-            if document.chars().all(is_blank) {
+        documents.each_entry(|entry| {
+            if entry.text.chars().all(is_blank) {
                 return Ok(());
             }
             for tally in tallies.iter_mut() {
-                tally.part.each(document, |text| {
+                tally.has_chats |= entry.chat.is_some();
+                tally.part.each(entry.text, |text| {
                     session.ids(text.as_bytes(), Options::default(), ids)?;
                     tally.add(text, ids, unknown_id);
                     Ok(())

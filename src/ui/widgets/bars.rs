@@ -34,7 +34,8 @@ pub fn legend(ui: &mut Ui, entries: impl IntoIterator<Item = (String, Color32)>)
         ui.spacing_mut().item_spacing = vec2(5.0, 0.0);
         for (name, colour) in entries {
             let text = egui::WidgetText::from(toned(ui, name, Tone::Normal).size(CAPTION));
-            let galley = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), 240.0, egui::TextStyle::Small);
+            let widest = (ui.max_rect().width() - 22.0).min(360.0);
+            let galley = text.into_galley(ui, Some(egui::TextWrapMode::Truncate), widest, egui::TextStyle::Small);
             ui.allocate_ui(vec2(galley.size().x + 22.0, 18.0), |ui| {
                 dot(ui, colour);
                 ui.label(galley);

@@ -4,12 +4,15 @@ use egui::layers::ShapeIdx;
 use egui::{FontId, Rect, Ui};
 use egui_plot::{AxisHints, GridMark, Plot};
 
-use super::{card, icon_button, section_header, shapes_svg};
+use super::{card, icon_button, one_line_header, shapes_svg};
 use crate::app::{Command, Question};
-use crate::ui::theme::{CAPTION, Tokens};
+use crate::ui::theme::{BODY, CAPTION, Tokens};
 use crate::ui::{Cx, icons};
 pub use crate::words::scale::Scale;
 use crate::words::{numbers, text};
+
+/// Labels along the x axis need more room than those stacked on the y axis.
+const X_TICK_SPACING: f64 = 1.8;
 
 /// All ticks have one weight, so that the grid is even and each has its label.
 fn grid_marks(scale: Scale, (low, high): (f64, f64), least: f64) -> Vec<GridMark> {
@@ -32,13 +35,20 @@ pub fn plot<'a>(ui: &Ui, id: &str, [x, y]: [Scale; 2]) -> Plot<'a> {
         .grid_color(tokens.hovered)
         .grid_fade(0.0)
         .grid_spacing(28.0..=112.0)
-        .x_grid_spacer(move |input| grid_marks(x, input.bounds, input.base_step_size * 1.8))
+        .x_grid_spacer(move |input| grid_marks(x, input.bounds, input.base_step_size * X_TICK_SPACING))
         .y_grid_spacer(move |input| grid_marks(y, input.bounds, input.base_step_size))
         .custom_x_axes(vec![axis(AxisHints::new_x(), x)])
         .custom_y_axes(vec![axis(AxisHints::new_y(), y).min_thickness(44.0)])
         // The wheel scrolls the page; with Ctrl it zooms.
         .allow_scroll(false)
         .show_crosshair(false)
+}
+
+/// For a linear x axis that counts.
+pub fn with_whole_x_ticks(plot: Plot<'_>) -> Plot<'_> {
+    plot.x_grid_spacer(|input| {
+        grid_marks(Scale::Linear, input.bounds, (input.base_step_size * X_TICK_SPACING).max(1.0))
+    })
 }
 
 /// A card whose picture and figures can be saved. `actions` are laid out from the right.
@@ -61,7 +71,8 @@ pub fn chart_card(
             ui.set_clip_rect(Rect::EVERYTHING);
         }
         card(ui, |ui| {
-            section_header(ui, title, |ui| {
+            // Charts side by side must stay level.
+            one_line_header(ui, title, BODY, |ui| {
                 ui.spacing_mut().item_spacing.x = 0.0;
                 if pose.is_some() {
                     return;

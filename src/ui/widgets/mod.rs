@@ -16,7 +16,7 @@ pub use list::ListRow;
 pub use surfaces::*;
 pub use table::{Cell, Column, Table};
 
-use super::theme::{BODY, CAPTION, Tokens, Tone};
+use super::theme::{BODY, CAPTION, MONOSPACE_ADVANCE, Tokens, Tone};
 
 pub fn toned(ui: &Ui, text: impl Into<String>, tone: Tone) -> RichText {
     RichText::new(text).color(Tokens::of(ui).tone(tone))
@@ -49,10 +49,36 @@ pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
         Tokens::of(ui).tone(tone),
         ui.available_width(),
     );
-    // Breaking at punctuation would part an option from its dashes.
-    job.wrap.break_anywhere = !text.contains([' ', ',']) || text.contains(" --");
+    // A word that is too long is broken at punctuation, which would part an option from its dashes or its indent.
+    let is_of_command = text.starts_with(' ') || text.contains(" --");
+    job.wrap.break_anywhere =
+        is_of_command && longest_word_width(text) + 2.0 * MONOSPACE_ADVANCE > ui.available_width();
     let galley = ui.painter().layout_job(job);
     ui.label(galley)
+}
+
+/// In monospace.
+fn longest_word_width(text: &str) -> f32 {
+    text.split_whitespace().map(|word| word.chars().count()).max().unwrap_or(0) as f32 * MONOSPACE_ADVANCE
+}
+
+/// A length that was measured in the last frame, because this one needs it before it can be measured.
+pub struct Measure {
+    id: egui::Id,
+    pub last: f32,
+}
+
+impl Measure {
+    pub fn load(ui: &Ui, id: egui::Id) -> Self {
+        Self { id, last: ui.data(|data| data.get_temp(id)).unwrap_or(0.0) }
+    }
+
+    pub fn store(&self, ui: &Ui, length: f32) {
+        if (length - self.last).abs() > 1.0 {
+            ui.data_mut(|data| data.insert_temp(self.id, length));
+            ui.request_repaint();
+        }
+    }
 }
 
 /// Whether `value` is another than at the last call under this name. A selection is scrolled into view only then.

@@ -2,7 +2,9 @@
 
 use egui::{Align, Color32, Frame, Label, Layout, Margin, Response, ScrollArea, Sense, Sides, Ui, vec2};
 
-use super::{caption, clipped, code, copy_button, copy_button_named, heavy, toned};
+use super::{
+    Measure, caption, clipped, code, copy_button, copy_button_named, heavy, longest_word_width, text_width, toned,
+};
 use crate::app::Command;
 use crate::core::error::{Cause, Error, Result};
 use crate::ui::theme::{
@@ -29,7 +31,7 @@ pub fn titled_card<R>(ui: &mut Ui, title: &str, body: impl FnOnce(&mut Ui) -> R)
     })
 }
 
-/// A title with controls at the right, laid out from the right.
+/// A title with controls at the right, laid out from the right. They go beneath it where they would cut it short.
 pub fn section_header(ui: &mut Ui, title: &str, actions: impl FnOnce(&mut Ui)) {
     header(ui, title, BODY, actions);
 }
@@ -39,6 +41,23 @@ pub fn page_header(ui: &mut Ui, title: &str, actions: impl FnOnce(&mut Ui)) {
 }
 
 fn header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
+    /// A longer title may lose its end.
+    const ENOUGH: f32 = 200.0;
+    /// Of heavy type against regular type.
+    const WIDER: f32 = 1.06;
+    let controls = Measure::load(ui, ui.next_auto_id().with("controls"));
+    let wanted = (text_width(ui, title) * WIDER * size / BODY).min(ENOUGH);
+    let is_crowded = controls.last > 0.0 && wanted + ui.spacing().item_spacing.x + controls.last > ui.available_width();
+    if is_crowded {
+        clipped(ui, heavy(ui, title, size));
+    }
+    one_line_header(ui, if is_crowded { "" } else { title }, size, |ui| {
+        actions(ui);
+        controls.store(ui, ui.min_rect().width());
+    });
+}
+
+pub(super) fn one_line_header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
     Sides::new().height(ROW).shrink_left().truncate().show(ui, |ui| clipped(ui, heavy(ui, title, size)), actions);
 }
 
@@ -89,13 +108,18 @@ impl Tile {
 
 pub fn stat_tiles(ui: &mut Ui, tiles: &[Tile]) {
     const NARROWEST: f32 = 140.0;
+    /// A card's margins, and the gap to the next.
+    const AROUND_TEXT: f32 = 34.0;
     // Rows of equal length look calmer than a full row and a remainder.
     let rows = tiles.len().div_ceil(((ui.available_width() / NARROWEST) as usize).max(1)).max(1);
     let has_notes = tiles.iter().any(|tile| !tile.note.is_empty());
-    grid(ui, tiles.len(), NARROWEST, tiles.len().div_ceil(rows), |ui, index| stat_tile(ui, &tiles[index], has_notes));
+    let columns = tiles.len().div_ceil(rows);
+    let room = ui.available_width() / columns.max(1) as f32 - AROUND_TEXT;
+    let wraps_labels = tiles.iter().any(|tile| text_width(ui, &tile.label) * CAPTION / BODY > room);
+    grid(ui, tiles.len(), NARROWEST, columns, |ui, index| stat_tile(ui, &tiles[index], has_notes, wraps_labels));
 }
 
-fn stat_tile(ui: &mut Ui, tile: &Tile, has_note: bool) {
+fn stat_tile(ui: &mut Ui, tile: &Tile, has_note: bool, wraps_label: bool) {
     card(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let line = |ui: &mut Ui, height: f32, text: egui::RichText| {
@@ -105,7 +129,14 @@ fn stat_tile(ui: &mut Ui, tile: &Tile, has_note: bool) {
                 clipped(ui, text)
             });
         };
-        line(ui, 18.0, toned(ui, &tile.label, Tone::Weak).size(CAPTION));
+        if wraps_label {
+            ui.scope(|ui| {
+                ui.set_min_height(32.0);
+                caption(ui, &tile.label);
+            });
+        } else {
+            line(ui, 18.0, toned(ui, &tile.label, Tone::Weak).size(CAPTION));
+        }
         let width = ui
             .painter()
             .layout_no_wrap(tile.value.clone(), egui::FontId::proportional(HEADLINE), Color32::PLACEHOLDER)
@@ -222,22 +253,36 @@ pub fn ready<'a, T>(ui: &mut Ui, cx: Cx<'_>, outcome: Option<&'a Result<T>>) -> 
 pub fn key_values(ui: &mut Ui, cx: Cx<'_>, rows: &[(String, String)]) {
     /// A list of thousands of episodes would bury the page; the copy button has it whole.
     const LONGEST_SHOWN: usize = 2000;
+    const COPY_BUTTON: f32 = 22.0;
     let label_width = (ui.available_width() * 0.45).min(210.0);
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 6.0;
         ui.spacing_mut().interact_size.y = 0.0;
         for (label, value) in rows {
-            let row = ui.horizontal_top(|ui| {
-                ui.allocate_ui_with_layout(vec2(label_width, 0.0), Layout::top_down(Align::Min), |ui| {
-                    ui.set_width(label_width);
-                    ui.add(Label::new(toned(ui, label, Tone::Weak)).wrap());
-                });
-                let shown = &value[..value.floor_char_boundary(LONGEST_SHOWN)];
+            let cut = &value[..value.floor_char_boundary(LONGEST_SHOWN)];
+            let shown = [cut, if cut.len() < value.len() { "…" } else { "" }].concat();
+            let label_ui = |ui: &mut Ui| ui.add(Label::new(toned(ui, label, Tone::Weak)).wrap());
+            let whole = ui.available_width() - COPY_BUTTON;
+            let beside = whole - label_width - ui.spacing().item_spacing.x;
+            // A word that fits only beneath its label goes there.
+            let row = if (beside..whole).contains(&longest_word_width(&shown)) {
                 ui.vertical(|ui| {
-                    ui.set_width((ui.available_width() - 22.0).max(20.0));
-                    code(ui, &[shown, if shown.len() < value.len() { "…" } else { "" }].concat(), Tone::Strong)
-                });
-            });
+                    ui.spacing_mut().item_spacing.y = 2.0;
+                    label_ui(ui);
+                    code(ui, &shown, Tone::Strong);
+                })
+            } else {
+                ui.horizontal_top(|ui| {
+                    ui.allocate_ui_with_layout(vec2(label_width, 0.0), Layout::top_down(Align::Min), |ui| {
+                        ui.set_width(label_width);
+                        label_ui(ui);
+                    });
+                    ui.vertical(|ui| {
+                        ui.set_width(beside.max(20.0));
+                        code(ui, &shown, Tone::Strong);
+                    });
+                })
+            };
             let line = row.response.rect.with_max_x(ui.max_rect().right());
             if ui.rect_contains_pointer(line.expand(3.0)) {
                 let corner = egui::Rect::from_center_size(line.right_top() + vec2(-8.0, 8.0), vec2(ROW, ROW));
@@ -265,7 +310,11 @@ pub fn command_box(ui: &mut Ui, cx: Cx<'_>, purpose: &str, command: &CommandLine
                         clipped(ui, heavy(ui, place, CAPTION));
                     }
                     let columns = (ui.available_width() / MONOSPACE_ADVANCE) as usize;
-                    code(ui, &command.continued(columns), Tone::Normal)
+                    // Line by line, so that one long path does not make the others break within words.
+                    ui.spacing_mut().item_spacing.y = 0.0;
+                    for line in command.continued(columns).lines() {
+                        code(ui, line, Tone::Normal);
+                    }
                 });
             });
         },

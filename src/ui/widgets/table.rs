@@ -93,7 +93,12 @@ impl Table<'_> {
             .map_or(ui.available_height() - ROW_HEIGHT - 4.0 - SCROLL_BAR, |rows| rows as f32 * ROW_HEIGHT);
         let room = ui.available_width() - if self.rows as f32 * ROW_HEIGHT > height { SCROLL_BAR } else { 2.0 };
         let spare = (room - least).max(0.0) / self.columns.iter().filter(|column| column.grows).count().max(1) as f32;
-        let area = egui::ScrollArea::horizontal().id_salt(self.id).auto_shrink([false, true]);
+        let mut area = egui::ScrollArea::horizontal().id_salt(self.id).auto_shrink([false, true]);
+        // egui would move the bar up into view, over the rows or over whatever is above the table.
+        let bottom = ui.cursor().top() + ROW_HEIGHT + height.min(self.rows as f32 * ROW_HEIGHT);
+        if bottom > ui.clip_rect().bottom() {
+            area = area.scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysHidden);
+        }
         let body = |ui: &mut Ui| {
             let clicked = self.draw(ui, spare, height.max(ROW_HEIGHT), cells);
             ui.add_space(if least > room { SCROLL_BAR } else { 0.0 });

@@ -8,7 +8,7 @@ use crate::app::episodes::{EpisodesCommand, SortBy};
 use crate::app::player::PlayerCommand;
 use crate::core::episodes::Role;
 use crate::core::flags::{Review, Reviewed};
-use crate::ui::theme::{CAPTION, Tone};
+use crate::ui::theme::{CAPTION, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{episodes, numbers, say, text};
@@ -16,6 +16,8 @@ use crate::words::{episodes, numbers, say, text};
 const ROW_HEIGHT: f32 = 26.0;
 const CELL_MARGIN: i8 = 4;
 const TICK_WIDTH: f32 = 26.0;
+const LEAST_FOR_FLAGS: f32 = 134.0;
+const LEAST_FOR_TASK: f32 = 80.0;
 /// Kept free, because a scroll bar floats over what is beneath it.
 const SCROLL_BAR: f32 = 8.0;
 
@@ -89,13 +91,12 @@ fn headings(cx: Cx<'_>, room: f32) -> Vec<Heading> {
         headings.push(Heading { sorts_by: SortBy::Role, title: cx.say("table_episode_run"), width: 74.0 });
     }
     let rest = room - headings.iter().map(|heading| heading.width).sum::<f32>();
-    let for_flags = (rest * 0.45).clamp(134.0, 220.0);
+    let has_tasks = rest >= LEAST_FOR_FLAGS + LEAST_FOR_TASK;
+    let for_flags = if has_tasks { (rest * 0.45).clamp(LEAST_FOR_FLAGS, 220.0) } else { rest.max(40.0) };
     headings.push(Heading { sorts_by: SortBy::Flags, title: cx.say("table_episode_flags"), width: for_flags });
-    headings.push(Heading {
-        sorts_by: SortBy::Task,
-        title: cx.say("episodes_task"),
-        width: (rest - for_flags).max(40.0),
-    });
+    if has_tasks {
+        headings.push(Heading { sorts_by: SortBy::Task, title: cx.say("episodes_task"), width: rest - for_flags });
+    }
     headings
 }
 
@@ -138,6 +139,13 @@ fn row_ui(row: &mut TableRow<'_, '_>, cx: Cx<'_>, episode: &Reviewed, headings: 
 fn tick_ui(ui: &mut Ui, cx: Cx<'_>, episode: u64, mut is_left_out: bool) {
     let name = say!(cx, "left_out_tick", episode = episode.to_string());
     ui.spacing_mut().interact_size = egui::Vec2::splat(18.0);
+    // The usual fill is nearly that of a selected row.
+    let tokens = Tokens::of(ui);
+    let looks = &mut ui.visuals_mut().widgets;
+    for look in [&mut looks.inactive, &mut looks.hovered] {
+        look.bg_fill = tokens.card;
+        look.bg_stroke = egui::Stroke::new(1.0, tokens.weak);
+    }
     let tick = ui.add(egui::Checkbox::without_text(&mut is_left_out)).accessible_name(&name).on_hover_text(&name);
     if tick.changed() {
         let change = if is_left_out { EpisodesCommand::LeaveOut } else { EpisodesCommand::TakeBack };

@@ -1,6 +1,8 @@
 //! A LeRobot dataset: the table of its episodes beside the player, and its figures in a second tab.
 
-use egui::{Label, Rect, Sense, Ui, UiBuilder};
+use std::collections::BTreeSet;
+
+use egui::{Label, Rect, ScrollArea, Sense, Ui, UiBuilder};
 
 use super::{episode_table, figures, player};
 use crate::app::Command;
@@ -8,14 +10,13 @@ use crate::app::datasets::{DatasetsCommand, View};
 use crate::app::episodes::EpisodesCommand;
 use crate::core::flags::{Review, Reviewed};
 use crate::ui::theme::{BODY, CAPTION, Tokens, Tone};
-use crate::ui::widgets::{self, toned};
+use crate::ui::widgets::{self, Measure, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{episodes, say};
 
 const GAP: f32 = 12.0;
-/// The reasons of the episode on show scroll within this, so that the table keeps its height.
-const REASONS_HEIGHT: f32 = 84.0;
-const LEAVING_OUT_HEIGHT: f32 = 68.0;
+/// Of the list's height. Longer reasons scroll, so that the table keeps the rest.
+const REASONS_SHARE: f32 = 0.2;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let datasets = &cx.state.datasets;
@@ -57,21 +58,34 @@ fn list_ui(ui: &mut Ui, cx: Cx<'_>) {
             None => widgets::loading(ui, cx),
         };
     };
+    ui.spacing_mut().item_spacing.y = 3.0;
     status_ui(ui, cx, review);
     let room = ui.available_rect_before_wrap();
-    let leaving_out_top = room.bottom() - LEAVING_OUT_HEIGHT;
-    let reasons_top = leaving_out_top - REASONS_HEIGHT;
-    within(ui, "table", room.with_max_y(reasons_top - GAP), |ui| episode_table::show(ui, cx, review));
+    let reasons_height = Measure::load(ui, ui.make_persistent_id("height of the reasons"));
+    let leaving_out_height = Measure::load(ui, ui.make_persistent_id("height of leaving out"));
+    let leaving_out_top = room.bottom() - leaving_out_height.last;
+    let reasons_top = leaving_out_top - GAP - reasons_height.last;
+    within(ui, "table", room.with_max_y((reasons_top - GAP).max(room.top())), |ui| {
+        ui.shrink_clip_rect(ui.max_rect());
+        episode_table::show(ui, cx, review);
+    });
     let line = Tokens::of(ui).line();
     for top in [reasons_top, leaving_out_top] {
         ui.painter().hline(room.x_range(), top - GAP / 2.0, line);
     }
     let playing = episode_table::playing(cx);
     if let Some(episode) = review.episodes.iter().find(|episode| Some(episode.index) == playing) {
-        let rect = room.with_min_y(reasons_top).with_max_y(leaving_out_top - GAP);
-        within(ui, "reasons", rect, |ui| widgets::scrolled(ui, "reasons", |ui| reasons_ui(ui, cx, episode)));
+        let most = room.height() * REASONS_SHARE;
+        within(ui, "reasons", room.with_min_y(reasons_top).with_max_y(reasons_top + most), |ui| {
+            let area = ScrollArea::vertical().min_scrolled_height(0.0).auto_shrink([false, true]);
+            area.show(ui, |ui| reasons_ui(ui, cx, episode));
+            reasons_height.store(ui, ui.min_rect().height());
+        });
     }
-    within(ui, "leaving out", room.with_min_y(leaving_out_top), |ui| leaving_out_ui(ui, cx, review));
+    within(ui, "leaving out", room.with_min_y(leaving_out_top), |ui| {
+        leaving_out_ui(ui, cx, review);
+        leaving_out_height.store(ui, ui.min_rect().height());
+    });
 }
 
 fn status_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
@@ -140,6 +154,8 @@ fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
         widgets::clipped(ui, toned(ui, cx.say("left_out_all"), Tone::Warning));
         return;
     }
+    kept_ui(ui, cx, review, &kept.iter().copied().collect());
+    widgets::caption(ui, cx.say("left_out_argument"));
     /// More than a line can show.
     const MOST_SHOWN: usize = 200;
     widgets::at_right(ui, |ui| {
@@ -152,4 +168,34 @@ fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
             widgets::clipped(ui, toned(ui, shown, Tone::Strong).monospace());
         });
     });
+}
+
+/// What the argument holds, and what may still be wrong with that.
+fn kept_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review, kept: &BTreeSet<u64>) {
+    let left_out = cx.state.left_out();
+    let (included, omitted): (Vec<&Reviewed>, Vec<&Reviewed>) =
+        review.episodes.iter().partition(|episode| kept.contains(&episode.index));
+    let more = omitted.iter().filter(|episode| !left_out.contains(&episode.index)).count();
+    let total = review.episodes.len();
+    let sentence = match cx.state.split_of_dataset() {
+        Some((run, _)) if more > 0 => {
+            say!(cx, "left_out_kept_after_run", kept = kept.len(), total = total, more = more, run = run)
+        }
+        _ => say!(cx, "left_out_kept", kept = kept.len(), total = total),
+    };
+    ui.add(Label::new(toned(ui, sentence, Tone::Normal).size(CAPTION)).wrap());
+
+    let warn = |ui: &mut Ui, text: String| {
+        ui.add(Label::new(toned(ui, format!("{}  {text}", icons::WARNING), Tone::Warning).size(CAPTION)).wrap());
+    };
+    let flagged = included.iter().filter(|episode| !episode.flags.is_empty()).count();
+    if flagged > 0 {
+        warn(ui, say!(cx, "left_out_still_flagged", count = flagged));
+    }
+    let unchecked = included.iter().filter(|episode| !episode.is_checked()).count();
+    if cx.state.episode_table.is_looking_at_cameras() {
+        warn(ui, cx.say("left_out_still_viewing"));
+    } else if unchecked > 0 {
+        warn(ui, say!(cx, "left_out_still_unchecked", count = unchecked));
+    }
 }

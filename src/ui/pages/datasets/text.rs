@@ -38,6 +38,9 @@ impl TextReport {
             if cx.state.datasets.count.is_outdated() {
                 crate::ui::pages::shelf::corpus_changed(ui, cx);
             }
+            if cx.state.datasets.counted_with.is_none() {
+                reading::characters_banner(ui, cx);
+            }
             let stats = &report.stats;
             for fault in stats.faults.iter().take(MOST_FAULTS) {
                 widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
@@ -155,9 +158,12 @@ fn lengths_ui(ui: &mut Ui, cx: Cx<'_>, title: &str, lengths: &Lengths, mark: Opt
         |_| {},
         |ui| {
             widgets::histogram(ui, cx, lengths, Tokens::of(ui).series(if mark.is_some() { 4 } else { 0 }), mark);
-            let percentiles = [50, 90, 95, 99]
+            let unit = if mark.is_some() { "stats_median_tokens" } else { "stats_median_characters" };
+            let median = say!(cx, unit, length = lengths.median());
+            let percentiles = [90, 95, 99]
                 .map(|percent| format!("P{percent} {}", numbers::count(lengths.nearest_rank(percent).unwrap_or(0))));
-            widgets::caption(ui, percentiles.join("  ·  ")).on_hover_text(cx.say("stats_percentiles"));
+            widgets::caption(ui, format!("{median}  ·  {}", percentiles.join("  ·  ")))
+                .on_hover_text(cx.say("stats_percentiles"));
         },
     );
 }

@@ -11,6 +11,8 @@ use crate::words::{determinism as words, numbers, say};
 
 /// An optimizer's call can have thousands; those that differ come first.
 const MOST_ARGUMENTS: usize = 60;
+/// The keys of the names of `Tensor::statistics`.
+const STATISTICS: [&str; 4] = ["weights_max", "weights_min", "weights_mean", "weights_norm"];
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, index: usize, cell: &Cell, row: Option<usize>) {
     widgets::scrolled(ui, "details", |ui| {
@@ -112,10 +114,12 @@ fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
     let tensors = argument.values.map(|value| value.and_then(Value::tensor));
     let texts = words::values(argument);
     let (tensor, text) = if argument.values[0].is_some() { (tensors[0], &texts[0]) } else { (tensors[1], &texts[1]) };
+    let is_equal = !argument.differs && argument.rule.is_none();
+    let known_by_statistics = tensor.filter(|tensor| words::statistics(tensor) == *text);
     let summary = [
         Some(argument.key),
         tensor.map(|tensor| &*tensor.form),
-        (!argument.differs && argument.rule.is_none()).then_some(text.as_str()),
+        (is_equal && known_by_statistics.is_none()).then_some(text.as_str()),
     ];
     ui.add_space(3.0);
     widgets::code(
@@ -123,6 +127,9 @@ fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
         &summary.into_iter().flatten().collect::<Vec<_>>().join("  "),
         if argument.differs { Tone::Error } else { Tone::Normal },
     );
+    if is_equal && let Some(tensor) = known_by_statistics {
+        widgets::caption(ui, rounded_statistics(cx, tensor));
+    }
     if let Some(rule) = argument.rule {
         widgets::caption(ui, say!(cx, "rule_applies", rule = words::rule(cx.lang, rule)));
     }
@@ -138,6 +145,17 @@ fn argument_ui(ui: &mut Ui, cx: Cx<'_>, argument: &Compared<'_>) {
     }
 }
 
+/// Where both sides agree, a few digits are enough. A name and its value stay on one line.
+fn rounded_statistics(cx: Cx<'_>, tensor: &Tensor) -> String {
+    let mut known = Vec::new();
+    for (key, value) in STATISTICS.into_iter().zip(tensor.statistics()) {
+        if let Some(value) = value {
+            known.push(format!("{}\u{a0}{}", cx.say(key), numbers::real(value)));
+        }
+    }
+    known.join(" · ")
+}
+
 /// Both sides' statistics, with those that differ standing out.
 fn statistics_ui(ui: &mut Ui, cx: Cx<'_>, figures: [[Option<f64>; 4]; 2]) {
     // Nine digits tell any two float32 values apart; a float64 may need all of its own.
@@ -149,7 +167,7 @@ fn statistics_ui(ui: &mut Ui, cx: Cx<'_>, figures: [[Option<f64>; 4]; 2]) {
             ui.label(toned(ui, title, Tone::Weak).size(CAPTION));
         }
         ui.end_row();
-        for (at, key) in ["weights_max", "weights_min", "weights_mean", "weights_norm"].into_iter().enumerate() {
+        for (at, key) in STATISTICS.into_iter().enumerate() {
             let apart = [9, 17].map(|digits| spelled(at, digits)).into_iter().find(|[target, golden]| target != golden);
             let tone = if apart.is_some() { Tone::Strong } else { Tone::Weak };
             ui.label(toned(ui, cx.say(key), Tone::Weak).size(CAPTION));

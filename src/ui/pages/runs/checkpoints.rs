@@ -59,10 +59,7 @@ fn copy_button(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
 }
 
 pub fn tokenizer_button(ui: &mut Ui, cx: Cx<'_>, shown: &Checkpoint) {
-    let is_of_tokenizer = |name: &str| name.ends_with("tokenizer.json") || name == "tokenizer_config.json";
-    if shown.files.iter().any(|file| is_of_tokenizer(&file.name))
-        && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked()
-    {
+    if shown.has_tokenizer() && widgets::button(ui, icons::TEXT_AA, &cx.say("checkpoint_tokenizer")).clicked() {
         cx.send(crate::app::vocabularies::VocabulariesCommand::Open(shown.path.clone()));
         cx.send(Command::Show(crate::app::Page::Tokenizer));
     }
@@ -70,17 +67,19 @@ pub fn tokenizer_button(ui: &mut Ui, cx: Cx<'_>, shown: &Checkpoint) {
 
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     let all = run.with_copies();
-    let mut columns = vec![
-        Column::number(cx.say("column_step"), 72.0),
-        Column::fixed(String::new(), 44.0),
-        Column::text(cx.say("column_state"), 104.0),
-        Column::text(cx.say(words::findings::inference_title(run)), 118.0),
-        Column::text(cx.say("verdict_resume"), 118.0),
-        Column::number(cx.say("column_size"), 72.0),
+    // Each with the width from which it is shown. The verdicts decide, so they never give way.
+    let offered = [
+        (Column::number(cx.say("column_step"), 72.0), 0.0),
+        (Column::fixed(String::new(), 44.0), 0.0),
+        (Column::text(cx.say("column_state"), 104.0), 464.0),
+        (Column::text(cx.say(words::findings::inference_title(run)), 118.0), 0.0),
+        (Column::text(cx.say("verdict_resume"), 118.0), 0.0),
+        (Column::number(cx.say("column_size"), 72.0), 536.0),
+        (Column::number(cx.say("column_saved"), 160.0), 748.0),
+        (Column::number(cx.say("column_files"), 52.0), 748.0),
     ];
-    if ui.available_width() > 740.0 {
-        columns.extend([Column::number(cx.say("column_saved"), 160.0), Column::number(cx.say("column_files"), 52.0)]);
-    }
+    let fits = offered.each_ref().map(|(_, least)| ui.available_width() >= *least);
+    let columns = offered.into_iter().zip(fits).filter(|(_, fits)| *fits).map(|((column, _), _)| column).collect();
     let selected = all.iter().position(|checkpoint| checkpoint.path == shown.path);
     // The newest is revealed once for each run, so that a new save does not move the scroll.
     let chosen = (&run.path, cx.state.runs.chosen_checkpoint().map(|chosen| &chosen.path));
@@ -102,7 +101,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         let tone = state_tone(checkpoint.state);
         let checked = cx.state.checks.of(&run.path).and_then(|report| report.of(&checkpoint.path));
         let [inference, resume] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
-        vec![
+        let cells: [Cell; 8] = [
             checkpoint.step.map_or(numbers::DASH.to_owned(), numbers::count).into(),
             Cell::code(mark.strip_prefix("pretrained_model_").unwrap_or(mark)).tone(Tone::Weak),
             Cell::from(format!("{} {}", widgets::icon_of(tone), words::runs::state(cx.lang, checkpoint.state)))
@@ -112,7 +111,8 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
             numbers::size(checkpoint.size()).into(),
             Cell::from(numbers::time(checkpoint.modified)).tone(Tone::Weak),
             numbers::count(checkpoint.files.len() as u64).into(),
-        ]
+        ];
+        cells.into_iter().zip(fits).filter(|(_, fits)| *fits).map(|(cell, _)| cell).collect()
     });
     if let Some(row) = clicked.row {
         cx.send(RunsCommand::SelectCheckpoint(Some(all[row].path.clone())));

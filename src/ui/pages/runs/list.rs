@@ -11,13 +11,17 @@ use crate::core::catalog::status::Activity;
 use crate::core::check::{Checked, Severity, Verdict};
 use crate::core::run::{Run, State};
 use crate::core::{files, location};
-use crate::ui::theme::{CAPTION, Tokens, Tone};
+use crate::ui::theme::{CAPTION, ROW, Tokens, Tone};
 use crate::ui::widgets::{self, ListRow, toned};
 use crate::ui::{Cx, icons};
 use crate::words::{findings, hosts, numbers, say};
 
+/// In a narrower window, as when it is zoomed, the list is folded to a strip until it is asked for.
+const FOLDED_BELOW: f32 = 840.0;
+
 #[derive(Default)]
 pub struct RunList {
+    is_unfolded: bool,
     finder: Finder,
     /// The topmost run on screen with its row, and the scroll offset. It stays put when runs come or go above it.
     anchor: Option<(PathBuf, usize, f32)>,
@@ -27,9 +31,20 @@ pub struct RunList {
 
 impl RunList {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let is_narrow = ui.content_rect().width() < FOLDED_BELOW;
+        if widgets::is_new(ui, "run on show", (cx.state.runs.selected_path(), cx.state.runs.shows_home())) {
+            self.is_unfolded = false;
+        }
+        if is_narrow && !self.is_unfolded {
+            return self.strip_ui(ui, cx);
+        }
         let frame =
             Frame::new().fill(Tokens::of(ui).panel).inner_margin(Margin { left: 8, right: 8, top: 12, bottom: 4 });
         Panel::left("runs").default_size(224.0).size_range(170.0..=420.0).frame(frame).show(ui, |ui| {
+            let fold = ListRow { name: &cx.say("runs_fold"), icon: Some(icons::CARET_LEFT), ..ListRow::default() };
+            if is_narrow && fold.show(ui).clicked() {
+                self.is_unfolded = false;
+            }
             if cx.state.runs.all.len() > 1 {
                 home_row(ui, cx);
             }
@@ -39,6 +54,23 @@ impl RunList {
                 .frame(Frame::new().inner_margin(Margin::symmetric(0, 4)))
                 .show(ui, |ui| folders_ui(ui, cx));
             self.rows_ui(ui, cx);
+        });
+    }
+
+    fn strip_ui(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let frame = Frame::new().fill(Tokens::of(ui).panel).inner_margin(Margin::symmetric(2, 12));
+        Panel::left("folded runs").resizable(false).exact_size(ROW + 4.0).frame(frame).show(ui, |ui| {
+            self.is_unfolded = widgets::icon_button(ui, icons::CARET_RIGHT, &cx.say("runs_unfold")).clicked();
+            if cx.state.runs.all.len() < 2 {
+                return;
+            }
+            let home = widgets::icon_button(ui, icons::HOUSE, &cx.say("home_title"));
+            if count_needing_attention(cx) > 0 {
+                ui.painter().circle_filled(home.rect.right_top() + egui::vec2(-4.0, 4.0), 3.5, Tokens::of(ui).warning);
+            }
+            if home.clicked() {
+                cx.send(RunsCommand::ShowHome);
+            }
         });
     }
 
@@ -76,9 +108,13 @@ fn has_same_label(one: &Run, other: &Run) -> bool {
     one.name == other.name && location::host_of(&one.path) == location::host_of(&other.path)
 }
 
-fn home_row(ui: &mut Ui, cx: Cx<'_>) {
+fn count_needing_attention(cx: Cx<'_>) -> usize {
     let needs_attention = |entry: &&Entry| cx.state.standing(&entry.run).section() == Section::NeedsAttention;
-    let count = cx.state.runs.all.values().filter(needs_attention).count();
+    cx.state.runs.all.values().filter(needs_attention).count()
+}
+
+fn home_row(ui: &mut Ui, cx: Cx<'_>) {
+    let count = count_needing_attention(cx);
     let row = ListRow {
         name: &cx.say("home_title"),
         icon: Some(icons::HOUSE),
@@ -164,9 +200,8 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
     if cx.state.hosts.is_offline(&run.path) {
         return (cx.say("host_offline"), Tone::Weak);
     }
-    let errors = cx
-        .state
-        .standing(run)
+    let standing = cx.state.standing(run);
+    let errors = standing
         .newest
         .into_iter()
         .flat_map(|checked| &checked.findings)
@@ -181,6 +216,8 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
         (Some(State::Writing), ..) => (icons::FLOPPY_DISK.to_owned(), Tone::Info),
         _ if status.diverged_at.is_some() => (icons::WARNING.to_owned(), Tone::Error),
         (_, Some(Activity::Crashed), _) => (icons::X.to_owned(), Tone::Error),
+        (_, Some(Activity::Stalled), _) => (icons::WARNING.to_owned(), Tone::Warning),
+        _ if standing.may_not_stop() => (icons::WARNING.to_owned(), Tone::Warning),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
         (_, activity, Some(share)) => (
             numbers::percent((share * 100.0).floor() / 100.0),

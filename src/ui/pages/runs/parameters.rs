@@ -143,9 +143,11 @@ fn diff_ui(ui: &mut Ui, cx: Cx<'_>) {
         return;
     }
     let titles = comparison.readable.iter().map(|compared| words::runs::compared_name(cx.lang, compared));
-    let columns =
-        [Column::text(cx.say("column_key"), 190.0)].into_iter().chain(titles.map(|title| Column::text(title, 130.0)));
     widgets::card(ui, |ui| {
+        // The columns narrow before a run goes out of sight. The key counts as one and a half of them.
+        let width = ((ui.available_width() - 10.0) / (comparison.readable.len() as f32 + 1.5)).clamp(84.0, 130.0);
+        let key = Column::text(cx.say("column_key"), width * 1.5);
+        let columns = [key].into_iter().chain(titles.map(|title| Column::text(title, width)));
         Table { id: "diff", columns: columns.collect(), rows: changes.len(), ..Table::default() }.show(ui, |row| {
             let change = changes[row];
             let cell = |value: &Option<Json>| {

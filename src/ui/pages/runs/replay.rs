@@ -20,6 +20,8 @@ use crate::workspace::replay::{Report, Row};
 /// How many letters of an interpreter's path fit its list.
 const PATH_LETTERS: usize = 32;
 const CELL_PADDING: f32 = 24.0;
+/// After the checkpoint and its error, and before the joints, which may not all fit.
+const RESULT_COLUMN: usize = 2;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let replays = &cx.state.replays;
@@ -161,13 +163,13 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, chosen: Option<&Row>) {
             }
         }
         cells.resize_with(report.joints.len() + 2, || Cell::from(numbers::DASH.to_owned()).tone(Tone::Weak));
-        cells.push(Cell::from(replay::result(cx.lang, row)).tone(tone(row)));
+        cells.insert(RESULT_COLUMN, Cell::from(replay::result(cx.lang, row)).tone(tone(row)));
         rows.push(cells);
     }
     if let Some(score) = report.baseline() {
         let mut texts = vec![cx.say("replay_baseline"), replay::error(score.baseline_mae)];
         texts.extend(score.baseline_joints.iter().copied().map(replay::error));
-        texts.push(cx.say("replay_baseline_note"));
+        texts.insert(RESULT_COLUMN, cx.say("replay_baseline_note"));
         rows.push(texts.into_iter().map(|text| Cell::from(text).tone(Tone::Weak)).collect());
     }
 
@@ -178,13 +180,13 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, chosen: Option<&Row>) {
     let mut columns = vec![
         Column::fixed(cx.say("replay_column_checkpoint"), widest(0)),
         Column::number(cx.say("replay_column_error"), widest(1)),
+        Column::text(cx.say("replay_column_result"), widest(RESULT_COLUMN)),
     ];
     for (place, joint) in report.joints.iter().enumerate() {
         let title = joint.name.strip_suffix(".pos").unwrap_or(&joint.name);
-        let width = widest(place + 2).max(widgets::text_width(ui, title) + CELL_PADDING);
+        let width = widest(RESULT_COLUMN + 1 + place).max(widgets::text_width(ui, title) + CELL_PADDING);
         columns.push(Column::number(title.to_owned(), width));
     }
-    columns.push(Column::text(cx.say("replay_column_result"), widest(report.joints.len() + 2)));
     let table = Table {
         id: "replay",
         columns,

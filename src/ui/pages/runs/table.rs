@@ -126,8 +126,11 @@ fn parameters(cx: Cx<'_>, entries: &[&Entry]) -> Vec<(String, Vec<Value>)> {
     };
     let mut changes: Vec<_> = comparison.changes.iter().collect();
     changes.retain(|change| !change.is_bookkeeping() && variety(&change.values) > 1);
-    // Among equals, the training's own settings go before those of a section, such as the model's.
-    changes.sort_by_cached_key(|change| (std::cmp::Reverse(variety(&change.values)), change.key.contains('.')));
+    // Training arguments go before a model's `config` and `generation_config`, and among equals before any section.
+    let is_of_model = |key: &str| key.split_once('.').is_some_and(|(section, _)| section.ends_with("config"));
+    changes.sort_by_cached_key(|change| {
+        (is_of_model(&change.key), std::cmp::Reverse(variety(&change.values)), change.key.contains('.'))
+    });
     let column_of =
         |entry: &&Entry| comparison.readable.iter().position(|one| one.selection.run.path() == entry.run.path);
     let columns: Vec<_> = entries.iter().map(column_of).collect();

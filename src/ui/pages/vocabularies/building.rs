@@ -110,6 +110,9 @@ fn result_ui(ui: &mut Ui, cx: Cx<'_>, vocabulary: &Arc<Vocabulary>, built: &Buil
         for fault in built.faults.iter().take(3) {
             widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
         }
+        if let Some(asked) = built.unreached_size {
+            widgets::banner(ui, Tone::Info, &say!(cx, "build_fell_short", size = built.size, asked = asked));
+        }
         if built.lines_lose_a_rule() {
             widgets::banner(ui, Tone::Info, &cx.say("build_lines_lose_rule"));
         }

@@ -6,10 +6,10 @@ use super::matrix::Matrix;
 use super::size_curve::{self, Trace};
 use crate::app::comparison::Compared;
 use crate::core::vocab::usage::Measured;
-use crate::ui::Cx;
 use crate::ui::pages::shelf;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table};
+use crate::ui::{Cx, icons};
 use crate::words::usage::{Figure, OnCorpus, SUMMARY_COLUMNS, held_out_note};
 use crate::workspace::vocabularies::Vocabulary;
 
@@ -95,13 +95,19 @@ fn by_corpus_ui(ui: &mut Ui, cx: Cx<'_>, figure: &mut Figure) {
 
 fn summary_ui(ui: &mut Ui, cx: Cx<'_>, corpus: &OnCorpus<'_>, traces: &[Trace<'_>]) {
     const WIDTHS: [f32; 6] = [150.0, 80.0, 112.0, 156.0, 84.0, 116.0];
+    const TOKENS_COLUMN: usize = 2;
     let mut columns = vec![Column::text(cx.say(SUMMARY_COLUMNS[0]), WIDTHS[0])];
     columns.extend(SUMMARY_COLUMNS.iter().zip(WIDTHS).skip(1).map(|(key, width)| Column::number(cx.say(key), width)));
     let table = Table { id: "usage", columns, rows: traces.len(), visible_rows: Some(10), ..Table::default() };
+    let totals = corpus.total_row();
     widgets::titled_card(ui, &corpus.title(cx.lang), |ui| {
         table.show(ui, |row| {
             let mut cells: Vec<_> = corpus.summary_row(cx.lang, row).into_iter().map(Cell::from).collect();
             cells[0].colour = Some(traces[row].colour);
+            if totals.is_best(totals.cells[row]) {
+                let ticked = format!("{} {}", icons::CHECK, cells[TOKENS_COLUMN].text);
+                cells[TOKENS_COLUMN] = Cell::from(ticked).tone(Tone::Good);
+            }
             cells
         });
         for note in corpus.notes(cx.lang) {

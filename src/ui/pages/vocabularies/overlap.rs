@@ -80,7 +80,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>) {
     let Some((first, second)) = cx.state.comparison.pair else { return };
     let Some(lists) = widgets::ready(ui, cx, cx.state.comparison.pair_tokens.outcome()) else { return };
     let titles = [cx.say("compare_overlap"), name(first), name(second)];
-    widgets::grid(ui, 3, 200.0, 3, |ui, index| {
+    // Against itself, a vocabulary has nothing of its own.
+    let cards = if first == second { 1 } else { titles.len() };
+    widgets::grid(ui, cards, 200.0, cards, |ui, index| {
         let columns = vec![Column::text(say!(cx, "tokens_count", count = lists[index].len()), 100.0)];
         let table =
             Table { id: "tokens", columns, rows: lists[index].len(), visible_rows: Some(12), ..Table::default() };

@@ -1,6 +1,8 @@
 //! The player's buttons, keys and timeline.
 
-use egui::{FocusDirection, Key, Modifiers, Rangef, Response, Sense, Sides, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{
+    Align2, FocusDirection, FontId, Key, Modifiers, Rangef, Response, Sense, Sides, Stroke, Ui, WidgetInfo, pos2, vec2,
+};
 
 use crate::app::player::{Player, PlayerCommand, SPEEDS};
 use crate::ui::theme::{BODY, CAPTION, ROW, Tokens, Tone};
@@ -11,9 +13,12 @@ use crate::workspace::recordings::Recording;
 pub const TIMELINE_HEIGHT: f32 = 16.0;
 /// In a narrower player the table beside it names the episode alone.
 const WIDTH_FOR_TITLE: f32 = 540.0;
+/// In a narrower one the buttons need their row, and a short counter stands beside the timeline.
+const WIDTH_FOR_COUNTER: f32 = 430.0;
 
 pub fn controls(ui: &mut Ui, cx: Cx<'_>, player: &Player) {
     let has_room_for_title = ui.available_width() >= WIDTH_FOR_TITLE;
+    let has_room_for_counter = ui.available_width() >= WIDTH_FOR_COUNTER;
     let left = |ui: &mut Ui| {
         ui.scope(|ui| buttons(ui, cx, player));
         if !has_room_for_title {
@@ -32,7 +37,7 @@ pub fn controls(ui: &mut Ui, cx: Cx<'_>, player: &Player) {
         if let Some(speed) = widgets::picker(ui, &cx.say("player_speed"), &spelled(player.speed()), speeds) {
             cx.send(PlayerCommand::SetSpeed(speed));
         }
-        if let Some(recording) = player.recording.value() {
+        if has_room_for_counter && let Some(recording) = player.recording.value() {
             let place = say!(
                 cx,
                 "player_place",
@@ -101,7 +106,17 @@ pub fn take_keys(ui: &Ui, cx: Cx<'_>, player: &Player) {
 
 pub fn timeline(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording) {
     const KNOB: f32 = 6.0;
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), TIMELINE_HEIGHT), Sense::click_and_drag());
+    let mut rect = ui.allocate_space(vec2(ui.available_width(), TIMELINE_HEIGHT)).1;
+    if rect.width() < WIDTH_FOR_COUNTER {
+        let last = recording.length.saturating_sub(1).to_string();
+        // Padded, so that the timeline keeps its length while it plays.
+        let counter = format!("{:>digits$}/{last}", player.frame, digits = last.len());
+        let font = FontId::monospace(CAPTION);
+        let painted =
+            ui.painter().text(rect.right_center(), Align2::RIGHT_CENTER, counter, font, Tokens::of(ui).normal);
+        rect.max.x = painted.left() - KNOB;
+    }
+    let response = ui.interact(rect, ui.make_persistent_id("timeline"), Sense::click_and_drag());
     response.widget_info(|| WidgetInfo::slider(true, player.frame as f64, cx.say("player_timeline")));
     let tokens = Tokens::of(ui);
     let y = rect.center().y;

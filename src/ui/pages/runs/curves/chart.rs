@@ -7,7 +7,7 @@ use super::canvas::Canvas;
 use super::traces::{Axis, Trace};
 use super::{Click, Look, Shared, seeds};
 use crate::core::catalog::status::Activity;
-use crate::core::metrics::Reduced;
+use crate::core::metrics::{self, Rank, Reduced};
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
@@ -98,13 +98,16 @@ impl Chart<'_> {
         let reduce = |trace: &Trace<'_>| {
             trace
                 .series(self.name)
-                .map(|series| series.reduce(|point| trace.x(point), view[0]..=view[1], columns, self.smoothing()))
+                .map(|series| series.reduce(|point| trace.x(point), view[0]..=view[1], columns, self.smoothing(trace)))
         };
         let reduced: Vec<_> = self.traces.iter().map(|trace| reduce(trace).unwrap_or_default()).collect();
         let planned: Vec<_> = self.traces.iter().map(|trace| trace.planned(self.name)).collect();
         let [low, high] = self.heights(&reduced, &planned, view).unwrap_or([0.0, 1.0]);
 
-        let plot = widgets::plot(ui, self.name, [widgets::Scale::Linear, self.look.scale]).height(self.height);
+        let mut plot = widgets::plot(ui, self.name, [widgets::Scale::Linear, self.look.scale]).height(self.height);
+        if self.traces.iter().all(|trace| trace.axis == Axis::Step) {
+            plot = widgets::with_whole_x_ticks(plot);
+        }
         let fixed = plot
             .allow_zoom(false)
             .allow_drag(false)
@@ -307,7 +310,7 @@ impl Chart<'_> {
                 ));
             });
         }
-        if self.smoothing() > 0.0 {
+        if self.traces.iter().any(|trace| self.smoothing(trace) > 0.0) {
             widgets::field_label(ui, &cx.say("curves_raw_values"));
         }
         if self.click(ui, x, nearest).is_some() {
@@ -315,9 +318,12 @@ impl Chart<'_> {
         }
     }
 
-    /// A schedule has no noise to smooth.
-    fn smoothing(&self) -> f64 {
-        if self.name == super::traces::RATE { 0.0 } else { self.look.smoothing }
+    /// A schedule or a counter has no noise to smooth, and an average of a few points only lags behind them.
+    fn smoothing(&self, trace: &Trace<'_>) -> f64 {
+        const FEWEST_POINTS: usize = 20;
+        let (rank, _) = metrics::order(self.name);
+        let is_short = trace.series(self.name).is_none_or(|series| series.count() < FEWEST_POINTS);
+        if is_short || matches!(rank, Rank::LearningRate | Rank::Counter) { 0.0 } else { self.look.smoothing }
     }
 }
 

@@ -76,7 +76,11 @@ impl Default for Curves {
 
 impl Curves {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, selected: &Entry) {
-        let traces = traces::of(ui, cx, &cx.state.runs.compared(), self.look.axis);
+        let mut traces = traces::of(ui, cx, &cx.state.runs.compared(), self.look.axis);
+        if !traces.iter().any(|trace| trace.has_axis(self.look.axis)) {
+            self.look.axis = Axis::Step;
+            traces = traces::of(ui, cx, &cx.state.runs.compared(), Axis::Step);
+        }
         self.begin_frame(ui, cx, &traces);
         let mut names: Vec<_> = traces.iter().flat_map(Trace::names).collect::<BTreeSet<_>>().into_iter().collect();
         names.sort_by_key(|name| {
@@ -170,12 +174,12 @@ impl Curves {
     fn toolbar(&mut self, ui: &mut Ui, cx: Cx<'_>, traces: &[Trace<'_>]) {
         ui.horizontal_wrapped(|ui| {
             widgets::text_field(ui, &mut self.filter, &cx.say("curves_filter"), 100.0);
-            widgets::segmented(
-                ui,
-                &mut self.look.axis,
-                [(Axis::Step, "column_step"), (Axis::Epoch, "curves_epoch"), (Axis::Time, "curves_time")]
-                    .map(|(axis, key)| (axis, cx.say(key))),
-            );
+            let mut axes =
+                vec![(Axis::Step, "column_step"), (Axis::Epoch, "curves_epoch"), (Axis::Time, "curves_time")];
+            axes.retain(|(axis, _)| traces.iter().any(|trace| trace.has_axis(*axis)));
+            if axes.len() > 1 {
+                widgets::segmented(ui, &mut self.look.axis, axes.into_iter().map(|(axis, key)| (axis, cx.say(key))));
+            }
             let mut is_log = self.look.scale == Scale::Log;
             ui.checkbox(&mut is_log, cx.say("log_scale"));
             self.look.scale = if is_log { Scale::Log } else { Scale::Linear };

@@ -10,7 +10,7 @@ use crate::core::run::{Run, Schedule};
 use crate::ui::Cx;
 use crate::ui::theme::Tokens;
 
-pub const RATE: &str = "train/lr";
+const RATE: &str = "train/lr";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
@@ -90,6 +90,14 @@ impl<'a> Trace<'a> {
 
     pub fn has_log(&self) -> bool {
         self.metrics.is_some_and(|metrics| metrics.sources.iter().any(|source| source.kind == Kind::Console))
+    }
+
+    pub fn has_axis(&self, axis: Axis) -> bool {
+        match axis {
+            Axis::Step => true,
+            Axis::Epoch => self.epochs_per_step.is_finite(),
+            Axis::Time => self.began.is_finite(),
+        }
     }
 
     /// Not a number where the run lacks what the axis needs.

@@ -6,16 +6,24 @@ use egui::{Align, Layout, Rect, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, ve
 use crate::app::runs::{Entry, RunsCommand, Tab};
 use crate::app::standing::Standing;
 use crate::core::catalog::status::{Activity, Status};
-use crate::core::check::Severity;
+use crate::core::check::{Severity, Verdict};
 use crate::core::run::Run;
 use crate::ui::Cx;
 use crate::ui::pages::runs::activity_tone;
+use crate::ui::pages::runs::findings::verdict_tone;
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::words::{self, numbers, say};
 
 const HEIGHT: f32 = 58.0;
 const PROGRESS_WIDTH: f32 = 220.0;
+/// Enough for the steps and the bar, without the loss.
+const NARROW_PROGRESS_WIDTH: f32 = 130.0;
+/// A name is cut to this before the progress gives way, and to the least before a badge does.
+const NAME_WIDTH: f32 = 200.0;
+const LEAST_NAME_WIDTH: f32 = 90.0;
+/// The run's dot with its gap, and as much before the progress.
+const INDENT: f32 = 16.0;
 const MOST_TAGS: usize = 3;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
@@ -35,14 +43,22 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
     widgets::focus_ring(ui, &response);
 
     let inner = rect.shrink2(vec2(12.0, 8.0));
-    let (left, right) = inner.split_left_right_at_x(inner.right() - PROGRESS_WIDTH);
-    let (top, bottom) = left.with_max_x(left.right() - 16.0).split_top_bottom_at_fraction(0.5);
-    name_and_state(&mut line(ui, top, Layout::left_to_right(Align::Center)), cx, entry, standing);
+    let badges = badges(cx, run, standing);
+    let name_width = (widgets::text_width(ui, &cx.run_name(run)) + INDENT).min(NAME_WIDTH);
+    let spare = inner.width() - name_width - width_of(ui, &badges) - 2.0 * INDENT;
+    let status = standing.status.filter(|status| status.step.is_some() || status.loss.is_some());
+    let progress_width =
+        [PROGRESS_WIDTH, NARROW_PROGRESS_WIDTH].into_iter().find(|width| status.is_some() && *width <= spare);
+    let (left, right) = inner.split_left_right_at_x(inner.right() - progress_width.unwrap_or(0.0));
+    let (top, bottom) = left.with_max_x(left.right() - INDENT).split_top_bottom_at_fraction(0.5);
+    name_and_state(&mut line(ui, top, Layout::left_to_right(Align::Center)), cx, entry, badges);
     let (text, tone) = explanation(cx, run, standing);
     let below = &mut line(ui, bottom, Layout::left_to_right(Align::Center));
-    below.add_space(16.0);
+    below.add_space(INDENT);
     widgets::clipped(below, toned(ui, text, tone).size(CAPTION));
-    if let Some(status) = standing.status {
+    if let Some(status) = status
+        && progress_width.is_some()
+    {
         progress(ui, cx, right, status);
     }
 
@@ -63,20 +79,47 @@ fn line(ui: &mut Ui, rect: Rect, layout: Layout) -> Ui {
     child
 }
 
-fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
-    widgets::dot(ui, Tokens::of(ui).series(entry.colour));
+/// A download or a saved model, which has no training to tell of.
+fn is_plain_model(run: &Run, standing: &Standing<'_>) -> bool {
+    run.is_lone_model() && standing.activity().is_none()
+}
+
+/// The worst comes first.
+fn badges(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> Vec<(String, Tone)> {
     let mut badges = Vec::new();
+    let mut verdict = Verdict::Unknown;
     if let Some(activity) = standing.activity() {
         badges.push((words::curves::activity(cx.lang, activity), activity_tone(activity, standing.status)));
+    } else if is_plain_model(run, standing) {
+        badges.push((cx.say("overview_model"), Tone::Weak));
+        verdict = standing.newest.map_or(Verdict::Unknown, |checked| checked.inference);
     } else if standing.status.is_some() {
         badges.push((cx.say("status_unknown"), Tone::Weak));
     }
+    if verdict != Verdict::Unknown {
+        badges.push((words::findings::verdict(cx.lang, verdict), verdict_tone(verdict)));
+    }
     if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
         badges.push((say!(cx, "status_diverged_badge", step = step), Tone::Error));
-    } else if standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
+    } else if standing.may_not_stop() {
+        badges.push((cx.say("home_may_not_stop"), Tone::Warning));
+    } else if verdict < Verdict::Wrong && standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
         badges.push((cx.say("home_bad_checkpoint"), Tone::Error));
     }
-    let kept_free: f32 = badges.iter().map(|(text, _)| widgets::text_width(ui, text) + 20.0).sum();
+    badges.sort_by_key(|(_, tone)| std::cmp::Reverse(tone.gravity()));
+    badges
+}
+
+fn width_of(ui: &Ui, badges: &[(String, Tone)]) -> f32 {
+    badges.iter().map(|(text, _)| widgets::text_width(ui, text) + 20.0).sum()
+}
+
+fn name_and_state(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, mut badges: Vec<(String, Tone)>) {
+    widgets::dot(ui, Tokens::of(ui).series(entry.colour));
+    while badges.len() > 1 && width_of(ui, &badges) + LEAST_NAME_WIDTH > ui.available_width() {
+        badges.pop();
+    }
+    let kept_free = width_of(ui, &badges);
     ui.scope(|ui| {
         ui.set_max_width((ui.available_width() - kept_free).max(60.0));
         widgets::clipped(ui, widgets::heavy(ui, cx.run_name(&entry.run), BODY));
@@ -103,7 +146,9 @@ fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone)
         return (cx.lang.tell(&finding.issue), Tone::Normal);
     }
     let mut facts: Vec<String> = [run.policy(), run.dataset()].into_iter().flatten().map(str::to_owned).collect();
-    if let Some(time) = standing.status.and_then(|status| status.last_heard) {
+    if let Some(time) = standing.status.and_then(|status| status.last_heard)
+        && !is_plain_model(run, standing)
+    {
         facts.push(say!(cx, "home_last_heard", time = numbers::time(time)));
     }
     if facts.is_empty() {
@@ -121,7 +166,9 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
     };
     let above = &mut line(ui, top, Layout::right_to_left(Align::Center));
     above.label(toned(ui, steps, Tone::Normal).size(CAPTION));
-    if let Some(loss) = status.loss {
+    if let Some(loss) = status.loss
+        && rect.width() > NARROW_PROGRESS_WIDTH + 1.0
+    {
         above.with_layout(Layout::left_to_right(Align::Center), |ui| {
             widgets::clipped(
                 ui,
@@ -142,7 +189,7 @@ fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
             status.activity.map_or(Tone::Weak, |activity| activity_tone(activity, None))
         };
         let colour = Tokens::of(ui).tone(tone);
-        let width = below.available_width();
+        let width = below.available_width().max(0.0);
         widgets::progress_bar(below, share as f32, width, colour);
     }
 }
