@@ -116,7 +116,8 @@ impl Picture {
 
     fn axes(&mut self, x_label: &str) {
         let [from, to] = self.across;
-        for tick in Scale::Linear.ticks(self.across, (to - from) / 8.0) {
+        // Steps are whole numbers.
+        for tick in Scale::Linear.ticks(self.across, ((to - from) / 8.0).max(1.0)) {
             let x = self.x(tick);
             self.add(format!(r#"<path d="M{x:.1} {TOP}V{BOTTOM}" stroke="{GRID}"/>"#));
             self.text([x, BOTTOM + ROW], "middle", WEAK, &numbers::tick(tick, to - from));

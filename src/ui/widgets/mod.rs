@@ -89,6 +89,11 @@ pub fn is_new(ui: &Ui, name: &str, value: impl std::hash::Hash) -> bool {
     before != now
 }
 
+/// Whether the window is so low, as when it is zoomed, that a page should leave out what it can.
+pub fn is_low(ui: &Ui) -> bool {
+    ui.content_rect().height() < 540.0
+}
+
 /// Controls laid out from the right end of a row.
 pub fn at_right(ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), controls));

@@ -57,7 +57,8 @@ fn header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
     });
 }
 
-pub(super) fn one_line_header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
+/// For a place whose height is fixed. The title gives way.
+pub fn one_line_header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce(&mut Ui)) {
     Sides::new().height(ROW).shrink_left().truncate().show(ui, |ui| clipped(ui, heavy(ui, title, size)), actions);
 }
 

@@ -55,7 +55,9 @@ impl Lanes {
         if text.len().abs_diff(analysis.text.len()) > SLOW_TO_FOLLOW {
             ui.multiply_opacity(0.4);
         }
-        widgets::clipped(ui, toned(ui, line.join(" · "), Tone::Weak).size(CAPTION));
+        if !widgets::is_low(ui) {
+            widgets::clipped(ui, toned(ui, line.join(" · "), Tone::Weak).size(CAPTION));
+        }
         let (hovered, leader, mut clicked) = (self.hovered.take(), self.leader.take(), None);
         ui.columns(panes.len().max(1), |columns| {
             for (index, (ui, &(lane, as_ids))) in columns.iter_mut().zip(&panes).enumerate() {
@@ -130,8 +132,12 @@ fn heading(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, Lane { vocabulary, view
         } else {
             [count, ratios]
         };
-        widgets::clipped(ui, widgets::heavy(ui, first, 18.0));
-        widgets::clipped(ui, toned(ui, second, Tone::Weak).size(CAPTION));
+        if widgets::is_low(ui) {
+            widgets::clipped(ui, widgets::heavy(ui, first, BODY)).on_hover_text(second);
+        } else {
+            widgets::clipped(ui, widgets::heavy(ui, first, 18.0));
+            widgets::clipped(ui, toned(ui, second, Tone::Weak).size(CAPTION));
+        }
     }
     if !is_second_pane {
         ui.push_id(vocabulary.id, |ui| shelf::pattern_picker(ui, cx, vocabulary));

@@ -6,7 +6,7 @@ use egui::{RichText, Ui};
 
 use crate::app::playground::PlaygroundCommand;
 use crate::core::tokenizer::bpe::Merges;
-use crate::ui::theme::Tokens;
+use crate::ui::theme::{BODY, Tokens};
 use crate::ui::{Cx, icons, widgets};
 use crate::words::{say, tokens};
 
@@ -24,13 +24,16 @@ impl Stepper {
         let Some((vocabulary, at)) = &cx.state.playground.explained else { return };
         let merges = cx.state.playground.merges.value().and_then(Option::as_ref);
         let mut step = if self.step.1 == *at { self.step.0 } else { 0 };
-        let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, ..Default::default() });
-        egui::Panel::bottom("merges").resizable(false).show_separator_line(false).exact_size(124.0).frame(frame).show(
+        let is_low = widgets::is_low(ui);
+        let height = if is_low { 84.0 } else { 124.0 };
+        let frame =
+            egui::Frame::new().inner_margin(egui::Margin { top: if is_low { 4 } else { 8 }, ..Default::default() });
+        egui::Panel::bottom("merges").resizable(false).show_separator_line(false).exact_size(height).frame(frame).show(
             ui,
             |ui| {
                 widgets::card(ui, |ui| {
                     ui.take_available_height();
-                    widgets::section_header(ui, &say!(cx, "merges_title", name = &vocabulary.name), |ui| {
+                    widgets::one_line_header(ui, &say!(cx, "merges_title", name = &vocabulary.name), BODY, |ui| {
                         if widgets::icon_button(ui, icons::X, &cx.say("close")).clicked() || widgets::escaped(ui) {
                             cx.send(PlaygroundCommand::Explain(None));
                         }
@@ -55,6 +58,7 @@ fn controls(ui: &mut Ui, cx: Cx<'_>, merges: &Merges, step: &mut usize) {
     *step = step
         .saturating_sub(widgets::icon_button(ui, icons::CARET_LEFT, &cx.say("merges_previous")).clicked().into())
         .min(merges.steps.len());
+    ui.spacing_mut().slider_width = (ui.available_width() * 0.14).min(100.0);
     ui.add(egui::Slider::new(step, 0..=merges.steps.len()).show_value(false)).accessible_name(cx.say("merges_next"));
     let said = match step.checked_sub(1).map(|last| merges.steps[last]) {
         Some((rank, _)) => say!(cx, "merges_step", step = *step, total = merges.steps.len(), rank = u64::from(rank)),

@@ -19,6 +19,8 @@ use crate::app::{Command, Question, Wanted};
 use crate::ui::{Cx, icons, widgets};
 use crate::workspace::vocabularies::{Vocabulary, VocabularyId};
 
+const WIDTH_FOR_TABS_AND_BUTTON: f32 = 530.0;
+
 #[derive(Default)]
 pub struct TokenizerPage {
     chat: chat::ChatTab,
@@ -36,7 +38,13 @@ impl TokenizerPage {
         if cx.state.vocabularies.all.is_empty() {
             return shelf.empty_state(ui, cx, icons::TEXT_AA);
         }
-        widgets::page_header(ui, &cx.say("page_tokenizer"), |ui| shelf.add_button(ui, cx));
+        if widgets::is_low(ui) && ui.available_width() >= WIDTH_FOR_TABS_AND_BUTTON {
+            // The title goes, and its button shares the row of the tabs.
+            ui.spacing_mut().item_spacing.y = 4.0;
+            widgets::at_right(&mut ui.new_child(egui::UiBuilder::new()), |ui| shelf.add_button(ui, cx));
+        } else {
+            widgets::page_header(ui, &cx.say("page_tokenizer"), |ui| shelf.add_button(ui, cx));
+        }
         let tab = cx.state.playground.tab;
         let tabs = [
             (Tab::Text, "playground_text"),
@@ -62,6 +70,21 @@ impl TokenizerPage {
     fn playground(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         shelf::chips(ui, cx);
         self.editor.show(ui, cx);
+        // In a low window the merges take the room of the switches.
+        if !widgets::is_low(ui) || cx.state.playground.explained.is_none() {
+            self.switches_ui(ui, cx);
+        }
+        self.merges.show(ui, cx);
+        if let Some(analysis) = widgets::ready(ui, cx, cx.state.playground.analysis.outcome())
+            && let Some(at) = egui::CentralPanel::no_frame()
+                .show(ui, |ui| self.lanes.show(ui, cx, analysis, self.editor.take_edited()))
+                .inner
+        {
+            self.editor.reveal(at);
+        }
+    }
+
+    fn switches_ui(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         let switches = |ui: &mut Ui| {
             let mut options = cx.state.playground.options;
             let mut recognises = !options.specials_as_text;
@@ -89,14 +112,6 @@ impl TokenizerPage {
                 })));
             }
         });
-        self.merges.show(ui, cx);
-        if let Some(analysis) = widgets::ready(ui, cx, cx.state.playground.analysis.outcome())
-            && let Some(at) = egui::CentralPanel::no_frame()
-                .show(ui, |ui| self.lanes.show(ui, cx, analysis, self.editor.take_edited()))
-                .inner
-        {
-            self.editor.reveal(at);
-        }
     }
 
     fn pick_single<'a>(&mut self, ui: &mut Ui, cx: Cx<'a>) -> Option<&'a Arc<Vocabulary>> {

@@ -15,6 +15,8 @@ const ROLES: [&str; 4] = ["system", "user", "assistant", "tool"];
 const LONGEST_EDITED: usize = 64 << 10;
 const SHOWN_OF_LONG: usize = 2000;
 const MESSAGES_AT_ONCE: usize = 40;
+/// In a narrower form the buttons move closer to the modes, or beneath them.
+const WIDTH_FOR_ONE_ROW: f32 = 300.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Mode {
@@ -44,17 +46,15 @@ impl Form {
         };
         let modes =
             [(Mode::Messages, cx.say("chat_messages")), (Mode::Tools, tools), (Mode::Json, cx.say("chat_json"))];
-        Sides::new().show(
-            ui,
-            |ui| widgets::segmented(ui, &mut self.mode, modes),
-            |ui| {
-                if widgets::icon_button(ui, icons::FILE_TEXT, &cx.say("chat_open")).clicked() {
-                    let open = |path| ChatsCommand::Open(path).into();
-                    cx.send(Command::Ask(Question::new("chat_open", Wanted::File, open)));
-                }
-                widgets::copy_button_named(ui, &cx.say("chat_copy_json"), || chats.json.text.clone());
-            },
-        );
+        if ui.available_width() >= WIDTH_FOR_ONE_ROW {
+            Sides::new().show(ui, |ui| widgets::segmented(ui, &mut self.mode, modes), |ui| buttons(ui, cx));
+        } else {
+            ui.horizontal_wrapped(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                widgets::segmented(ui, &mut self.mode, modes);
+                buttons(ui, cx);
+            });
+        }
         match self.mode {
             Mode::Messages => widgets::scrolled(ui, "messages", |ui| self.messages_ui(ui, cx, &chats.chat)),
             Mode::Tools => json_ui(ui, cx, &chats.tools, "chat_tools_hint", ChatsCommand::SetTools),
@@ -87,6 +87,14 @@ impl Form {
             }
         });
     }
+}
+
+fn buttons(ui: &mut Ui, cx: Cx<'_>) {
+    if widgets::icon_button(ui, icons::FILE_TEXT, &cx.say("chat_open")).clicked() {
+        let open = |path| ChatsCommand::Open(path).into();
+        cx.send(Command::Ask(Question::new("chat_open", Wanted::File, open)));
+    }
+    widgets::copy_button_named(ui, &cx.say("chat_copy_json"), || cx.state.chats.json.text.clone());
 }
 
 fn change(cx: Cx<'_>, chat: &Chat, edit: impl FnOnce(&mut Vec<Json>)) {

@@ -20,7 +20,7 @@ impl ChatTab {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
         take_stray_paste(ui, cx);
         choices(ui, cx);
-        let width = (ui.available_width() * 0.4).min(560.0);
+        let width = (ui.available_width() * 0.4).clamp(276.0, 560.0).min(ui.available_width() * 0.5);
         ui.horizontal_top(|ui| {
             let top_down = egui::Layout::top_down(egui::Align::Min);
             ui.allocate_ui_with_layout(egui::vec2(width, ui.available_height()), top_down, |ui| {

@@ -7,7 +7,7 @@ use crate::core::chat::Part;
 use crate::ui::Cx;
 use crate::ui::pages::chat_template;
 use crate::ui::pages::tokenizer::spans::{Links, Spans, Subject};
-use crate::ui::theme::{Tokens, Tone};
+use crate::ui::theme::{BODY, Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table};
 use crate::words::{chats, numbers, say, text};
 
@@ -73,9 +73,10 @@ impl ResultView {
 
     fn heading(&mut self, ui: &mut Ui, cx: Cx<'_>, analysis: &ChatAnalysis, ids: &[u32]) {
         let count = say!(cx, "tokens_count", count = ids.len());
+        let size = if ui.available_width() < 340.0 { BODY } else { 18.0 };
         Sides::new().shrink_left().truncate().show(
             ui,
-            |ui| widgets::clipped(ui, widgets::heavy(ui, count, 18.0)),
+            |ui| widgets::clipped(ui, widgets::heavy(ui, count, size)),
             |ui| {
                 if self.shown == Shown::Text {
                     widgets::copy_button_named(ui, &cx.say("chat_copy_text"), || analysis.rendered.text.clone());
