@@ -79,7 +79,8 @@ impl Form {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) -> bool {
         let mut closes = false;
         let height = (ui.content_rect().height() - 190.0).max(60.0);
-        egui::ScrollArea::vertical().id_salt("alerts").max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        let area = egui::ScrollArea::vertical().id_salt("alerts").max_height(height).min_scrolled_height(height);
+        area.content_margin(egui::Margin { right: 10, ..egui::Margin::ZERO }).show(ui, |ui| {
             widgets::section_header(ui, &cx.say("alerts_recent"), |_| {});
             // A long list scrolls by itself, so that the settings stay within reach.
             let list = egui::ScrollArea::vertical().id_salt("recent").max_height(height * 0.55);
@@ -144,6 +145,10 @@ impl Form {
             Some(Err(error)) => widgets::banner(ui, Tone::Error, &cx.lang.error(error)),
             None if cx.state.alerts.is_testing() => widgets::banner(ui, Tone::Info, &cx.say("job_testing_alert")),
             None => {}
+        }
+        let has_outcome = self.is_address_refused || cx.state.alerts.test_outcome.is_some();
+        if widgets::is_new(ui, "outcome", has_outcome) && has_outcome {
+            ui.scroll_to_cursor(None);
         }
     }
 

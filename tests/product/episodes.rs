@@ -98,6 +98,26 @@ fn ticked_episodes_are_left_out_of_the_runs_choice_and_remembered() {
 }
 
 #[test]
+fn the_argument_says_while_the_cameras_are_still_being_checked() {
+    const WARNING: &str = "Cameras are still being checked";
+    let dataset = copy_of_fixture("cube_v21_video");
+    let mut screen = Screen::open(&[dataset.path()]);
+    screen.click("Leave out episode 1");
+    assert!(screen.shows("Trains on 2 of 3") && !screen.shows(WARNING));
+    let paste = |screen: &Screen, path: &Path| screen.harness.event(egui::Event::Paste(path.display().to_string()));
+    paste(&screen, &demo("data/cube_v30"));
+    screen.expect("of 12 episodes flagged");
+    // The cameras are asked for in the frame that first shows the episodes, so each frame is looked at.
+    paste(&screen, dataset.path());
+    let started = std::time::Instant::now();
+    while !screen.shows("Trains on 2 of 3") {
+        assert!(started.elapsed() < PATIENCE, "the dataset never opened");
+        screen.harness.step();
+    }
+    assert!(screen.shows(WARNING));
+}
+
+#[test]
 fn a_heading_sorts_and_a_flag_opens_its_episode() {
     let mut screen = Screen::open(&[&demo("data/cube_v30")]);
     let is_short_one_on_top = |screen: &Screen| {

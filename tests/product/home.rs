@@ -107,7 +107,8 @@ fn a_narrow_window_folds_the_list_until_it_is_asked_for() {
 #[test]
 fn a_stalled_run_is_not_listed_like_a_live_one() {
     let (folder, runs) = two_runs();
-    write(&runs.join("wide/train.log"), "INFO step:300 smpl:8 ep:1 epch:0.1 loss:0.4\n");
+    let line = |second| format!("INFO 2026-03-01 10:00:{second} ot_train.py:3 step:{second}0 smpl:8 loss:0.500\n");
+    write(&runs.join("wide/train.log"), (10..=32).map(line).collect::<String>());
     age(folder.path());
     let mut screen = Screen::open(&[&runs]);
     screen.expect("Stalled");

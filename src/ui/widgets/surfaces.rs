@@ -113,41 +113,46 @@ pub fn stat_tiles(ui: &mut Ui, tiles: &[Tile]) {
     const AROUND_TEXT: f32 = 34.0;
     // Rows of equal length look calmer than a full row and a remainder.
     let rows = tiles.len().div_ceil(((ui.available_width() / NARROWEST) as usize).max(1)).max(1);
-    let has_notes = tiles.iter().any(|tile| !tile.note.is_empty());
     let columns = tiles.len().div_ceil(rows);
     let room = ui.available_width() / columns.max(1) as f32 - AROUND_TEXT;
-    let wraps_labels = tiles.iter().any(|tile| text_width(ui, &tile.label) * CAPTION / BODY > room);
-    grid(ui, tiles.len(), NARROWEST, columns, |ui, index| stat_tile(ui, &tiles[index], has_notes, wraps_labels));
+    let lines_of = |text: &str| (text_width(ui, text) * CAPTION / BODY / room).ceil().min(2.0) as usize;
+    let label_lines = tiles.iter().map(|tile| lines_of(&tile.label)).max().unwrap_or(0);
+    let note_lines = tiles.iter().map(|tile| lines_of(&tile.note)).max().unwrap_or(0);
+    grid(ui, tiles.len(), NARROWEST, columns, |ui, index| stat_tile(ui, &tiles[index], label_lines, note_lines));
 }
 
-fn stat_tile(ui: &mut Ui, tile: &Tile, has_note: bool, wraps_label: bool) {
+/// All tiles get as many lines as the longest label and note need, so that they are level.
+fn stat_tile(ui: &mut Ui, tile: &Tile, label_lines: usize, note_lines: usize) {
     card(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        let line = |ui: &mut Ui, height: f32, text: egui::RichText| {
-            let size = vec2(ui.available_width(), height);
-            ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
-                ui.set_min_size(size);
-                clipped(ui, text)
-            });
-        };
-        if wraps_label {
-            ui.scope(|ui| {
-                ui.set_min_height(32.0);
-                caption(ui, &tile.label);
-            });
-        } else {
-            line(ui, 18.0, toned(ui, &tile.label, Tone::Weak).size(CAPTION));
-        }
+        tile_caption(ui, &tile.label, label_lines);
         let width = ui
             .painter()
             .layout_no_wrap(tile.value.clone(), egui::FontId::proportional(HEADLINE), Color32::PLACEHOLDER)
             .size()
             .x;
         let size = (HEADLINE * ui.available_width() / (width * 1.08)).clamp(BODY, HEADLINE).floor();
-        line(ui, 32.0, heavy(ui, &tile.value, size).color(Tokens::of(ui).tone(tile.tone.unwrap_or(Tone::Strong))));
-        if has_note {
-            line(ui, 18.0, toned(ui, &tile.note, Tone::Weak).size(CAPTION));
-        }
+        tile_line(ui, 32.0, heavy(ui, &tile.value, size).color(Tokens::of(ui).tone(tile.tone.unwrap_or(Tone::Strong))));
+        tile_caption(ui, &tile.note, note_lines);
+    });
+}
+
+fn tile_caption(ui: &mut Ui, text: &str, lines: usize) {
+    if lines == 1 {
+        tile_line(ui, 18.0, toned(ui, text, Tone::Weak).size(CAPTION));
+    } else if lines > 1 {
+        ui.scope(|ui| {
+            ui.set_min_height(32.0);
+            caption(ui, text);
+        });
+    }
+}
+
+fn tile_line(ui: &mut Ui, height: f32, text: egui::RichText) {
+    let size = vec2(ui.available_width(), height);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_size(size);
+        clipped(ui, text)
     });
 }
 

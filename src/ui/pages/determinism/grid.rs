@@ -82,6 +82,10 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, study: &Study, analysis: &Analysis, selecte
             }
         },
     );
+    // The calls beneath need the room more, and a selected cell is named beside the grid.
+    if widgets::is_low(ui) {
+        return;
+    }
     let mut verdicts: Vec<_> = analysis.cells.iter().map(|judged| judged.verdict).collect();
     verdicts.sort_by_key(|verdict| *verdict as u8);
     verdicts.dedup();

@@ -101,9 +101,9 @@ impl ResultView {
             return false;
         }
         let says_trained = analysis.rendered.trained.is_some();
-        let mut columns = vec![Column::text(cx.say("chat_turn"), 140.0), Column::number(cx.say("chat_tokens"), 80.0)];
+        let mut columns = vec![Column::text(cx.say("chat_turn"), 110.0), Column::number(cx.say("chat_tokens"), 72.0)];
         if says_trained {
-            columns.push(Column::number(cx.say("chat_trained"), 90.0));
+            columns.push(Column::number(cx.say("chat_trained"), 80.0));
         }
         let table = Table {
             id: "turns",
