@@ -184,6 +184,20 @@ fn verdicts_go_stale_with_the_dataset_and_the_divergence_but_not_with_a_longer_l
 }
 
 #[test]
+fn an_answer_that_rests_is_not_compared_with_the_disk() {
+    let (folder, run) = workspace();
+    age(folder.path());
+    let workspace = Workspace::new(Places::under(&folder.path().join("home")));
+    let query = Curves { run: verdicts_of(&run, &workspace).run, logs: Vec::new() };
+    let watch = || workspace.ask_and_watch(&query, &Job::default(), Arc::new(|| {})).freshness;
+    let resting = watch();
+    resting.rest(Duration::from_secs(3600));
+    let usual = watch();
+    write(&run.join("train.log"), "INFO step:10 smpl:8 ep:1 epch:0.1 loss:0.4\n");
+    assert!(becomes_stale(&usual, PATIENCE) && !resting.is_stale());
+}
+
+#[test]
 fn a_new_checkpoint_costs_its_own_verdict_alone() {
     let (folder, run) = workspace();
     let save = |step: u64| copy(&run.join("checkpoints/000300"), &run.join(format!("checkpoints/{step:06}")));

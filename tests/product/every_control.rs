@@ -49,7 +49,8 @@ fn press_next(screen: &mut Screen, pressed: &mut BTreeSet<String>) -> Option<(St
 
 #[test]
 fn every_control_can_be_pressed_and_each_copy_button_copies() {
-    // Text read in a wrong encoding needs glyphs that only the system's fonts have.
+    // Text read in a wrong encoding needs glyphs that only the system's fonts have. A replay would start
+    // whatever LeRobot the machine has.
     let left_alone = [
         "Encoding",
         "中文",
@@ -61,6 +62,8 @@ fn every_control_can_be_pressed_and_each_copy_button_copies() {
         "Alerts",
         "Shortcuts",
         "Go to",
+        "Replay all",
+        "Replay Step ",
     ];
     let mut copies = Vec::new();
     let mut pressed: BTreeSet<_> = left_alone.map(String::from).into();
