@@ -68,8 +68,17 @@ pub fn table<T: Clone>(value: T, count: usize) -> Vec<T> {
     table
 }
 
-/// glibc keeps what a thread has freed for that thread's next use. With answers that keep growing, each on a thread of
-/// its own, that comes to three times the memory in use.
+/// Makes glibc give every large block back as it is freed. It otherwise keeps up to 64 MB for each thread, and a
+/// server builds each answer on a thread of its own.
+pub fn keep_no_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    for setting in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
+        // SAFETY: it changes only when the allocator asks the system.
+        unsafe { libc::mallopt(setting, 256 << 10) };
+    }
+}
+
+/// Gives back the gaps that renewed answers leave among the blocks in use, which glibc keeps.
 pub fn release_free_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it takes the allocator's own locks, and touches only memory that is free.
