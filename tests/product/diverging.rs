@@ -168,3 +168,12 @@ fn dumps_without_calls_are_not_called_identical() {
         write(&folder.path().join("step0/rank0/dump.json"), r#"{"task": "statistics", "level": "L1", "data": {}}"#);
     trainscope!("diverge", dump, dump).assert_refused(&["dump.json", "no calls"]);
 }
+
+#[test]
+#[ignore = "needs the samples"]
+fn statistics_that_agree_are_rounded() {
+    let pair = samples("msprobe/pairs/stats_only_L1");
+    let mut screen = Screen::open(&[&pair.join("target"), &pair.join("golden")]);
+    screen.expect("Max\u{a0}0.818 · Min\u{a0}-1.325");
+    assert!(!screen.shows("0.81798"));
+}

@@ -115,7 +115,11 @@ pub fn stat_tiles(ui: &mut Ui, tiles: &[Tile]) {
     let rows = tiles.len().div_ceil(((ui.available_width() / NARROWEST) as usize).max(1)).max(1);
     let columns = tiles.len().div_ceil(rows);
     let room = ui.available_width() / columns.max(1) as f32 - AROUND_TEXT;
-    let lines_of = |text: &str| (text_width(ui, text) * CAPTION / BODY / room).ceil().min(2.0) as usize;
+    let lines_of = |text: &str| {
+        let galley =
+            ui.painter().layout(text.to_owned(), egui::FontId::proportional(CAPTION), Color32::PLACEHOLDER, room);
+        if text.is_empty() { 0 } else { galley.rows.len() }
+    };
     let label_lines = tiles.iter().map(|tile| lines_of(&tile.label)).max().unwrap_or(0);
     let note_lines = tiles.iter().map(|tile| lines_of(&tile.note)).max().unwrap_or(0);
     grid(ui, tiles.len(), NARROWEST, columns, |ui, index| stat_tile(ui, &tiles[index], label_lines, note_lines));
@@ -142,7 +146,7 @@ fn tile_caption(ui: &mut Ui, text: &str, lines: usize) {
         tile_line(ui, 18.0, toned(ui, text, Tone::Weak).size(CAPTION));
     } else if lines > 1 {
         ui.scope(|ui| {
-            ui.set_min_height(32.0);
+            ui.set_min_height(16.0 * lines as f32);
             caption(ui, text);
         });
     }

@@ -74,7 +74,7 @@ impl Calls {
         }
         let columns = vec![
             Column::number(String::new(), if cell.rows.len() < 1000 { 36.0 } else { 72.0 }),
-            Column::text(cx.say("diverge_call"), 180.0),
+            Column::text(cx.say("diverge_call"), 120.0),
             Column::fixed(String::new(), 112.0),
         ];
         let selected = row.and_then(|row| rows.binary_search(&row).ok());
