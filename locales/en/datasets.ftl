@@ -57,6 +57,7 @@ stats_lost_note = What lies beyond the length
 stats_without_answer = Chats that lose their answer
 stats_without_answer_note = Nothing of the assistant is left
 stats_without_end = Chats that lose their end token
+stats_without_template = This vocabulary has no chat template, so only the words of the messages are counted. Choose one that has, or a template file.
 stats_without_end_note = They never teach it to stop
 stats_chats_judged = An answer was found in { $judged } of { $total } chats, and only those are judged
 stats_token_percentiles = Tokens per document, P50 / P90 / P99

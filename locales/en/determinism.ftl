@@ -61,6 +61,7 @@ rule_matches_nothing = No call's name starts with { $prefix }; a prefix matches 
 # The box of a rank; a label may be 20 columns wide
 box_api = First problem API
 box_chain = Module chain
+diverge_chain = Module chain
 box_api_evidence = API evidence
 box_module = First problem module
 box_module_evidence = Module evidence

@@ -42,7 +42,7 @@ finding_tensor_extra = { $count ->
         [one] The tensor { $tensor } is
        *[other] { $count } tensors, among them { $tensor }, are
     } not part of the model, and will be ignored.
-    .fix = Nothing, unless the file was meant for another model.
+    .fix = This is harmless unless the file was meant for another model.
 finding_tensor_shape = The tensor { $tensor } has the shape { $shape }, where the model needs { $expected }.
     .fix = Use the weights that were saved with this config.
 finding_tensor_non_finite = { $count ->
@@ -101,7 +101,7 @@ finding_tokenizer_too_large = The tokenizer has { $tokens } ids, but { $tensor }
 finding_task_cut = A task takes { $tokens } tokens and is cut to { $limit }: “{ $task }”
     .fix = Shorten it, or train with a larger --policy.tokenizer_max_length.
 finding_old_layout = The statistics are inside the weights, as up to LeRobot 0.3. Current LeRobot does not load that.
-    .fix = Stay with that version, or run python -m lerobot.processor.migrate_policy_normalization --pretrained-path on the folder.
+    .fix = Stay with that version, or run python -m lerobot.processor.migrate_policy_normalization --pretrained-path FOLDER.
 finding_retired_key = The config has eval_freq, which current LeRobot refuses on a resume.
     .fix = Resume with the version that trained it (0.5 or earlier).
 finding_rate_at_floor = The learning rate reaches its floor of { $rate } at step { $step } of { $steps }, and stays there for most of the run.
@@ -135,6 +135,7 @@ command_on_host = Run on { $host }
 command_in_powershell = Run in PowerShell
 command_simulate = Evaluate in simulation
 command_robot = Run on the robot
+command_saves_over = A resume from here saves over the later checkpoints of this run.
 command_port_and_id = lerobot-find-port tells PORT. ROBOT_ID is the name that you calibrated with.
 command_id = ROBOT_ID is the name that you calibrated with.
 command_copy_first = If the robot is on this machine, copy the model first.

@@ -15,6 +15,7 @@ home_open_recent = Open { $path }
 home_open_run = Open the run { $name }
 home_word_diverged = diverged
 home_bad_checkpoint = Faulty checkpoint
+home_no_log = No log
 home_may_not_stop = May not stop
 home_last_heard = last heard { $time }
 action_home = Show the home view

@@ -34,7 +34,7 @@ finding_tokenizer_too_small = The tokenizer has only { $tokens } ids for the { $
 finding_tokenizer_absent = No tokenizer lies beside the model, so its ids and its end token were not checked.
     .fix = Save it there with tokenizer.save_pretrained, or name it with trainscope check --vocab.
 finding_tokenizer_unread = The tokenizer was not checked, because Trainscope cannot read it: { $cause }.
-    .fix = Nothing, if transformers loads it. A tokenizer.json can be checked.
+    .fix = This is harmless if transformers loads it. A tokenizer.json can be checked.
 finding_padding_beyond_embedding = pad_token_id is { $id }, but the embedding has only { $rows } rows, so loading or a padded batch raises an error.
     .fix = Set it to a token that the model has, or resize the embedding.
 finding_padding_differs = pad_token_id is { $id } here and { $other } in the model's other files. A single prompt gets the same answer.
@@ -55,6 +55,6 @@ finding_base_model_unnamed = The adapter does not name its base model, so it was
     .fix = Set base_model_name_or_path in adapter_config.json.
 
 evidence_vocabulary = The tokenizer's { $tokens } ids, against the embedding
-evidence_end_token = That generation stops at { $token }
+evidence_end_token = Whether generation stops at { $token }
 evidence_adapter = The adapter's modules and sizes, against its base
 unchecked_end_learnt = Whether training taught it to write its end token: that is its padding token too, which some data collators leave out of the loss

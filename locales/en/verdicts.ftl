@@ -19,7 +19,7 @@ finding_type_of_plugin = { $key } is { $name }, which no release of LeRobot has.
 finding_release_newer = The config has several keys beyond those of LeRobot { $release }, the newest that Trainscope knows. It seems to be from a newer release, and is judged as { $release } without those keys.
     .fix = Load it with the LeRobot that trained it, and update Trainscope to have the new keys checked.
 finding_resume_trains_otherwise = { $key } is { $value }, where the other saves have { $before }. A resume will train with the new value.
-    .fix = Nothing, if that is meant.
+    .fix = This is harmless if you meant it.
 finding_wandb_run_lost = W&B is on and the config has no wandb.run_id, so a resume looks for wandb/latest-run in the run's folder, and raises without it.
     .fix = Copy the wandb folder along, or resume with --wandb.run_id or --wandb.enable=false.
 finding_named_folder_gone = LeRobot loads a tokenizer or backbone from { $folder } every time, and that folder is gone.
@@ -48,7 +48,7 @@ finding_constant_joint = { $feature ->
         [action] The recorded action for { $joint } is always { $value }, so the policy does not learn to move that joint.
        *[other] The joint { $joint } of { $feature } is always { $value } in the data, so normalizing magnifies any movement of it a hundred million times.
     }
-    .fix = Nothing, if the task does not need that joint and it stays still. Otherwise record episodes in which it moves.
+    .fix = If the task does not need that joint and it stays still, ignore this. Otherwise record episodes in which it moves.
 
 # A loss that ran away
 finding_saved_after_leap = The loss leapt at step { $step }, from about { $level } to as much as { $peak }, and was not back when this was saved.
@@ -74,10 +74,11 @@ finding_loss_ran_away = The loss leapt at step { $step } and has not come back. 
 finding_loss_ran_away_early = The loss leapt at step { $step } and has not come back, and no sound checkpoint from before that was found.
     .fix = Start again with a lower learning rate.
 verdict_last_sound = The last sound checkpoint is that of step { $step }.
+verdict_only_old = Only in LeRobot 0.3
 
 # Evidence
 evidence_title = Checked
-evidence_files = That the files needed to load it are there ({ $count } in all)
+evidence_files = Whether the files needed to load it are there ({ $count } in all)
 evidence_release = Every key, value and processor step, against LeRobot { $release }
 evidence_second_config = config.json against train_config.json
 evidence_tensors = The names and shapes of { $count } tensors, against the config

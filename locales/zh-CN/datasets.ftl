@@ -57,6 +57,7 @@ stats_lost_note = 超出序列长度的部分
 stats_without_answer = 丢失回答的对话
 stats_without_answer_note = 助手的内容全部被截掉
 stats_without_end = 丢失结束符的对话
+stats_without_template = 这个词表没有对话模板，因此只统计了消息本身的文字。请选择带模板的词表或一个模板文件。
 stats_without_end_note = 模型学不到何时停止
 stats_chats_judged = 共 { $total } 段对话，其中 { $judged } 段能找到回答，以上两项只统计这些对话
 stats_token_percentiles = 每文档 Token 数 P50 / P90 / P99

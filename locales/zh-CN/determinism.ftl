@@ -55,6 +55,7 @@ rule_matches_nothing = 没有以 { $prefix } 开头的调用；前缀按点号�
 # The box of a rank; a label may be 20 columns wide
 box_api = 首个问题API
 box_chain = API所在Module层级
+diverge_chain = 所在模块层级
 box_api_evidence = API分析依据
 box_module = 首个问题Module
 box_module_evidence = Module分析依据

@@ -15,6 +15,7 @@ home_open_recent = 打开 { $path }
 home_open_run = 打开训练 { $name }
 home_word_diverged = 发散
 home_bad_checkpoint = 检查点有问题
+home_no_log = 无日志
 home_may_not_stop = 可能停不下来
 home_last_heard = 最后更新 { $time }
 action_home = 显示主页

@@ -74,6 +74,7 @@ finding_loss_ran_away = 损失在第 { $step } 步突然飙升，之后没有回
 finding_loss_ran_away_early = 损失在第 { $step } 步突然飙升，之后没有回落，而且没有找到此前的正常检查点。
     .fix = 以更低的学习率重新开始。
 verdict_last_sound = 最后一个正常的检查点在第 { $step } 步。
+verdict_only_old = 仅限 LeRobot 0.3
 
 # 依据
 evidence_title = 已检查

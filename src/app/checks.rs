@@ -46,11 +46,15 @@ impl Checks {
 
 impl State {
     pub(super) fn check_runs(&mut self) {
-        // The list needs only the newest checkpoint of a run that is not selected.
+        // The list needs only the newest checkpoint of a run that is not selected, and its final models.
         let selected = self.runs.selected_path();
         self.checks.quick.keep(&self.jobs, &self.runs, "job_checking", |run| Verdicts {
             run: RunId::of(run),
-            which: if selected == Some(&run.path) { Which::All } else { Which::Newest },
+            which: if selected == Some(&run.path) || run.final_models().next().is_some() {
+                Which::All
+            } else {
+                Which::Newest
+            },
             depth: Depth::Headers,
             pointers: self.settings.pointers(&run.path),
         });
@@ -79,9 +83,7 @@ impl State {
         let last_hope = newest_first().find(|checked| checked.inference < Verdict::Wrong);
         let checks_all = self.checks.checks_all_of.as_ref() == Some(&run.path);
         let others = report.all().rev().filter(is_finished).filter(|_| checks_all);
-        // A `Trainer`'s `final` is the model that people run.
-        let final_model =
-            report.copies.first().map(|copy| &**copy).filter(|copy| copy.step.is_none() && is_finished(copy));
+        let final_model = run.final_models().next().and_then(|saved| report.of(&saved.path));
         let mut wanted = [chosen, newest_first().next(), final_model, last_hope].into_iter().flatten().chain(others);
         let Some(saved) = wanted.find(|checked| !checked.is_scanned).and_then(|checked| run.checkpoint(&checked.path))
         else {

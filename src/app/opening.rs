@@ -185,13 +185,10 @@ fn look_at(workspace: &Workspace, path: PathBuf, job: &Job) -> Command {
     workspace.ask(&Identify(path), job).map_or_else(Command::failed, presentation)
 }
 
-fn presentation(Identified { path, what }: Identified) -> Command {
+fn presentation(Identified { path, what, is_awaited }: Identified) -> Command {
     match what {
         Ok(opened) => Command::Present(path, opened),
-        // LeRobot creates `outputs/train` at the first save, so this is early rather than mistyped.
-        Err(Error { cause: Cause::NotFound, .. }) if path.ends_with("outputs") || path.ends_with("outputs/train") => {
-            Command::Await(path)
-        }
+        Err(Error { cause: Cause::NotFound, .. }) if is_awaited => Command::Await(path),
         Err(Error { cause: Cause::NotFound, .. }) if path.extension().is_none() => {
             Command::Notify(Some(Notice::Missing(path)))
         }

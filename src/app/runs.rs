@@ -246,7 +246,7 @@ impl Runs {
                 self.watch(&place, jobs);
                 self.wants_home = place.layout.is_none();
                 // Whoever opens a download wants its verdict, whichever tab was on show.
-                if place.layout.is_some_and(Layout::is_one_model) {
+                if place.layout.is_some_and(|layout| layout.is_one_model() || layout == Layout::LoneStep) {
                     self.tab = Tab::Overview;
                 }
                 self.awaited = Some(place.folder);

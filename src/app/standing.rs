@@ -17,7 +17,7 @@ pub struct Standing<'a> {
     pub status: Option<&'a Status>,
     /// The verdicts of its newest finished checkpoint.
     pub newest: Option<&'a Checked>,
-    /// The worst error of that checkpoint, or else a disk that will fill while it trains, or a model that may not stop.
+    /// The worst error of it or of a final model, or else a disk that will fill while it trains, or a model that may not stop.
     pub finding: Option<&'a Finding>,
 }
 
@@ -51,14 +51,15 @@ impl State {
         let status = self.curves.status(&run.path);
         let report = self.checks.of(&run.path);
         let newest = report.zip(run.newest_finished()).and_then(|(report, saved)| report.of(&saved.path));
-        let mut finding =
-            newest.and_then(|checked| checked.findings.iter().find(|one| one.severity == Severity::Error));
+        let final_models = run.final_models().filter_map(|saved| report?.of(&saved.path));
+        let findings: Vec<_> = final_models.chain(newest).flat_map(|checked| &checked.findings).collect();
+        let mut finding = findings.iter().copied().find(|one| one.severity == Severity::Error);
         if finding.is_none() && status.is_some_and(|status| status.activity == Some(Activity::Training)) {
             let fills_the_disk = |finding: &&Finding| matches!(finding.issue, Issue::DiskWillFill { .. });
             finding = report.and_then(|report| report.findings.iter().find(fills_the_disk));
         }
         if finding.is_none() {
-            finding = newest.and_then(|checked| checked.findings.iter().find(|one| runs_past_its_turn(one)));
+            finding = findings.into_iter().find(|one| runs_past_its_turn(one));
         }
         Standing { status, newest, finding }
     }

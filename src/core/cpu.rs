@@ -68,8 +68,8 @@ pub fn table<T: Clone>(value: T, count: usize) -> Vec<T> {
     table
 }
 
-/// Makes glibc give every large block back as it is freed. It otherwise keeps up to 64 MB for each thread, and a
-/// server builds each answer on a thread of its own.
+/// Makes glibc give every large block back as it is freed. It otherwise keeps up to 64 MB for each thread, and
+/// each answer is built on a thread of its own.
 pub fn keep_no_large_blocks() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     for setting in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {

@@ -23,7 +23,7 @@ pub enum Opened {
 /// What the asker wants of a path, which matters for a file that lies inside a run.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Wanted {
-    /// Anything inside a run stands for that run.
+    /// Anything inside a run stands for that run, but for tensors that are no part of a checkpoint.
     Run,
     /// A log is read alone; a config stands for its run.
     Metrics,
@@ -51,13 +51,20 @@ pub fn search_root(path: &Path, wanted: Wanted) -> SearchRoot {
     let could_be_log = !is_config && !matches!(extension.as_str(), "db" | "safetensors");
     let is_model_of_its_folder = || path.parent().and_then(Model::file_in).is_some_and(|file| file == path);
     let is_alone = match wanted {
-        Wanted::Run => false,
+        Wanted::Run => Model::is_file(path) && !is_model_of_its_folder() && !is_saved_with_a_model(path),
         Wanted::Metrics => could_be_log,
         Wanted::Weights => Model::is_file(path),
         Wanted::Anything if Model::is_file(path) => !is_model_of_its_folder(),
         Wanted::Anything => could_be_log && catalog::is_source(path),
     };
     if is_alone { alone(path) } else { around }
+}
+
+/// Whether a checkpoint's verdict covers this file of tensors: a shard, a processor's state or training state.
+fn is_saved_with_a_model(file: &Path) -> bool {
+    let name = files::name(file);
+    ["model-0", "policy_preprocessor", "policy_postprocessor"].iter().any(|start| name.starts_with(start))
+        || files::absolute(file).ancestors().take(3).any(|folder| folder.ends_with(run::STATE_FOLDER))
 }
 
 pub fn identify(path: &Path) -> Result<Opened> {

@@ -22,8 +22,8 @@ use crate::app::player::{Player, PlayerCommand};
 use crate::app::{Command, Environment, Launch, State, Theme};
 use crate::core::coded::Arg;
 use crate::core::error::{Cause, Result, guard};
-use crate::core::files;
 use crate::core::run::Run;
+use crate::core::{cpu, files};
 use crate::words::{self, Lang};
 
 const ZOOM_RANGE: std::ops::RangeInclusive<f32> = 0.5..=3.0;
@@ -97,6 +97,7 @@ fn run(launch: Launch) -> Result<()> {
 
 impl Window {
     pub fn new(ctx: &Context, launch: Launch, environment: Environment) -> Self {
+        cpu::keep_no_large_blocks();
         theme::install(ctx);
         let repainter = ctx.clone();
         let mut state = State::new(launch, environment, Arc::new(move || repainter.request_repaint()));

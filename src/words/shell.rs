@@ -112,7 +112,8 @@ impl CommandLine {
     pub fn append_output_to(&mut self, log: &str) {
         let log = self.shell.word(log);
         self.push(match self.shell {
-            Shell::Posix => format!("2>&1 | tee -a {log}"),
+            // Without -i, Ctrl+C ends tee first, and the log never shows that the run was interrupted.
+            Shell::Posix => format!("2>&1 | tee -ai {log}"),
             Shell::PowerShell => format!("2>&1 | Tee-Object -Append -FilePath {log}"),
         });
     }

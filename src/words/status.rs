@@ -1,8 +1,11 @@
 //! Why a run ended and how it can go on, in words.
 
+use std::path::PathBuf;
+
 use super::shell::CommandLine;
 use super::{Lang, commands, numbers, say};
 use crate::core::catalog::status::{Activity, Fault, Status};
+use crate::core::check::commands::Invocation;
 use crate::core::check::{self, Checked, Report};
 use crate::core::location;
 use crate::core::run::{Layout, Run};
@@ -78,29 +81,72 @@ pub fn resume(lang: Lang, run: &Run, status: &Status, report: &Report) -> (Strin
     let Some(checked) = report.resume_point(status.diverged_at) else {
         return (lang.say("status_nothing_sound"), None);
     };
-    let step = checked.step.unwrap_or_default();
-    let (mut sentence, mut command, log) = match (status.diverged_at, &checked.restart, checked.resume_command()) {
-        (Some(_), Some(restart), _) => {
-            let log = status.log.as_ref().map(|_| &restart.log);
-            (say!(lang, "status_restart", step = step), restart.command.clone(), log)
-        }
-        (None, _, Some(resume)) => (say!(lang, "status_resume", step = step), resume.clone(), status.log.as_ref()),
-        _ => return (without_command(lang, run, status, checked), None),
+    let plan = match (status.diverged_at, checked.resume_command()) {
+        (Some(_), _) => Plan::restart(lang, status, checked),
+        (None, Some(resume)) => Some(Plan {
+            sentence: say!(lang, "status_resume", step = checked.step.unwrap_or_default()),
+            command: resume.clone(),
+            log: status.log.as_ref(),
+        }),
+        (None, None) => None,
     };
-    if let Some((fault, config)) = status.fault.zip(run.config(Some(&checked.path)))
-        && let Some((option, value)) = check::halved_for(fault, config.json())
-    {
-        command.set(option, value.to_string());
-        sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
-    }
-    if !command.blanks.is_empty() {
-        sentence = say!(lang, "command_with_blanks", purpose = sentence, blanks = lang.list(&command.blanks));
-    }
-    let line = match log {
-        Some(log) => commands::logged_line(&command, &checked.path, log),
-        None => commands::line(&command, &checked.path),
-    };
+    let Some(plan) = plan else { return (without_command(lang, run, status, checked), None) };
+    let (sentence, line) = plan.fitted(lang, run, status, checked);
     (sentence, Some(line))
+}
+
+/// The same for a checkpoint that the user chose, whose own command to train on is `invocation`.
+pub fn going_on(
+    lang: Lang,
+    run: &Run,
+    status: &Status,
+    checked: &Checked,
+    invocation: &Invocation,
+) -> (String, CommandLine) {
+    let plan = Plan::restart(lang, status, checked).unwrap_or_else(|| Plan {
+        sentence: lang.say(&format!("command_{}", invocation.purpose)),
+        command: invocation.clone(),
+        log: status.log.as_ref(),
+    });
+    plan.fitted(lang, run, status, checked)
+}
+
+/// A way to train on, before it is fitted to how the run ended.
+struct Plan<'a> {
+    sentence: String,
+    command: Invocation,
+    log: Option<&'a PathBuf>,
+}
+
+impl<'a> Plan<'a> {
+    /// Nothing unless the run has diverged.
+    fn restart(lang: Lang, status: &Status, checked: &'a Checked) -> Option<Self> {
+        status.diverged_at?;
+        let restart = checked.restart.as_ref()?;
+        Some(Self {
+            sentence: say!(lang, "status_restart", step = checked.step.unwrap_or_default()),
+            command: restart.command.clone(),
+            log: status.log.as_ref().map(|_| &restart.log),
+        })
+    }
+
+    fn fitted(self, lang: Lang, run: &Run, status: &Status, checked: &Checked) -> (String, CommandLine) {
+        let Self { mut sentence, mut command, log } = self;
+        if let Some((fault, config)) = status.fault.zip(run.config(Some(&checked.path)))
+            && let Some((option, value)) = check::halved_for(fault, config.json())
+        {
+            command.set(option, value.to_string());
+            sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
+        }
+        if !command.blanks.is_empty() {
+            sentence = say!(lang, "command_with_blanks", purpose = sentence, blanks = lang.list(&command.blanks));
+        }
+        let line = match log {
+            Some(log) => commands::logged_line(&command, &checked.path, log),
+            None => commands::line(&command, &checked.path),
+        };
+        (sentence, line)
+    }
 }
 
 fn without_command(lang: Lang, run: &Run, status: &Status, checked: &Checked) -> String {

@@ -9,9 +9,9 @@ use super::{CheckpointId, Query, RunId, Workspace, locked};
 use crate::core::error::{Cause, Result};
 use crate::core::job::Job;
 use crate::core::reads::{self, Superseded};
-use crate::core::replay::{self, Attempt, Joint, Plan, Runner, Score, interpreters};
+use crate::core::replay::{self, Attempt, Joint, Plan, Runner, Score, Target, interpreters};
 use crate::core::run::{Checkpoint, Run};
-use crate::core::store::{Kept, Key, Store};
+use crate::core::store::{Kept, Store};
 
 pub const CPU: &str = "cpu";
 
@@ -45,6 +45,8 @@ pub struct Report {
     pub joints: Vec<Joint>,
     /// By step, for the checkpoints that have been replayed.
     pub rows: Vec<Row>,
+    /// The latest replay of each checkpoint that has none of these episodes, so that its flags are not forgotten.
+    pub of_other_episodes: Vec<Row>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,12 +65,18 @@ impl Report {
             trained_on: plan.episodes.iter().copied().filter(|index| plan.split.trained_on.contains(index)).collect(),
             joints: plan.joints.clone(),
             rows: Vec::new(),
+            of_other_episodes: Vec::new(),
         }
     }
 
-    fn add(&mut self, checkpoint: &Arc<Checkpoint>, attempt: Arc<Attempt>) {
+    fn scored(&self, checkpoint: &Arc<Checkpoint>, attempt: Arc<Attempt>) -> Row {
         let score = attempt.outcome.as_ref().ok().map(|episodes| Score::of(episodes, &self.joints));
-        self.rows.push(Row { checkpoint: checkpoint.clone(), attempt, score });
+        Row { checkpoint: checkpoint.clone(), attempt, score }
+    }
+
+    /// Of these episodes, or else of others.
+    pub fn any_row(&self, checkpoint: &Path) -> Option<&Row> {
+        self.rows.iter().chain(&self.of_other_episodes).find(|row| row.checkpoint.path == checkpoint)
     }
 
     pub fn row(&self, checkpoint: &Path) -> Option<&Row> {
@@ -99,8 +107,11 @@ impl Query for Replayed {
         let mut report = Report::without_rows(&plan);
         for checkpoint in run.with_copies() {
             job.check_cancelled()?;
-            if let Some(attempt) = attempts.kept.get(&plan.target(&run, checkpoint).key) {
-                report.add(checkpoint, attempt);
+            let target = plan.target(&run, checkpoint);
+            if let Some(attempt) = attempts.kept.get(&target.key) {
+                report.rows.push(report.scored(checkpoint, attempt));
+            } else if let Some(attempt) = attempts.kept.get(&target.latest) {
+                report.of_other_episodes.push(report.scored(checkpoint, attempt));
             }
         }
         Ok(report)
@@ -132,14 +143,14 @@ impl Query for Replay {
         let pending: Vec<_> = missing.iter().map(|place| &targets[*place]).collect();
         replay::replay(&plan, &pending, &runner, job, |place, attempt| {
             let attempt = Arc::new(attempt);
-            attempts.put(&pending[place].key, &attempt);
+            attempts.put(pending[place], &attempt);
             known[missing[place]] = Some(attempt);
         })?;
 
         let mut report = Report::without_rows(&plan);
         for (checkpoint, attempt) in checkpoints.iter().zip(known) {
             if let Some(attempt) = attempt {
-                report.add(checkpoint, attempt);
+                report.rows.push(report.scored(checkpoint, attempt));
             }
         }
         Ok(report)
@@ -184,8 +195,9 @@ impl Attempts {
         Self { kept: Kept::new(store), changed: Mutex::default() }
     }
 
-    fn put(&self, key: &Key, attempt: &Arc<Attempt>) {
-        self.kept.put(key, attempt);
+    fn put(&self, target: &Target, attempt: &Arc<Attempt>) {
+        self.kept.put(&target.key, attempt);
+        self.kept.put(&target.latest, attempt);
         std::mem::take(&mut *locked(&self.changed)).raise();
     }
 }

@@ -87,6 +87,8 @@ pub struct Identified {
     pub path: PathBuf,
     /// A failure still names the path in full.
     pub what: Result<Opened>,
+    /// It is where LeRobot will save, in a working folder that exists. So it may be missing without being mistyped.
+    pub is_awaited: bool,
 }
 
 impl Query for Identify {
@@ -94,7 +96,10 @@ impl Query for Identify {
 
     fn answer(&self, _: &Workspace, _: &Job) -> Result<Identified> {
         let path = files::absolute(&self.0);
-        Ok(Identified { what: open::identify(&path), path })
+        let outputs = path.ancestors().find(|folder| folder.ends_with("outputs"));
+        let is_awaited = (path.ends_with("outputs") || path.ends_with("outputs/train"))
+            && outputs.and_then(Path::parent).is_some_and(|working| working.is_a_folder());
+        Ok(Identified { what: open::identify(&path), path, is_awaited })
     }
 }
 

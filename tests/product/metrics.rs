@@ -139,7 +139,7 @@ fn ticked_runs_are_compared_and_a_run_without_a_log_takes_one() {
     screen.expect("NaN");
     screen.click("Overview");
     screen.click("v071_killed_while_saving");
-    screen.expect("2>&1 | tee -a");
+    screen.expect("2>&1 | tee -ai");
     screen.click("Attach a log…");
     screen.answer(&demo("outputs/train/v071_base/train.log"));
     screen.expect("train/loss");

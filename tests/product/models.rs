@@ -334,6 +334,8 @@ fn a_model_in_a_folder_of_the_run_is_judged_with_it() {
         set(run.join(name).join("generation_config.json"), "eos_token_id", json!(7));
         window.expect("will not stop generating");
         assert_eq!(trainscope!("check", &run).status, 1);
+        age(&run);
+        Screen::open(&[folder.path()]).expect("will not stop generating");
     }
 }
 

@@ -119,6 +119,10 @@ fn after_a_divergence_the_command_lowers_the_rate_if_there_is_a_checkpoint_to_go
         assert!(line.contains(part), "{part}: {line}");
     }
     assert!(!trainscope!("check", run).out.contains("Stop the run"));
+    std::fs::create_dir(run.with_file_name("v071_base_lower_lr")).unwrap();
+    let mut screen = Screen::open(&[&run.join("checkpoints/000200")]);
+    screen.click("Checkpoints");
+    screen.expect("v071_base_lower_lr_2.log");
 
     let early = trainscope!("status", demo("outputs/train/v071_diverges")).out;
     assert!(early.contains("Train again with a lower learning rate.") && !early.contains("Take a"), "{early}");

@@ -155,3 +155,28 @@ fn a_download_opens_on_its_verdict_its_command_and_what_is_not_known() {
     screen.expect("--policy.path=");
     assert!(screen.shows("Not checked") && !screen.shows("tee -a") && !screen.shows("Curves"));
 }
+
+#[test]
+fn a_model_never_gets_the_verdict_of_one_that_lies_beside_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let sound = demo("outputs/train/v071_base/checkpoints/000300/pretrained_model");
+    let diverged = demo("outputs/train/v071_diverges/checkpoints/000300/pretrained_model");
+    let downloads = folder.path().join("Downloads");
+    copy(&sound, &downloads.join("pretrained_model"));
+    copy(&diverged, &downloads.join("hub/diverged"));
+    let strays = ["nan.safetensors", "pretrained_model/nan.safetensors"]
+        .map(|name| write_tensors(&downloads.join(name), &[floats("bias", &[f32::NAN])]));
+    let inference = |path: &std::path::Path| {
+        age(&downloads);
+        trainscope!("check", path, "--json").json()["checkpoints"][0]["inference"].clone()
+    };
+    for is_a_step in [false, true] {
+        if is_a_step {
+            copy(&sound.with_file_name("training_state"), &downloads.join("training_state"));
+        }
+        assert_eq!(inference(&downloads.join("pretrained_model/model.safetensors")), "ok");
+        for path in strays.iter().chain([&downloads.join("hub")]) {
+            assert_eq!(inference(path), "wrong", "{}", path.display());
+        }
+    }
+}

@@ -81,6 +81,7 @@ fn the_output_folder_is_awaited_before_the_first_save() {
     screen.expect("No run here yet");
     copy(&demo("outputs/train/v071_base"), &folder.path().join("outputs/train/first"));
     screen.expect("3 checkpoints");
+    Screen::open(&[&folder.path().join("mistyped/outputs/train")]).expect("does not exist");
 }
 
 #[test]

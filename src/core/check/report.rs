@@ -58,6 +58,11 @@ impl Report {
         self.all().rfind(|checked| checked.path == checkpoint)
     }
 
+    /// Whether only LeRobot 0.3 loads the run's models, which is what their verdicts hold for.
+    pub fn has_old_layout(&self) -> bool {
+        self.findings.iter().any(|finding| finding.issue == Issue::OldLayout)
+    }
+
     /// The newest checkpoint that is sound for the robot, if a later one is not.
     pub fn last_sound(&self) -> Option<&Checked> {
         let place = self.checkpoints.iter().rposition(|checked| checked.inference == Verdict::Ok)?;

@@ -32,6 +32,8 @@ pub struct Plan {
 /// A checkpoint to replay.
 pub struct Target {
     pub key: Key,
+    /// Of its latest attempt, whatever the episodes were.
+    pub latest: Key,
     pub(super) folder: PathBuf,
     /// The folder of an adapter's base model. LeRobot itself looks for one that is in the Hub cache.
     pub(super) base: Option<PathBuf>,
@@ -79,7 +81,8 @@ impl Plan {
             stamps.extend(model_files(base));
         }
         let detail = format!("{} {:?} {}", folder.display(), self.episodes, self.tolerance);
-        Target { key: Key::new(SCANNER, &detail, stamps), folder, base }
+        let latest = Key::new(SCANNER, &format!("{} latest", folder.display()), stamps.clone());
+        Target { key: Key::new(SCANNER, &detail, stamps), latest, folder, base }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Telling a run's folder from any other, and finding the run that a path lies in.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::layout::{Layout, step_number};
@@ -22,7 +23,7 @@ pub fn layout_of(folder: &Path, entries: &[Entry]) -> Option<Layout> {
     let has = |name: &str| entries.iter().any(|entry| entry.name == name);
     if has(CHECKPOINTS) && holds_steps(&folder.join(CHECKPOINTS)) {
         Some(Layout::Steps)
-    } else if has(MODEL_FOLDER) && is_model(&folder.join(MODEL_FOLDER)) {
+    } else if has(MODEL_FOLDER) && is_lone_step(folder, entries) && is_model(&folder.join(MODEL_FOLDER)) {
         Some(Layout::LoneStep)
     } else if [TRAIN_CONFIG, POLICY_CONFIG, PREPROCESSOR].into_iter().any(has) && is_model(folder) {
         Some(Layout::Flat)
@@ -47,9 +48,12 @@ pub fn locate(path: &Path) -> SearchRoot {
     let layout = |folder: &Path| layout_of(folder, &files::list(folder).ok()?);
     let own = if path.is_a_file() { path.parent().unwrap_or(&path) } else { &path };
     for folder in own.ancestors() {
-        let enclosed = || files::name(folder) == MODEL_FOLDER;
+        let is_of_a_step =
+            || folder.ends_with(MODEL_FOLDER) && folder.parent().and_then(layout) == Some(Layout::LoneStep);
+        let lies_in_a_part = || own.strip_prefix(folder).is_ok_and(|inner| inner.iter().take(1).all(is_part_of_step));
         match layout(folder) {
-            Some(Layout::Flat) if enclosed() => {}
+            Some(Layout::Flat) if is_of_a_step() => {}
+            Some(Layout::LoneStep) if !lies_in_a_part() => {}
             Some(Layout::Trainer | Layout::Model)
                 if super::trainer::step_of(&files::name(folder)).is_some()
                     && folder.parent().and_then(layout) == Some(Layout::Trainer) =>
@@ -70,6 +74,22 @@ pub fn locate(path: &Path) -> SearchRoot {
     let named_config = path.is_a_file() && files::name(&path) == TRAIN_CONFIG;
     let root = if named_config { own.to_owned() } else { path.clone() };
     SearchRoot { folder: root, checkpoint: None, layout: named_config.then_some(Layout::Flat) }
+}
+
+/// A `pretrained_model` that was copied in among other things, as into `Downloads`, does not make all that a step.
+fn is_lone_step(folder: &Path, entries: &[Entry]) -> bool {
+    let is_foreign = |entry: &Entry| {
+        let could_be_a_model = entry.is_folder || files::extension(&entry.path) == "safetensors";
+        could_be_a_model && !entry.name.starts_with('.') && !is_part_of_step(entry.name.as_ref())
+    };
+    step_number(&files::name(folder)).is_some()
+        || entries.iter().any(|entry| entry.name == STATE_FOLDER)
+        || !entries.iter().any(is_foreign)
+}
+
+/// The model, an averaged or converted one, or the training state.
+fn is_part_of_step(name: &OsStr) -> bool {
+    name == STATE_FOLDER || name.to_string_lossy().starts_with(MODEL_FOLDER)
 }
 
 /// The run and the step folder that `path` lies in.

@@ -143,7 +143,13 @@ impl Run {
 
     /// Whether it is a download or a copy of one model, and not a training's own folder.
     pub fn is_lone_model(&self) -> bool {
-        (self.layout.is_one_model() || self.layout == Layout::Weights) && !self.checkpoints.is_empty()
+        let is_alone = self.layout.is_one_model() || self.layout == Layout::Weights;
+        self.checkpoints.first().is_some_and(|saved| is_alone || (self.layout == Layout::LoneStep && !saved.resumable))
+    }
+
+    /// What a `Trainer`'s script saved into folders of their own, such as `final`. These are the models that people run.
+    pub fn final_models(&self) -> impl Iterator<Item = &Arc<Checkpoint>> {
+        self.copies.iter().filter(|saved| self.layout == Layout::Trainer && !self.is_mid_save(saved))
     }
 
     pub fn newest_finished(&self) -> Option<&Arc<Checkpoint>> {

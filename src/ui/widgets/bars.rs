@@ -70,8 +70,9 @@ pub fn histogram(ui: &mut Ui, cx: Cx<'_>, lengths: &Lengths, colour: Color32, ma
             count = counts[bar]
         )
     });
-    if let Some(mark) = mark.filter(|mark| (first..=last).contains(mark)) {
-        let x = area.left() + (mark - first) as f32 / width as f32 * area.width() / bars as f32;
+    if let Some(mark) = mark.filter(|mark| (first..=longest.max(last)).contains(mark)) {
+        // The last bar also holds all that are longer.
+        let x = area.left() + (mark.min(last) - first) as f32 / width as f32 * area.width() / bars as f32;
         let strong = Tokens::of(ui).strong;
         ui.painter().vline(x, area.y_range(), (1.5, strong));
         let anchor = if x > area.center().x { Align2::RIGHT_TOP } else { Align2::LEFT_TOP };

@@ -63,7 +63,7 @@ pub fn one_line_header(ui: &mut Ui, title: &str, size: f32, actions: impl FnOnce
 }
 
 /// The scrolling body of a page.
-pub fn scrolled(ui: &mut Ui, id: &str, body: impl FnOnce(&mut Ui)) {
+pub fn scrolled(ui: &mut Ui, id: impl std::hash::Hash + std::fmt::Debug, body: impl FnOnce(&mut Ui)) {
     // The bar goes into the page's margin, clear of the cards.
     const BAR: i8 = 12;
     let room = ui.available_rect_before_wrap();

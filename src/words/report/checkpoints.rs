@@ -10,8 +10,8 @@ use crate::workspace::replay::Row;
 pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     if !dossier.choice.rows.is_empty() {
         section.text("h3", "", &lang.say("tab_checkpoints"));
-        // A language model goes on no robot.
-        if !dossier.run.layout.is_transformers() {
+        // A language model goes on no robot, and one model leaves no choice.
+        if !dossier.run.layout.is_transformers() && !dossier.run.is_lone_model() {
             section.text("p", "strong", &choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
         }
         table(section, lang, dossier);

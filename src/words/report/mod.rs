@@ -9,7 +9,7 @@ use std::time::SystemTime;
 use markup::{Cell, Markup};
 
 use super::{Lang, curves, numbers, runs, say, status};
-use crate::core::catalog::status::{Activity, Status};
+use crate::core::catalog::status::Activity;
 use crate::core::run::params;
 use crate::workspace::dossier::Dossier;
 
@@ -29,10 +29,12 @@ pub fn html(lang: Lang, dossiers: &[Dossier]) -> String {
         page.element("section", "", |section| {
             heading(section, lang, dossier);
             checkpoints::write(section, lang, dossier);
-            section.text("h3", "", &lang.say("tab_curves"));
-            match charts::of_run(lang, dossier, place).as_slice() {
-                [] => section.text("p", "weak", &lang.say("curves_no_source")),
-                charts => section.charts(charts, lang),
+            let charts = charts::of_run(lang, dossier, place);
+            if !charts.is_empty() {
+                section.text("h3", "", &lang.say("tab_curves"));
+                section.charts(&charts, lang);
+            } else if !dossier.run.is_lone_model() {
+                section.text("p", "weak", &lang.say("curves_no_source"));
             }
             parameters(section, lang, dossier);
         });
@@ -40,8 +42,11 @@ pub fn html(lang: Lang, dossiers: &[Dossier]) -> String {
     page.into_document(&title, lang)
 }
 
-fn state(lang: Lang, status: &Status) -> Cell {
-    let Some(activity) = status.activity else { return Cell::new("badge weak", lang.say("status_unknown")) };
+fn state(lang: Lang, dossier: &Dossier) -> Cell {
+    let Some(activity) = dossier.progress.status.activity else {
+        let key = if dossier.run.is_lone_model() { "overview_model" } else { "status_unknown" };
+        return Cell::new("badge weak", lang.say(key));
+    };
     let class = match activity {
         Activity::Training => "badge info",
         Activity::Finished => "badge good",
@@ -51,9 +56,9 @@ fn state(lang: Lang, status: &Status) -> Cell {
     Cell::new(class, curves::activity(lang, activity))
 }
 
-fn badges(markup: &mut Markup, lang: Lang, status: &Status) {
-    markup.cells("span", &[state(lang, status)]);
-    if let Some(step) = status.diverged_at {
+fn badges(markup: &mut Markup, lang: Lang, dossier: &Dossier) {
+    markup.cells("span", &[state(lang, dossier)]);
+    if let Some(step) = dossier.progress.status.diverged_at {
         markup.text("span", "badge error", &say!(lang, "status_diverged_badge", step = step));
     }
 }
@@ -72,7 +77,7 @@ fn summary(section: &mut Markup, lang: Lang, dossiers: &[Dossier]) {
             let newest = dossier.run.newest_finished().and_then(|saved| dossier.verdicts.of(&saved.path));
             body.element("tr", "", |row| {
                 row.element("td", "", |cell| cell.link(place, &dossier.run.name));
-                row.element("td", "", |cell| badges(cell, lang, status));
+                row.element("td", "", |cell| badges(cell, lang, dossier));
                 row.text("td", "number", &status.step.map_or(numbers::DASH.to_owned(), numbers::count));
                 row.text("td", "number", &status.loss.map_or(numbers::DASH.to_owned(), numbers::real));
                 match newest {
@@ -96,7 +101,7 @@ fn heading(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     section.text("h2", "", &run.name);
     section.text("p", "weak code", &run.path.display().to_string());
     section.element("p", "", |line| {
-        badges(line, lang, status);
+        badges(line, lang, dossier);
         for tag in &notes.tags {
             line.text("span", "badge weak", tag);
         }

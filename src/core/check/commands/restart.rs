@@ -1,11 +1,11 @@
 //! Going on with a lower learning rate. A resume cannot, because it restores the rate from the optimizer's state.
 //! So this is a new run with the checkpoint's config and weights.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::{Invocation, TRAIN, point_to_dataset};
 use crate::core::check::facts::Subject;
-use crate::core::files;
+use crate::core::files::{self, Look};
 use crate::core::run::TRAIN_CONFIG;
 
 /// The rates from which a policy makes its optimizer and its schedule. Every policy that has any has the first.
@@ -42,7 +42,7 @@ pub fn with_lower_rate(subject: &Subject<'_>) -> Option<Restart> {
     let rates: &[&str] = if uses_preset { &RATES_OF_POLICY } else { &RATES_OF_RUN };
     config.at(rates[0]).real()?;
 
-    let name = format!("{}_lower_lr", files::name(&subject.run.path));
+    let name = free_name(&subject.run.path)?;
     let mut command = Invocation::new(subject, "restart", TRAIN);
     command.set_path("config_path", &subject.in_model(TRAIN_CONFIG));
     command.set("resume", "false");
@@ -65,6 +65,13 @@ pub fn with_lower_rate(subject: &Subject<'_>) -> Option<Restart> {
         }
     }
     Some(Restart { command, log: subject.run.path.with_file_name(name + ".log") })
+}
+
+/// LeRobot refuses a folder that exists.
+fn free_name(run: &Path) -> Option<String> {
+    let first = format!("{}_lower_lr", files::name(run));
+    let numbered = (2..100).map(|number| format!("{first}_{number}"));
+    [first.clone()].into_iter().chain(numbered).find(|name| !run.with_file_name(name).is_there())
 }
 
 /// Without the stray digits that dividing leaves.

@@ -75,7 +75,8 @@ pub fn file(subject: &Subject<'_>) -> Option<PathBuf> {
 /// Nothing without a tokenizer, and for an older checkpoint whose verdict still waits for its weights to be read.
 pub fn measured(subject: &Subject<'_>) -> Option<(PathBuf, Result<Arc<Extent>>)> {
     let file = file(subject)?;
-    let is_newest = subject.run.newest_finished().is_some_and(|newest| newest.path == subject.checkpoint.path);
+    let mut newest = subject.run.final_models().chain(subject.run.newest_finished());
+    let is_newest = newest.any(|saved| saved.path == subject.checkpoint.path);
     let may_read = subject.scan.is_some() || is_newest || non_finite::is_scanned(subject);
     let extent = subject.checker.tokenizers.of(&file, may_read)?;
     Some((file, extent))

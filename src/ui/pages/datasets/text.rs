@@ -5,6 +5,7 @@ use egui::{Slider, Ui};
 use super::reading;
 use crate::app::{Command, Question};
 use crate::core::corpus::{Lengths, Stats};
+use crate::core::error::Cause;
 use crate::ui::pages::chat_template;
 use crate::ui::theme::{Tokens, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, Tile};
@@ -43,7 +44,11 @@ impl TextReport {
             }
             let stats = &report.stats;
             for fault in stats.faults.iter().take(MOST_FAULTS) {
-                widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+                if fault.cause != Cause::ChatsWithoutTemplate {
+                    widgets::banner(ui, Tone::Warning, &cx.lang.error(fault));
+                } else if cx.state.datasets.counted_with.is_some() {
+                    widgets::banner(ui, Tone::Warning, &cx.say("stats_without_template"));
+                }
             }
             if stats.faults.len() > MOST_FAULTS {
                 widgets::caption(ui, say!(cx, "stats_more_faults", count = stats.faults.len() - MOST_FAULTS));

@@ -90,7 +90,7 @@ fn call_ui(ui: &mut Ui, cx: Cx<'_>, analysis: &Analysis, cell: &Cell, row: usize
     }
     for (depth, module) in cell.modules(row).into_iter().enumerate() {
         if depth == 0 {
-            heading(ui, cx.say("box_chain"));
+            heading(ui, cx.say("diverge_chain"));
         }
         widgets::code(ui, &format!("{}{module}", "\u{a0}".repeat(2 * depth)), Tone::Normal);
     }

@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             |_| {},
         );
     };
-    widgets::scrolled(ui, "checkpoints", |ui| {
+    widgets::scrolled(ui, ("checkpoints", &run.path), |ui| {
         widgets::card(ui, |ui| {
             widgets::section_header(ui, &cx.say("tab_checkpoints"), |ui| {
                 findings::check_all_button(ui, cx, run);
@@ -70,7 +70,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     // Each with the width from which it is shown. The verdicts decide, so they never give way.
     let offered = [
         (Column::number(cx.say("column_step"), 72.0), 0.0),
-        (Column::fixed(String::new(), 44.0), 0.0),
+        (Column::fixed(String::new(), if run.final_models().next().is_some() { 104.0 } else { 44.0 }), 0.0),
         (Column::text(cx.say("column_state"), 104.0), 464.0),
         (Column::text(cx.say(words::findings::inference_title(run)), 118.0), 0.0),
         (Column::text(cx.say("verdict_resume"), 118.0), 0.0),

@@ -74,6 +74,11 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
             verdicts_ui(ui, cx, run, checked, saved);
             super::replay::warning(ui, cx, run, &saved.path);
         }
+        for saved in run.final_models().filter(|_| cx.state.runs.chosen_checkpoint().is_none()) {
+            if let Some(checked) = report.of(&saved.path) {
+                verdicts_ui(ui, cx, run, checked, saved);
+            }
+        }
         if let Some(sound) = findings::last_sound(cx.lang, report) {
             ui.label(toned(ui, sound, Tone::Strong));
         }
@@ -93,7 +98,12 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
 fn evidence_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked) {
     widgets::grid(ui, 2, 320.0, 2, |ui, column| {
         let (title, icon, lines): (_, _, Vec<_>) = match column {
-            0 => ("evidence_title", icons::CHECK, checked.evidence.iter().map(|one| cx.lang.tell(one)).collect()),
+            // No tick, because a line stands here whatever came of its check.
+            0 => (
+                "evidence_title",
+                icons::MAGNIFYING_GLASS,
+                checked.evidence.iter().map(|one| cx.lang.tell(one)).collect(),
+            ),
             _ => ("unchecked_title", icons::QUESTION, checked.unchecked.iter().map(|one| cx.lang.tell(one)).collect()),
         };
         widgets::titled_card(ui, &cx.say(title), |ui| {
@@ -122,6 +132,9 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Ch
             widgets::field_label(ui, &cx.say(key));
             widgets::badge(ui, &cell.text, cell.tone);
         }
+        if cx.state.checks.of(&run.path).is_some_and(Report::has_old_layout) {
+            widgets::badge(ui, &cx.say("verdict_only_old"), Tone::Warning);
+        }
     });
 }
 
@@ -142,18 +155,29 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
         });
     }
     super::replay::warning(ui, cx, run, &saved.path);
-    commands_and_evidence(ui, cx, checked, saved);
+    commands_and_evidence(ui, cx, run, checked, saved);
 }
 
-pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, checked: &Checked, saved: &Checkpoint) {
+pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Checkpoint) {
     if !checked.commands.is_empty() {
         // After a finished run, trying the policy comes before training it further.
         let mut commands: Vec<_> = checked.commands.iter().collect();
         commands.sort_by_key(|invocation| invocation.purpose == "extend");
         widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
             for invocation in commands {
-                let purpose = words::commands::purpose(cx.lang, invocation);
-                widgets::command_box(ui, cx, &purpose, &words::commands::line(invocation, &checked.path));
+                let (purpose, line) = match cx.state.curves.status(&run.path) {
+                    Some(status) if invocation.trains() => {
+                        words::status::going_on(cx.lang, run, status, checked, invocation)
+                    }
+                    _ => (
+                        words::commands::purpose(cx.lang, invocation),
+                        words::commands::line(invocation, &checked.path),
+                    ),
+                };
+                widgets::command_box(ui, cx, &purpose, &line);
+                if invocation.purpose == "resume" && run.checkpoints.iter().any(|other| other.step > saved.step) {
+                    widgets::caption(ui, cx.say("command_saves_over"));
+                }
                 for remark in words::commands::remarks(cx.lang, invocation, &checked.path) {
                     widgets::caption(ui, remark);
                 }
@@ -245,7 +269,7 @@ fn link(cx: Cx<'_>, run: &Run, file: &std::path::Path, issue: &Issue) -> Option<
             | Issue::RateAtFloor { .. }
             | Issue::WaitingForData { .. },
             _,
-        ) => ("findings_to_curves", vec![show(Tab::Curves)]),
+        ) if !cx.state.runs.shows_bare_model() => ("findings_to_curves", vec![show(Tab::Curves)]),
         (_, Some(saved)) => {
             let select = RunsCommand::SelectCheckpoint(Some(saved.path.clone())).into();
             match issue.tensor().filter(|_| file.starts_with(&saved.model_folder)) {

@@ -19,7 +19,8 @@ const WORTH_FILLING: f32 = 120.0;
 
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, curves: &mut Curves) {
     let run = &entry.run;
-    widgets::scrolled(ui, "overview", |ui| {
+    // Each run starts at the top, where its verdict is.
+    widgets::scrolled(ui, ("overview", &run.path), |ui| {
         super::ending::show(ui, cx, run);
         if cx.state.runs.shows_bare_model() {
             bare_model(ui, cx, run);
@@ -41,7 +42,7 @@ fn bare_model(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let Some(model) = run.checkpoints.first() else { return };
     super::checkpoints::tokenizer_button(ui, cx, model);
     if let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&model.path)) {
-        findings::commands_and_evidence(ui, cx, checked, model);
+        findings::commands_and_evidence(ui, cx, run, checked, model);
     }
     widgets::stat_tiles(ui, &tiles(cx, run));
     dataset_ui(ui, cx, run);

@@ -71,7 +71,7 @@ pub fn cell(cx: Cx<'_>, run: &Run, checkpoint: &Path) -> Cell {
 
 /// Wherever a checkpoint is offered for the robot, since its verdict knows nothing of replays.
 pub fn warning(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Path) {
-    let Some(row) = cx.state.replays.report(&run.path).and_then(|report| report.row(checkpoint)) else { return };
+    let Some(row) = cx.state.replays.report(&run.path).and_then(|report| report.any_row(checkpoint)) else { return };
     if tone(row) == Tone::Error {
         let checkpoint = runs::step(cx.lang, &row.checkpoint);
         let text = say!(cx, "replay_warning", checkpoint = checkpoint, result = replay::result(cx.lang, row));

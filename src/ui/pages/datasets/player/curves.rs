@@ -76,6 +76,10 @@ fn legend(ui: &mut Ui, keys: &[Key]) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 5.0;
             for key in keys {
+                // A dot and its name wrap together.
+                if widgets::text_width(ui, &key.name) + 16.0 > ui.available_size_before_wrap().x {
+                    ui.end_row();
+                }
                 widgets::dot(ui, key.colour);
                 widgets::caption(ui, &key.name);
                 ui.add_space(8.0);

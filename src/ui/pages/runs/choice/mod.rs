@@ -35,7 +35,7 @@ impl ChoiceTab {
         // Never the newest by default: a save would then move the next trial to weights that are not on the robot.
         let chosen = cx.state.runs.chosen_checkpoint();
         let chosen = choice.rows.iter().find(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
-        widgets::scrolled(ui, "choice", |ui| {
+        widgets::scrolled(ui, ("choice", &run.path), |ui| {
             for fault in &choice.faults {
                 widgets::banner(ui, Tone::Error, &cx.lang.error(fault));
             }
@@ -45,13 +45,14 @@ impl ChoiceTab {
             } else if !choice.rows.is_empty() {
                 widgets::card(ui, |ui| {
                     widgets::section_header(ui, &cx.say("choice_title"), |ui| findings::check_all_button(ui, cx, run));
-                    conclusion_ui(ui, cx, run, choice);
+                    conclusion_ui(ui, cx, choice);
                     table::show(ui, cx, run, choice, chosen);
                     if choice.rows.iter().any(Candidate::is_tried) {
                         widgets::caption(ui, cx.say("choice_intervals"));
                     }
                 });
                 widgets::card(ui, |ui| self.trials.show(ui, cx, run, choice, chosen));
+                winner_ui(ui, cx, run, choice);
                 widgets::card(ui, |ui| replay::show(ui, cx, run));
                 widgets::card(ui, |ui| evaluations_ui(ui, cx, run, choice, chosen));
             }
@@ -64,7 +65,7 @@ fn edit(cx: Cx<'_>, run: &Run, edit: Edit) {
     cx.send(Command::EditNotes(EditNotes { run: RunId::of(run), edit }));
 }
 
-fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
+fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, choice: &Choice) {
     let tone = match choice.conclusion {
         Conclusion::Winner { .. } => Tone::Good,
         Conclusion::AllUnsound => Tone::Error,
@@ -72,6 +73,10 @@ fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
         Conclusion::Untried | Conclusion::OnlyOne { .. } | Conclusion::CannotTell { .. } => Tone::Info,
     };
     widgets::banner(ui, tone, &words::choice::conclusion(cx.lang, &choice.conclusion, &choice.rows));
+}
+
+/// It stands below the trials, so that their buttons do not move when a winner turns up.
+fn winner_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
     let Conclusion::Winner { row, .. } = choice.conclusion else { return };
     let Some(winner) = choice.rows.get(row) else { return };
     replay::warning(ui, cx, run, &winner.path);
@@ -81,7 +86,12 @@ fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
         if !robot.blanks.is_empty() {
             purpose = say!(cx, "command_with_blanks", purpose = purpose, blanks = cx.lang.list(&robot.blanks));
         }
-        widgets::command_box(ui, cx, &purpose, &words::commands::line(robot, &checked.path));
+        widgets::card(ui, |ui| {
+            widgets::command_box(ui, cx, &purpose, &words::commands::line(robot, &checked.path));
+            for remark in words::commands::remarks(cx.lang, robot, &checked.path) {
+                widgets::caption(ui, remark);
+            }
+        });
     }
 }
 

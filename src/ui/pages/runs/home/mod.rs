@@ -11,11 +11,11 @@ use super::finder::Finder;
 use crate::app::Command;
 use crate::app::runs::Entry;
 use crate::app::standing::{Section, Standing};
-use crate::core::files;
+use crate::core::{files, location};
 use crate::ui::theme::{BODY, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::ui::{Cx, icons};
-use crate::words::{numbers, say};
+use crate::words::{hosts, numbers, say};
 use crate::workspace::RunId;
 
 const SECTIONS: [Section; 3] = [Section::NeedsAttention, Section::Running, Section::Rest];
@@ -174,7 +174,8 @@ fn recent_folders(ui: &mut Ui, cx: Cx<'_>) {
     ui.horizontal_wrapped(|ui| {
         ui.label(toned(ui, cx.say("welcome_recent"), Tone::Weak));
         for path in closed {
-            let button = widgets::button(ui, icons::CLOCK_COUNTER_CLOCKWISE, &files::name(path));
+            let name = hosts::with_host(&files::name(location::on_its_host(path)), path);
+            let button = widgets::button(ui, icons::CLOCK_COUNTER_CLOCKWISE, &name);
             if button.on_hover_text(say!(cx, "home_open_recent", path = path.display().to_string())).clicked() {
                 cx.send(Command::Open(path.clone()));
             }

@@ -94,9 +94,12 @@ fn badges(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> Vec<(String, Tone)>
         badges.push((cx.say("overview_model"), Tone::Weak));
         verdict = standing.newest.map_or(Verdict::Unknown, |checked| checked.inference);
     } else if standing.status.is_some() {
-        badges.push((cx.say("status_unknown"), Tone::Weak));
+        let has_no_log = cx.state.curves.of(&run.path).is_some_and(|metrics| metrics.sources.is_empty());
+        badges.push((cx.say(if has_no_log { "home_no_log" } else { "status_unknown" }), Tone::Weak));
     }
-    if verdict != Verdict::Unknown {
+    if verdict == Verdict::Ok && cx.state.checks.of(&run.path).is_some_and(|report| report.has_old_layout()) {
+        badges.push((cx.say("verdict_only_old"), Tone::Warning));
+    } else if verdict != Verdict::Unknown {
         badges.push((words::findings::verdict(cx.lang, verdict), verdict_tone(verdict)));
     }
     if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
