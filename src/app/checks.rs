@@ -77,14 +77,15 @@ impl State {
         let Some(report) = self.checks.quick.value(&run.path) else { return };
         let is_finished =
             |checked: &&Checked| run.checkpoint(&checked.path).is_some_and(|saved| !run.is_mid_save(saved));
-        let newest_first = || report.checkpoints.iter().rev().map(|checked| &**checked).filter(is_finished);
+        let newest_first = || report.checkpoints.iter().rev().map(|checked| &**checked);
         let chosen = self.runs.chosen_checkpoint().and_then(|saved| report.of(&saved.path)).filter(is_finished);
         // Where the newest is bad, the user wants to know the last sound one.
-        let last_hope = newest_first().find(|checked| checked.inference < Verdict::Wrong);
+        let last_hope = newest_first().find(|checked| checked.inference < Verdict::Wrong && is_finished(checked));
         let checks_all = self.checks.checks_all_of.as_ref() == Some(&run.path);
-        let others = report.all().rev().filter(is_finished).filter(|_| checks_all);
+        let others = report.all().rev().filter(|checked| checks_all && !checked.is_scanned).filter(is_finished);
         let final_model = run.final_models().next().and_then(|saved| report.of(&saved.path));
-        let mut wanted = [chosen, newest_first().next(), final_model, last_hope].into_iter().flatten().chain(others);
+        let mut wanted =
+            [chosen, newest_first().find(is_finished), final_model, last_hope].into_iter().flatten().chain(others);
         let Some(saved) = wanted.find(|checked| !checked.is_scanned).and_then(|checked| run.checkpoint(&checked.path))
         else {
             self.checks.checks_all_of.take_if(|_| checks_all);

@@ -1,5 +1,7 @@
 //! Which checkpoint to take: one row for each, and what can be concluded from the rows.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::verdicts::{Pointers, Verdicts, Which};
@@ -56,13 +58,14 @@ impl Query for Candidates {
         let found = evaluations::find(&run, &self.pointers.logs, &notes.evaluations);
         faults.extend(found.faults);
 
+        let verdict_by_path: HashMap<_, _> = report.all().map(|checked| (&checked.path, checked.inference)).collect();
         let mut rows = Vec::new();
         for saved in run.with_copies() {
             rows.push(Candidate {
                 path: saved.path.clone(),
                 step: saved.step,
                 copy_name: saved.copy_name.clone(),
-                verdict: report.of(&saved.path).map_or(Verdict::Unknown, |checked| checked.inference),
+                verdict: verdict_by_path.get(&saved.path).copied().unwrap_or(Verdict::Unknown),
                 training_loss: logged::training_loss(&metrics, saved),
                 held_out_loss: logged::held_out_loss(&metrics, saved),
                 simulated: largest_simulation(logged::simulated(&metrics, &run, saved), &found.assigned, saved),

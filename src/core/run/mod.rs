@@ -111,7 +111,8 @@ impl Run {
 
     /// A checkpoint or a copy, by its own folder.
     pub fn checkpoint(&self, path: &Path) -> Option<&Arc<Checkpoint>> {
-        self.checkpoints.iter().chain(&self.copies).find(|checkpoint| checkpoint.path == path)
+        // The newest are asked for most.
+        self.checkpoints.iter().rev().chain(&self.copies).find(|checkpoint| checkpoint.path == path)
     }
 
     /// The checkpoint that a path lies in. A `last` that is a link stands for the one that it leads to.
