@@ -52,7 +52,11 @@ pub fn keeping_log(lang: Lang, run: &Run) -> (String, CommandLine) {
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
-    let purpose = lang.say(&format!("command_{}", invocation.purpose));
+    with_blanks(lang, lang.say(&format!("command_{}", invocation.purpose)), invocation)
+}
+
+/// `purpose`, and then what the user has to replace.
+pub fn with_blanks(lang: Lang, purpose: String, invocation: &Invocation) -> String {
     if invocation.blanks.is_empty() {
         return purpose;
     }

@@ -8,7 +8,7 @@ use crate::core::catalog::status::{Activity, Fault, Status};
 use crate::core::check::commands::Invocation;
 use crate::core::check::{self, Checked, Report};
 use crate::core::location;
-use crate::core::run::{Layout, Run};
+use crate::core::run::{self, Layout, Run};
 
 /// One thing to know of a run.
 pub struct Notice {
@@ -138,14 +138,11 @@ impl<'a> Plan<'a> {
             command.set(option, value.to_string());
             sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
         }
-        if !command.blanks.is_empty() {
-            sentence = say!(lang, "command_with_blanks", purpose = sentence, blanks = lang.list(&command.blanks));
-        }
         let line = match log {
             Some(log) => commands::logged_line(&command, &checked.path, log),
             None => commands::line(&command, &checked.path),
         };
-        (sentence, line)
+        (commands::with_blanks(lang, sentence, &command), line)
     }
 }
 
@@ -164,8 +161,7 @@ fn without_command(lang: Lang, run: &Run, status: &Status, checked: &Checked) ->
 /// A run that is known only from a log or a tracker, and has come so far that it must have made its folder somewhere.
 fn has_saved_elsewhere(run: &Run, status: &Status) -> bool {
     let config = run.newest_config();
-    let is_past_first_save =
-        status.step.zip(config["save_freq"].count()).is_some_and(|(step, every)| every > 0 && step > every);
+    let is_past_first_save = status.step.is_some_and(|step| run::is_past_first_save(config, step));
     run.layout == Layout::Unsaved
         && config["save_checkpoint"].flag() != Some(false)
         && (is_past_first_save || status.activity == Some(Activity::Finished))

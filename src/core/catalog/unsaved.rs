@@ -14,7 +14,7 @@ use crate::core::json::Json;
 use crate::core::metrics::trackio::{self, Listed};
 use crate::core::metrics::{Kind, trackio_launches};
 use crate::core::places::Places;
-use crate::core::run::{Config, Layout, Run};
+use crate::core::run::{self, Config, Layout, Run};
 use crate::core::weights::Model;
 use crate::core::written;
 
@@ -113,7 +113,8 @@ impl Unsaved {
                 let expected = if is_opened {
                     Some(database.join(distinct_name(output, &outputs)))
                 } else {
-                    under_root(output).filter(|run| listed.is_recent && (run.is_there() || !is_past_first_save(listed)))
+                    under_root(output)
+                        .filter(|run| listed.is_recent && (run.is_there() || !has_made_its_folder(listed)))
                 };
                 if let Some(run) = expected
                     && !is_saved(output)
@@ -136,8 +137,8 @@ impl Unsaved {
     }
 }
 
-/// Such a run has made its folder. If that is not here, it was started in another project, or has been removed.
-fn is_past_first_save(listed: &Listed) -> bool {
+/// If it has, and the folder is not here, the run was started in another project, or has been removed.
+fn has_made_its_folder(listed: &Listed) -> bool {
     let config = &listed.config;
     let Some(step) = listed.last_step else { return false };
     if config["save_checkpoint"].flag() == Some(false) {
@@ -151,7 +152,7 @@ fn is_past_first_save(listed: &Listed) -> bool {
     // A resume into another folder begins at a step that its config does not tell.
     let folder = written::path(config["output_dir"].text().unwrap_or_default());
     let is_branch = config["checkpoint_path"].text().is_some_and(|from| !written::path(from).starts_with(&folder));
-    !is_branch && config["save_freq"].count().is_some_and(|every| every > 0 && step > every)
+    !is_branch && run::is_past_first_save(config, step)
 }
 
 /// The last part of an output folder, or all its parts where another folder ends the same.

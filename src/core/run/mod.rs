@@ -94,6 +94,11 @@ impl Config {
     }
 }
 
+/// Whether a training with this config has had a save due before `step`.
+pub fn is_past_first_save(config: &Json, step: u64) -> bool {
+    config["save_freq"].count().is_some_and(|every| every > 0 && step > every)
+}
+
 impl Run {
     pub fn unsaved(path: &Path) -> Self {
         Self {

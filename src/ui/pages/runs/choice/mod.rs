@@ -82,10 +82,8 @@ fn winner_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
     replay::warning(ui, cx, run, &winner.path);
     let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&winner.path)) else { return };
     if let Some(robot) = checked.commands.iter().find(|command| command.purpose == "robot") {
-        let mut purpose = say!(cx, "choice_run_winner", checkpoint = words::choice::name(winner));
-        if !robot.blanks.is_empty() {
-            purpose = say!(cx, "command_with_blanks", purpose = purpose, blanks = cx.lang.list(&robot.blanks));
-        }
+        let purpose = say!(cx, "choice_run_winner", checkpoint = words::choice::name(winner));
+        let purpose = words::commands::with_blanks(cx.lang, purpose, robot);
         widgets::card(ui, |ui| {
             widgets::command_box(ui, cx, &purpose, &words::commands::line(robot, &checked.path));
             for remark in words::commands::remarks(cx.lang, robot, &checked.path) {

@@ -116,7 +116,9 @@ impl Field {
 
     /// Leaves the view where it is.
     pub fn select(&mut self, anchor: usize, caret: Caret) {
-        (self.anchor, self.caret, self.composing) = (anchor, caret, None);
+        self.anchor = anchor;
+        self.caret = caret;
+        self.composing = None;
         self.history.close_step();
     }
 
@@ -162,7 +164,10 @@ impl Field {
         Arc::make_mut(&mut self.text).replace_range(range.clone(), inserted);
         self.rows.follow(&self.text, range.clone(), inserted.len(), |letter| self.advances.of(ui, letter));
         let end = range.start + inserted.len();
-        (self.anchor, self.caret, self.composing, self.edited) = (end, Caret::at(end), None, Some(range.start));
+        self.anchor = end;
+        self.caret = Caret::at(end);
+        self.composing = None;
+        self.edited = Some(range.start);
         self.scroll.set_total(self.rows.count());
         self.scroll.reveal(self.caret_row());
     }
