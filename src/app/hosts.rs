@@ -7,7 +7,7 @@ use std::time::Instant;
 use super::asked::Asked;
 use super::runs::{RunsCommand, Tab};
 use super::tasks::{self, Label, Task};
-use super::{Notice, Page, Question, State, Wanted};
+use super::{Command, Notice, Page, Question, State, Wanted};
 use crate::core::check::provenance;
 use crate::core::error::{Cause, Error};
 use crate::core::job::Job;
@@ -261,7 +261,7 @@ impl State {
                     self.notice = Some(Notice::Saved(folder, Instant::now()));
                 }
                 Err(Error { cause: Cause::Cancelled, .. }) => {}
-                Err(error) => self.notice = Some(Notice::Failed(error)),
+                Err(error) => self.apply(Command::failed(error)),
             }
         }
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::asked::Asked;
 use super::each_run::EachRun;
 use super::tasks::{Label, Task};
-use super::{Notice, State};
+use super::{Command, State};
 use crate::core::error::{Cause, Error};
 use crate::core::files;
 use crate::core::notes::{Edit, RunNotes};
@@ -60,7 +60,7 @@ impl State {
         if self.notes.told_set_aside.is_none()
             && let Some(error) = answers.find_map(|noted| noted.set_aside.clone())
         {
-            self.notice = Some(Notice::Failed(error.clone()));
+            self.apply(Command::failed(error.clone()));
             self.notes.told_set_aside = Some(error);
         }
     }
@@ -74,7 +74,7 @@ impl State {
                 self.notes.waiting.retain(|waiting| !matches!(waiting.edit, Edit::UndoTrial { .. }));
                 if error.cause != Cause::Cancelled {
                     let reason = self.lang.error(&error);
-                    self.notice = Some(Notice::Failed(Cause::NotesNotSaved { reason }.into()));
+                    self.apply(Command::failed(Cause::NotesNotSaved { reason }.into()));
                 }
             }
         }
