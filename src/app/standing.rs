@@ -17,7 +17,9 @@ pub struct Standing<'a> {
     pub status: Option<&'a Status>,
     /// The verdicts of its newest finished checkpoint.
     pub newest: Option<&'a Checked>,
-    /// The worst error of it or of a final model, or else a disk that will fill while it trains, or a model that may not stop.
+    /// Those of that checkpoint and of its final models.
+    pub findings: Vec<&'a Finding>,
+    /// The first error among them, or else a disk that will fill while it trains, or a model that may not stop.
     pub finding: Option<&'a Finding>,
 }
 
@@ -59,8 +61,8 @@ impl State {
             finding = report.and_then(|report| report.findings.iter().find(fills_the_disk));
         }
         if finding.is_none() {
-            finding = findings.into_iter().find(|one| runs_past_its_turn(one));
+            finding = findings.iter().copied().find(|one| runs_past_its_turn(one));
         }
-        Standing { status, newest, finding }
+        Standing { status, newest, findings, finding }
     }
 }

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
+const ERROR_ICON: &str = "\u{E4F8}";
 const SECRET: &str = "made-up-secret";
 const QUERY: &str = "model.layers.0.self_attn.q_proj";
 const TEMPLATE: &str = "{% for message in messages %}{{ message.role }}: {{ message.content }}<|end|>\n{% endfor %}";
@@ -335,7 +336,9 @@ fn a_model_in_a_folder_of_the_run_is_judged_with_it() {
         window.expect("will not stop generating");
         assert_eq!(trainscope!("check", &run).status, 1);
         age(&run);
-        Screen::open(&[folder.path()]).expect("will not stop generating");
+        let mut home = Screen::open(&[folder.path()]);
+        home.expect("will not stop generating");
+        assert!(home.paints(ERROR_ICON), "the list of runs does not mark it");
     }
 }
 

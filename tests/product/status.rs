@@ -123,6 +123,9 @@ fn after_a_divergence_the_command_lowers_the_rate_if_there_is_a_checkpoint_to_go
     let mut screen = Screen::open(&[&run.join("checkpoints/000200")]);
     screen.click("Checkpoints");
     screen.expect("v071_base_lower_lr_2.log");
+    assert!(!screen.shows("saves over"));
+    write(&run.join("train.log"), launch(0, "v071_base", 10..=300));
+    screen.expect("saves over");
 
     let early = trainscope!("status", demo("outputs/train/v071_diverges")).out;
     assert!(early.contains("Train again with a lower learning rate.") && !early.contains("Take a"), "{early}");

@@ -164,8 +164,11 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Check
         let mut commands: Vec<_> = checked.commands.iter().collect();
         commands.sort_by_key(|invocation| invocation.purpose == "extend");
         widgets::titled_card(ui, &say!(cx, "commands_title", checkpoint = words::runs::step(cx.lang, saved)), |ui| {
+            let status = cx.state.curves.status(&run.path);
+            let starts_anew = status.is_some_and(|status| status.diverged_at.is_some()) && checked.restart.is_some();
+            let saves_over = !starts_anew && run.checkpoints.iter().any(|other| other.step > saved.step);
             for invocation in commands {
-                let (purpose, line) = match cx.state.curves.status(&run.path) {
+                let (purpose, line) = match status {
                     Some(status) if invocation.trains() => {
                         words::status::going_on(cx.lang, run, status, checked, invocation)
                     }
@@ -175,7 +178,7 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Check
                     ),
                 };
                 widgets::command_box(ui, cx, &purpose, &line);
-                if invocation.purpose == "resume" && run.checkpoints.iter().any(|other| other.step > saved.step) {
+                if invocation.purpose == "resume" && saves_over {
                     widgets::caption(ui, cx.say("command_saves_over"));
                 }
                 for remark in words::commands::remarks(cx.lang, invocation, &checked.path) {

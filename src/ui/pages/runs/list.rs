@@ -201,11 +201,7 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
         return (cx.say("host_offline"), Tone::Weak);
     }
     let standing = cx.state.standing(run);
-    let errors = standing
-        .newest
-        .into_iter()
-        .flat_map(|checked| &checked.findings)
-        .filter(|finding| finding.severity == Severity::Error);
+    let errors = standing.findings.iter().filter(|finding| finding.severity == Severity::Error);
     match errors.map(|finding| finding.inference).max() {
         Some(Verdict::Wrong | Verdict::Error) => return (icons::X_CIRCLE.to_owned(), Tone::Error),
         Some(_) => return (icons::WARNING.to_owned(), Tone::Warning),
