@@ -6,13 +6,16 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::output::{Output, Printed, judged, path_value};
-use crate::core::check::{self, Checked, Depth, Finding, Report, Severity, Verdict};
+use crate::core::check::commands::Invocation;
+use crate::core::check::{Checked, Depth, Finding, Report, Severity, Verdict};
 use crate::core::coded::Coded;
 use crate::core::error::Cause;
 use crate::core::run::{LAST, Run};
 use crate::words::text::Side;
-use crate::words::{commands, findings, numbers, runs};
+use crate::words::{self, commands, findings, numbers, runs};
 use crate::workspace::RunId;
+use crate::workspace::curves::Curves;
+use crate::workspace::replay::Replayed;
 use crate::workspace::resolve::Resolve;
 use crate::workspace::verdicts::{Pointers, Verdicts, Which};
 
@@ -42,15 +45,16 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
         return Err(Cause::NotFound.at(&arguments.run).into());
     }
     let run = resolved.only_run()?;
+    let pointers = Pointers {
+        dataset: arguments.dataset.clone(),
+        tokenizer: arguments.vocab.clone(),
+        logs: arguments.log.clone(),
+    };
     let report = out.ask(&Verdicts {
         run: RunId::of(run),
         which: resolved.checkpoint.clone().map_or(Which::All, Which::One),
         depth: Depth::Values,
-        pointers: Pointers {
-            dataset: arguments.dataset.clone(),
-            tokenizer: arguments.vocab.clone(),
-            logs: arguments.log.clone(),
-        },
+        pointers: pointers.clone(),
     })?;
     let fails = |checked: &Checked| match arguments.purpose {
         Some(Purpose::Inference) => checked.inference != Verdict::Ok,
@@ -64,7 +68,8 @@ pub fn run(arguments: &Arguments, out: &mut Output) -> Printed {
             None => out.warn(&out.lang.error(&none)),
         }
     }
-    let printed = if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(run, &report, out) };
+    let printed =
+        if out.wants_json { out.json(&as_json(&report, out)).map(drop) } else { print(run, &report, &pointers, out) };
     // People take `last` for the newest step, and run a `Trainer`'s `final`, so those must pass too.
     let has_final_models = run.layout.is_transformers() && !matches!(arguments.purpose, Some(Purpose::Resume));
     let copies = report.copies.iter().filter(|copy| copy.path.ends_with(LAST) || has_final_models);
@@ -105,7 +110,7 @@ fn as_json(report: &Report, out: &Output) -> Value {
         })
     };
     let checkpoint = |checked: &Arc<Checked>| {
-        let command = |one: &check::commands::Invocation| {
+        let command = |one: &Invocation| {
             let line = commands::line(one, &checked.path).to_string();
             json!({ "purpose": one.purpose, "command": line, "fill_in": one.blanks })
         };
@@ -123,7 +128,7 @@ fn as_json(report: &Report, out: &Output) -> Value {
     json!({ "copies": report.copies.iter().map(checkpoint).collect::<Value>(), "last_sound": report.last_sound().map(|sound| sound.step), "checkpoints": report.checkpoints.iter().map(checkpoint).collect::<Value>(), "findings": report.findings.iter().map(finding).collect::<Value>() })
 }
 
-fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
+fn print(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> Printed<()> {
     let lang = out.lang;
     let titles = ["column_step", findings::inference_title(run), "verdict_resume"].map(|key| lang.say(key)).to_vec();
     let rows = run.with_copies().into_iter().filter_map(|saved| {
@@ -151,21 +156,54 @@ fn print(run: &Run, report: &Report, out: &mut Output) -> Printed<()> {
         for line in [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)] {
             out.line(&format!("  {line}"))?;
         }
+        if let Some(command) = commands::mending(finding) {
+            out.command(4, &command)?;
+        }
     }
     if let Some(checked) = report.last_sound().or(report.checkpoints.last().map(|newest| &**newest)) {
         print_evidence(checked, out)?;
     }
-    // Training goes on from the newest checkpoint that resumes, and the newest that runs is the one to try.
-    for trains in [true, false] {
-        let offers = |checked: &&Arc<Checked>| checked.commands.iter().any(|one| one.trains() == trains);
-        let Some(newest) = report.checkpoints.iter().rfind(offers) else { continue };
-        for invocation in newest.commands.iter().filter(|one| one.trains() == trains) {
-            out.line("")?;
-            out.line(&commands::purpose(lang, invocation))?;
-            out.command(2, &commands::line(invocation, &newest.path))?;
-            for remark in commands::remarks(lang, invocation, &newest.path) {
-                out.line(&format!("  # {remark}"))?;
-            }
+    print_training(run, report, pointers, out)?;
+    print_trying(run, report, pointers, out)
+}
+
+/// Training goes on from the newest checkpoint that resumes, in a way that fits how the run ended.
+fn print_training(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    let Some(newest) = report.checkpoints.iter().rfind(|checked| checked.commands.iter().any(Invocation::trains))
+    else {
+        return Ok(());
+    };
+    let status = out.ask(&Curves { run: RunId::of(run), logs: pointers.logs.clone() })?.status;
+    for invocation in newest.commands.iter().filter(|one| one.trains()) {
+        let (purpose, line) = words::status::going_on(lang, run, &status, newest, invocation);
+        out.line("")?;
+        out.line(&purpose)?;
+        out.command(2, &line)?;
+    }
+    Ok(())
+}
+
+/// The newest checkpoint that runs is the one to try.
+fn print_trying(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> Printed<()> {
+    let lang = out.lang;
+    let Some(newest) = report.checkpoints.iter().rfind(|checked| checked.commands.iter().any(|one| !one.trains()))
+    else {
+        return Ok(());
+    };
+    // It fails for a run without its dataset, which has no replays to warn of.
+    let replays =
+        out.ask(&Replayed { run: RunId::of(run), dataset: pointers.dataset.clone(), episodes: String::new() });
+    if let Some(warning) = replays.ok().and_then(|replays| words::replay::warning(lang, &replays, &newest.path)) {
+        out.line("")?;
+        out.line(&warning)?;
+    }
+    for invocation in newest.commands.iter().filter(|one| !one.trains()) {
+        out.line("")?;
+        out.line(&commands::purpose(lang, invocation))?;
+        out.command(2, &commands::line(invocation, &newest.path))?;
+        for remark in commands::remarks(lang, invocation, &newest.path) {
+            out.line(&format!("  # {remark}"))?;
         }
     }
     Ok(())

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::shell::CommandLine;
 use super::{Lang, say};
 use crate::core::check::commands::Invocation;
+use crate::core::check::{Finding, Issue};
 use crate::core::location;
 use crate::core::run::Run;
 
@@ -49,6 +50,17 @@ pub fn keeping_log(lang: Lang, run: &Run) -> (String, CommandLine) {
     }
     line.append_output_to(&format!("./{}.log", run.name));
     (lang.say("curves_tee"), line)
+}
+
+/// The command that does what a finding's advice says, for the few that have one.
+pub fn mending(finding: &Finding) -> Option<CommandLine> {
+    if finding.issue != Issue::OldLayout {
+        return None;
+    }
+    let mut line = CommandLine::at(&finding.file);
+    line.push("python -m lerobot.processor.migrate_policy_normalization");
+    line.push(format!("--pretrained-path {}", line.shell.path(&finding.file)));
+    Some(line)
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {

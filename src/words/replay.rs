@@ -1,6 +1,8 @@
 //! What a replay found, in words.
 
-use super::{Lang, numbers, say};
+use std::path::Path;
+
+use super::{Lang, numbers, runs, say};
 use crate::core::episodes::ranges;
 use crate::workspace::replay::{Report, Row};
 
@@ -18,6 +20,12 @@ pub fn episodes(lang: Lang, report: &Report) -> String {
     } else {
         say!(lang, "replay_some_seen", episodes = episodes, seen = ranges(report.trained_on.iter().copied()))
     }
+}
+
+/// For someone who is about to put this checkpoint on a robot. Nothing unless its replay went badly.
+pub fn warning(lang: Lang, report: &Report, checkpoint: &Path) -> Option<String> {
+    let row = report.any_row(checkpoint).filter(|row| !row.is_unflagged())?;
+    Some(say!(lang, "replay_warning", checkpoint = runs::step(lang, &row.checkpoint), result = result(lang, row)))
 }
 
 pub fn result(lang: Lang, row: &Row) -> String {

@@ -57,6 +57,12 @@ pub struct Row {
     pub score: Option<Score>,
 }
 
+impl Row {
+    pub fn is_unflagged(&self) -> bool {
+        self.score.as_ref().is_some_and(|score| score.flags.is_empty())
+    }
+}
+
 impl Report {
     fn without_rows(plan: &Plan) -> Self {
         Self {

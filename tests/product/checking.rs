@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use egui_kittest::kittest::Queryable;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -305,4 +306,26 @@ fn weights_alone_that_are_pointed_to_another_dataset_get_a_warning_and_stay_ok()
         }
     });
     assert!(warns(&own));
+}
+
+#[test]
+fn a_model_of_the_old_layout_gets_the_command_that_migrates_it() {
+    let (folder, run) = workspace();
+    let model = folder.path().join("old model");
+    copy(&run.join("checkpoints/000300/pretrained_model"), &model);
+    assert!(!trainscope!("check", model).out.contains("--pretrained-path"));
+    for file in files(&model).iter().filter(|file| file.to_string_lossy().contains("processor")) {
+        fs::remove_file(file).unwrap();
+    }
+    edit_tensors(&model.join("model.safetensors"), |tensors| {
+        tensors.push(floats("normalize_inputs.buffer_observation_state.mean", &[0.0; 6]));
+    });
+    age(&model);
+    let option = format!("--pretrained-path '{}'", model.display());
+    assert!(trainscope!("check", model).out.contains(&option));
+    let mut screen = Screen::open(&[&model]);
+    screen.expect(" more");
+    screen.harness.get_by_label_contains(" more").click();
+    screen.expect(&option);
+    screen.expect("Copy: Make the copy");
 }

@@ -105,6 +105,17 @@ fn a_report_has_the_errors_of_a_replay() {
 }
 
 #[test]
+fn check_warns_of_a_bad_replay_of_the_checkpoint_that_it_offers() {
+    for (offsets, is_warned_of) in [([0.5, 0.5, 1000.0], true), ([1000.0, 0.5, 0.5], false)] {
+        let setting = Setting::new(&[[vec![ready()], offsets.map(replayed).concat()].concat()]);
+        setting.replay(&["--episodes", "1"]);
+        let cache = setting.folder.path().join("cache");
+        let ran = Ran::of(binary().arg("check").arg(&setting.run).env("XDG_CACHE_HOME", cache));
+        assert_eq!((ran.status, ran.out.contains("did badly in its replay")), (0, is_warned_of), "{}", ran.out);
+    }
+}
+
+#[test]
 fn python_starts_once_and_only_what_changed_is_replayed_again() {
     let setting = Setting::new(&[
         [vec![ready()], replayed(0.5), replayed(f32::NAN), replayed(1000.0)].concat(),

@@ -96,6 +96,7 @@ fn the_pasted_resume_applies_the_cure_and_keeps_the_log() {
         write(&run.join("train.log"), launch(0, "v071_base", 10..=320) + &fatal(exception));
         let line = pasted(&run);
         assert!(line.contains(options) && line.contains("train.log"), "{line}");
+        assert!(trainscope!("check", run).out.contains(line.trim()));
         assert!(status(&run)["resume"]["command"].as_str().unwrap().ends_with("--resume=true"));
     }
 
@@ -118,7 +119,8 @@ fn after_a_divergence_the_command_lowers_the_rate_if_there_is_a_checkpoint_to_go
     for part in ["000200", "--resume=false", "--policy.optimizer_lr=1e-4", "--steps=100", "v071_base_lower_lr.log"] {
         assert!(line.contains(part), "{part}: {line}");
     }
-    assert!(!trainscope!("check", run).out.contains("Stop the run"));
+    let checked = trainscope!("check", run).out;
+    assert!(checked.contains(line.trim()) && !checked.contains("Stop the run"), "{checked}");
     std::fs::create_dir(run.with_file_name("v071_base_lower_lr")).unwrap();
     let mut screen = Screen::open(&[&run.join("checkpoints/000200")]);
     screen.click("Checkpoints");

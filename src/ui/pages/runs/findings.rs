@@ -225,6 +225,9 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
     widgets::with_icon(ui, severity_tone(finding.severity), |ui| {
         ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
         ui.add(Label::new(findings::fix(cx.lang, &finding.issue)).wrap());
+        if let Some(command) = words::commands::mending(finding) {
+            widgets::command_box(ui, cx, &cx.say("command_migrate"), &command);
+        }
         ui.horizontal(|ui| {
             if let Some((label, commands)) = link(cx, run, finding.file.as_path(), &finding.issue)
                 && ui.link(toned(ui, label, Tone::Info).size(CAPTION)).clicked()

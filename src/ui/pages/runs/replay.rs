@@ -71,17 +71,15 @@ pub fn cell(cx: Cx<'_>, run: &Run, checkpoint: &Path) -> Cell {
 
 /// Wherever a checkpoint is offered for the robot, since its verdict knows nothing of replays.
 pub fn warning(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Path) {
-    let Some(row) = cx.state.replays.report(&run.path).and_then(|report| report.any_row(checkpoint)) else { return };
-    if tone(row) == Tone::Error {
-        let checkpoint = runs::step(cx.lang, &row.checkpoint);
-        let text = say!(cx, "replay_warning", checkpoint = checkpoint, result = replay::result(cx.lang, row));
+    let Some(report) = cx.state.replays.report(&run.path) else { return };
+    if let Some(text) = replay::warning(cx.lang, report, checkpoint) {
         widgets::banner(ui, Tone::Warning, &text);
     }
 }
 
 /// Never the tone of a success, which a replay cannot show.
 fn tone(row: &Row) -> Tone {
-    if row.score.as_ref().is_some_and(|score| score.flags.is_empty()) { Tone::Normal } else { Tone::Error }
+    if row.is_unflagged() { Tone::Normal } else { Tone::Error }
 }
 
 /// Laid out from the right.
