@@ -99,6 +99,7 @@ coded! {
         LoginRefused { detail: String } = "login_refused",
         LoginCancelled = "login_cancelled",
         NotInstalled { install: String } = "not_installed",
+        ProgramNotThere { program: String } = "program_not_there",
         OtherVersion { program: String, install: String } = "other_version",
         HostCannotStart { detail: String } = "host_cannot_start",
         HostGarbled = "host_garbled",
@@ -221,7 +222,13 @@ impl Cause {
 
     /// Whether installing Trainscope on a host, or saying where it is, would help.
     pub fn is_of_the_hosts_program(&self) -> bool {
-        matches!(self, Self::NotInstalled { .. } | Self::OtherVersion { .. } | Self::HostCannotStart { .. })
+        matches!(
+            self,
+            Self::NotInstalled { .. }
+                | Self::ProgramNotThere { .. }
+                | Self::OtherVersion { .. }
+                | Self::HostCannotStart { .. }
+        )
     }
 
     pub fn damaged(format: &str, detail: impl ToString) -> Self {

@@ -19,7 +19,8 @@ pub fn with_host(name: &str, path: &Path) -> String {
 
 /// An error as the window tells it, which has a button for what a command's user is told to type.
 pub fn failure(lang: Lang, error: &Error) -> String {
-    let has_button = matches!(error.cause, Cause::NotInstalled { .. } | Cause::OtherVersion { .. });
+    let has_button =
+        matches!(error.cause, Cause::NotInstalled { .. } | Cause::ProgramNotThere { .. } | Cause::OtherVersion { .. });
     if has_button { lang.fault(error) } else { lang.error(error) }
 }
 

@@ -144,6 +144,7 @@ fn the_program_is_found_named_or_asked_for() {
     fs::remove_dir_all(server.path(".local")).unwrap();
     server.install("odd 'place'");
     status(&[]).assert_refused(&["box", "not found there", "pip install"]);
+    status(&["--remote-program", "~/mistyped"]).assert_refused(&["box", "~/mistyped", "which trainscope"]);
     assert_eq!(status(&["--remote-program", "~/odd 'place'/trainscope"]).status, 0);
 
     // An earlier release, which knows no `serve`.

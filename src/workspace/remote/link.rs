@@ -111,6 +111,9 @@ fn connect(host: &Arc<Host>) -> Ending {
     match logged_in {
         Ok(()) => {}
         Err(Cause::HostOffline) => return failed(ssh.explain_end(), has_asked),
+        Err(Cause::NotInstalled { .. }) if let Some(program) = access.program_on(&host.name) => {
+            return failed(Cause::ProgramNotThere { program: program.to_owned() }, has_asked);
+        }
         Err(cause) => return failed(cause, has_asked),
     }
     log::info!("connected to {}", host.name);

@@ -50,6 +50,12 @@ impl Default for Access {
     }
 }
 
+impl Access {
+    fn program_on(&self, host: &str) -> Option<&str> {
+        self.programs.get(host).or(self.program.as_ref()).map(String::as_str)
+    }
+}
+
 /// A host that cannot be asked just now.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outage {

@@ -93,8 +93,7 @@ impl Ssh {
         command.args(["-T", "-x", "-o", "ConnectTimeout=20"]);
         // A host's entry may start tmux or forward TensorBoard's port, for the user's own sessions.
         command.args(["-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes"]);
-        let program = access.programs.get(host).or(access.program.as_ref());
-        command.arg("--").arg(host.replace(['[', ']'], "")).arg(remote_command(program.map(String::as_str)));
+        command.arg("--").arg(host.replace(['[', ']'], "")).arg(remote_command(access.program_on(host)));
         if let Some(askpass) = askpass {
             askpass.offer_to(&mut command);
         }
