@@ -53,8 +53,18 @@ pub fn code(ui: &mut Ui, text: &str, tone: Tone) -> Response {
     let is_of_command = text.starts_with(' ') || text.contains(" --");
     job.wrap.break_anywhere =
         is_of_command && longest_word_width(text) + 2.0 * MONOSPACE_ADVANCE > ui.available_width();
-    let galley = ui.painter().layout_job(job);
+    let mut galley = ui.painter().layout_job(job.clone());
+    if ends_in_lone_mark(&galley) {
+        job.wrap.break_anywhere = true;
+        job.wrap.max_width -= 6.0 * MONOSPACE_ADVANCE;
+        galley = ui.painter().layout_job(job);
+    }
     ui.label(galley)
+}
+
+/// Whether the mark that continues a command has wrapped onto a row of its own.
+fn ends_in_lone_mark(galley: &egui::Galley) -> bool {
+    galley.rows.len() > 1 && galley.rows.last().is_some_and(|row| matches!(row.text().trim(), "\\" | "`"))
 }
 
 /// In monospace.

@@ -155,7 +155,9 @@ fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
         return;
     }
     kept_ui(ui, cx, review, &kept.iter().copied().collect());
-    widgets::caption(ui, cx.say("left_out_argument"));
+    if !widgets::is_low(ui) {
+        widgets::caption(ui, cx.say("left_out_argument"));
+    }
     /// More than a line can show.
     const MOST_SHOWN: usize = 200;
     widgets::at_right(ui, |ui| {
@@ -165,6 +167,10 @@ fn leaving_out_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
             shown = shown.replace(']', ",…]");
         }
         ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+            // In place of the sentence above, which a low window has no room for.
+            if widgets::is_low(ui) {
+                ui.label(toned(ui, "lerobot-train", Tone::Weak).monospace());
+            }
             widgets::clipped(ui, toned(ui, shown, Tone::Strong).monospace());
         });
     });
