@@ -166,7 +166,7 @@ impl State {
 fn open(workspace: &Workspace, patterns: &BTreeMap<String, String>, path: &Path) -> Result<Arc<Vocabulary>> {
     let file = workspace.vocabulary_file(path);
     let pattern = patterns.get(&settings_key(&file)).and_then(|name| Pattern::from_name(name));
-    workspace.open_vocabulary(&file, pattern)
+    workspace.open_listed_vocabulary(&file, pattern)
 }
 
 /// Works out what the pages show of a vocabulary, so it belongs in the background.

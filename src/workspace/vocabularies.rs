@@ -19,7 +19,7 @@ use crate::core::job::Job;
 use crate::core::tokenizer::{self, Oddity, Pattern, Tokenizer};
 use crate::core::vocab::build::Built;
 use crate::core::vocab::compare::Profile;
-use crate::core::{files, hub, reads};
+use crate::core::{files, hub, reads, run};
 
 /// Names a vocabulary for as long as somebody holds it. One that is opened again gets another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -101,9 +101,25 @@ impl Workspace {
 
     /// `pattern` is the user's choice, and serves where the file names none.
     pub fn open_vocabulary(&self, named: &Path, pattern: Option<Pattern>) -> Result<Arc<Vocabulary>> {
+        Ok(self.hold(self.read_vocabulary(named, pattern)?))
+    }
+
+    /// The same for a list of them, where `checkpoint-500` alone would not say of which run.
+    pub fn open_listed_vocabulary(&self, named: &Path, pattern: Option<Pattern>) -> Result<Arc<Vocabulary>> {
+        let mut vocabulary = self.read_vocabulary(named, pattern)?;
+        let tokenizer = &mut vocabulary.tokenizer;
+        if run::step_of_trainers_folder(&tokenizer.name).is_some()
+            && let Some(run) = tokenizer.path.as_deref().and_then(Path::parent).and_then(Path::parent)
+        {
+            tokenizer.name = format!("{}/{}", files::name(run), tokenizer.name);
+        }
+        Ok(self.hold(vocabulary))
+    }
+
+    fn read_vocabulary(&self, named: &Path, pattern: Option<Pattern>) -> Result<Vocabulary> {
         let id = self.new_vocabulary_id();
         if remote::host_to_ask(named).is_none() {
-            return Ok(self.hold(Vocabulary::open(id, &self.vocabulary_file(named), pattern)?));
+            return Vocabulary::open(id, &self.vocabulary_file(named), pattern);
         }
         let query =
             FetchVocabulary { file: named.to_owned(), pattern: pattern.map(|pattern| pattern.name().to_owned()) };
@@ -115,7 +131,7 @@ impl Workspace {
         }
         vocabulary.tokenizer.name = fetched.name;
         vocabulary.tokenizer.path = Some(fetched.file);
-        Ok(self.hold(vocabulary))
+        Ok(vocabulary)
     }
 
     pub fn open_built(&self, built: Built) -> Result<Arc<Vocabulary>> {

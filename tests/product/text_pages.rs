@@ -133,3 +133,11 @@ fn vocabularies_explain_a_short_build_tick_the_winner_and_list_a_diagonal_once()
     screen.click("On a corpus");
     screen.expect("\u{E182} 3");
 }
+
+#[test]
+fn the_tokenizer_of_a_trainers_checkpoint_is_listed_with_its_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let content = std::fs::read(tiny("tokenizer.json")).unwrap();
+    let file = write(&folder.path().join("sft/checkpoint-8/tokenizer.json"), content);
+    Screen::open(&[&file]).expect("sft/checkpoint-8");
+}

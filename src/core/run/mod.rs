@@ -23,6 +23,7 @@ pub use find::{SearchRoot, layout_of, locate};
 pub use layout::Layout;
 pub use pace::Pace;
 pub use schedule::Schedule;
+pub use trainer::step_of as step_of_trainers_folder;
 
 use super::error::{Error, Result};
 use super::json::Json;
