@@ -14,6 +14,7 @@ role_trained_on = Trained on
 role_held_out = Held out
 role_unused = Not used
 split_summary = { $run } trained on { $trained } and held out { $held }
+split_summary_none_held = { $run } trained on { $trained }
 job_viewing = Looking at the cameras of { $name }
 frame_saved = Saved the frame as { $path }
 
@@ -66,7 +67,7 @@ left_out_argument = Add this to your lerobot-train command
 left_out_copy = Copy the argument for lerobot-train
 
 error_episodes_elsewhere = this run's dataset was not found on this machine
-    .fix = Name its folder with --dataset.
+    .fix = Point to its folder; on the command line, with --dataset.
 
 help_episodes = List a LeRobot dataset's episodes with their flags, or save one frame
 help_episodes_examples =

@@ -91,7 +91,7 @@ error_gguf_no_vocabulary = this GGUF file holds no vocabulary
 error_gguf_model = its tokenizer is of the kind `{ $name }`, which Trainscope cannot run from a GGUF file
     .fix = Open the model's tokenizer.json instead.
 error_unknown_split = it splits text by a rule named `{ $name }`, which Trainscope does not know
-    .fix = Open the model's tokenizer.json instead, or name the rule with --pattern if you know it.
+    .fix = Open the model's tokenizer.json instead, or pick the rule if you know it; on the command line, with --pattern.
 error_not_byte_level = it is not a byte-level vocabulary, and does not say how its text is prepared
     .fix = Open the model's tokenizer.json instead.
 error_not_one_token = line { $line } holds white space, so this is not one token per line
@@ -128,7 +128,7 @@ error_bad_bytes = { $count ->
         [one] { $count } byte does not fit the encoding and was
        *[other] { $count } bytes do not fit the encoding and were
     } replaced, first at line { $line }
-    .fix = If the file is not UTF-8, name its encoding, such as gbk (--encoding).
+    .fix = If the file is not UTF-8, pick its encoding, such as gbk; on the command line, with --encoding.
 error_bad_rows = { $count ->
         [one] { $count } row is broken or has no text and was
        *[other] { $count } rows are broken or have no text and were
@@ -154,7 +154,7 @@ error_damaged_records = { $count ->
     } left out, the first at position { $place }
     .fix = The rest is shown; copy the file again if you need those too.
 error_no_metrics = it holds no metrics
-    .fix = Train with `2>&1 | tee train.log`, or name a log with --log.
+    .fix = Train with `2>&1 | tee -ai train.log`, or attach a log; on the command line, with --log.
 error_no_config = it has no train_config.json or training_args.bin
     .fix = Name a checkpoint that has one.
 error_changed = it was written to while it was being read
@@ -166,11 +166,11 @@ error_no_shared_tensors = the two models share no tensor of the same name and sh
 error_no_checkpoints = it has no checkpoint to judge
     .fix = Wait for the first save, or name another run.
 error_no_dataset = its dataset was not found
-    .fix = Name the dataset's folder with --dataset.
+    .fix = Point to the dataset's folder; on the command line, with --dataset.
 error_no_policy_config = it has no config that names a policy
     .fix = Open a LeRobot run or checkpoint.
 error_no_tokenizer = its tokenizer, { $name }, is neither in the checkpoint nor in the Hub cache
-    .fix = Download it, or name its folder with --vocab.
+    .fix = Download it, or point to its folder; on the command line, with --vocab.
 error_not_a_dump = it is no msprobe dump: there is no dump.json in it or in its step and rank folders
     .fix = Name the dump's folder, a step folder or a rank folder.
 error_needs_golden = it is one dump, and there is nothing to compare it with
@@ -190,7 +190,7 @@ error_no_calls = it records no calls
 error_packed = it is in the { $format } format, which is not read here
     .fix = Unpack or convert it first, or give it its usual extension.
 error_nested_text = most of its text is nested inside the field { $field }
-    .fix = Export one row per document with the text as a top-level string, or pick another field (--field).
+    .fix = Export one row per document with the text as a top-level string, or pick another field; on the command line, with --field.
 error_arrow_batch_too_large = one batch of its rows takes more than { $limit }, or the file is damaged
     .fix = Save it again in smaller batches, as save_to_disk does.
 error_not_a_chat = it holds no list of messages
@@ -205,7 +205,7 @@ error_template_failed = the chat template fails at line { $line }: { $detail }
     .fix = Check that the messages have the fields and types that this line expects.
 error_template_refused = the chat template refuses the chat: { $reason }
     .fix = Change the messages as it asks, or choose another template.
-error_template_runaway = the chat template takes more than { $steps } steps, or builds a value of over { $limit } or { $levels } levels
+error_template_runaway = the chat template takes more than { $steps } steps or { $seconds } seconds, or builds a value of over { $limit } or { $levels } levels
     .fix = Look for a loop or a macro in it that does not end.
 error_template_chain = at line { $line }, the chat template has more than { $limit } Jinja tokens in one tag, or as many elif branches
     .fix = Split that expression, or choose another template.

@@ -49,7 +49,7 @@ finding_tensor_non_finite = { $count ->
         [one] The tensor { $tensor } holds
        *[other] { $count } tensors, among them { $tensor }, hold
     } values that are not finite (NaN: { $nan }, infinite: { $infinite }).
-    .fix = Go back to an earlier checkpoint, and lower the learning rate or clip the gradients.
+    .fix = Take an earlier checkpoint. If the run is yours, lower the learning rate or clip the gradients.
 finding_processor_step_missing = The processor lacks its step { $step }.
     .fix = Copy the file from another checkpoint of this run.
 finding_feature_not_normalized = The policy takes { $feature }, but the normalizer does not list it, so it arrives unscaled.
@@ -137,8 +137,15 @@ command_simulate = Evaluate in simulation
 command_robot = Run on the robot
 command_migrate = Make the copy, in a folder beside this one whose name ends in _migrated
 command_saves_over = A resume from here saves over the later checkpoints of this run.
-command_port_and_id = lerobot-find-port tells PORT. ROBOT_ID is the name that you calibrated with.
-command_id = ROBOT_ID is the name that you calibrated with.
+command_port = the port that lerobot-find-port tells.
+command_id = the name that you calibrated with.
+command_robot_type = the type that you calibrated with, such as so101_follower.
+command_camera = the number or path that lerobot-find-cameras tells.
+command_camera_size = with its height, the size in which the dataset was recorded.
+command_fps = the fps in the dataset's meta/info.json. Another rate moves the arm too fast or too slowly.
+command_task = the sentence that the episodes were recorded with.
+command_new_name = a name for the recording of this trial that you have not used before.
+command_first_task = The run trained on several tasks, and the command names the first.
 command_copy_first = If the robot is on this machine, copy the model first.
 verdict_scanning = Scanning…
 verdict_unscanned = Not scanned

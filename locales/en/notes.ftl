@@ -11,6 +11,7 @@ error_no_success_rate = it holds no success rate
 tab_trials = Trials
 tab_notes = Notes
 choice_title = Which checkpoint?
+choice_despite_replay = Checkpoint { $checkpoint } did badly in its replay, yet best on the robot. Trials say more than a replay, if these weights were the ones tried.
 choice_column_loss = Loss
 choice_column_held_out = Held-out
 choice_column_simulated = Simulated success

@@ -11,6 +11,7 @@ role_trained_on = 训练
 role_held_out = 留出
 role_unused = 未使用
 split_summary = { $run } 用 { $trained } 个回合训练，留出 { $held } 个
+split_summary_none_held = { $run } 用 { $trained } 个回合训练
 job_viewing = 正在检查 { $name } 的相机画面
 frame_saved = 已将该帧保存为 { $path }
 
@@ -54,7 +55,7 @@ left_out_argument = 把它加到 lerobot-train 命令中
 left_out_copy = 复制 lerobot-train 的参数
 
 error_episodes_elsewhere = 本机上找不到这次训练的数据集
-    .fix = 请用 --dataset 指定它的文件夹。
+    .fix = 请指定它的文件夹；命令行中用 --dataset。
 
 help_episodes = 列出 LeRobot 数据集的回合及其标记，或保存其中一帧
 help_episodes_examples =

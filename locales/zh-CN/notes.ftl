@@ -11,6 +11,7 @@ error_no_success_rate = 文件中没有成功率
 tab_trials = 试验
 tab_notes = 备注
 choice_title = 选哪个检查点？
+choice_despite_replay = 检查点 { $checkpoint } 回放结果不佳，真机上却表现最好。只要试的确实是这份权重，真机试验比回放更可信。
 choice_column_loss = 训练损失
 choice_column_held_out = 验证损失
 choice_column_simulated = 仿真成功率

@@ -70,6 +70,7 @@ pub enum RunsCommand {
     Close(PathBuf),
     Select(PathBuf),
     Tick(PathBuf),
+    UntickAll,
     /// Nothing stands for the newest.
     SelectCheckpoint(Option<PathBuf>),
     Show(Tab),
@@ -128,6 +129,12 @@ pub struct Entry {
     pub revision: u64,
 }
 
+/// A checkpoint that the user chose, to come back to. After a further save, the run opens on its newest again.
+struct Bookmark {
+    checkpoint: PathBuf,
+    revision: u64,
+}
+
 #[derive(Default)]
 pub struct Runs {
     watching: Watching,
@@ -143,6 +150,8 @@ pub struct Runs {
     pub(super) selected_has_metrics: bool,
     selected: Option<PathBuf>,
     checkpoint: Option<PathBuf>,
+    /// By run.
+    bookmarks: BTreeMap<PathBuf, Bookmark>,
     /// The folder whose run is to be selected once it has been searched.
     awaited: Option<PathBuf>,
     revisions: u64,
@@ -257,19 +266,35 @@ impl Runs {
                 self.drop_unheld();
             }
             RunsCommand::Select(path) => {
+                self.checkpoint = self.bookmarked(&path);
                 self.selected = Some(path);
-                self.checkpoint = None;
                 self.awaited = None;
                 self.wants_home = false;
             }
-            RunsCommand::SelectCheckpoint(path) => self.checkpoint = path,
+            RunsCommand::SelectCheckpoint(path) => self.choose_checkpoint(path),
             RunsCommand::Tick(path) => self.tick(path),
+            RunsCommand::UntickAll => self.ticked.clear(),
             RunsCommand::Show(tab) => {
                 self.tab = tab;
                 self.wants_home = false;
             }
             RunsCommand::ShowHome => self.wants_home = true,
         }
+    }
+
+    fn choose_checkpoint(&mut self, checkpoint: Option<PathBuf>) {
+        self.checkpoint.clone_from(&checkpoint);
+        let Some(entry) = self.selected() else { return };
+        let run = entry.run.path.clone();
+        match checkpoint {
+            Some(checkpoint) => self.bookmarks.insert(run, Bookmark { checkpoint, revision: entry.revision }),
+            None => self.bookmarks.remove(&run),
+        };
+    }
+
+    fn bookmarked(&self, run: &Path) -> Option<PathBuf> {
+        let bookmark = self.bookmarks.get(run)?;
+        (self.all.get(run)?.revision == bookmark.revision).then(|| bookmark.checkpoint.clone())
     }
 
     /// Starts following a folder, unless it is followed already.

@@ -202,7 +202,7 @@ fn print_trying(run: &Run, report: &Report, pointers: &Pointers, out: &mut Outpu
         out.line("")?;
         out.line(&commands::purpose(lang, invocation))?;
         out.command(2, &commands::line(invocation, &newest.path))?;
-        for remark in commands::remarks(lang, invocation, &newest.path) {
+        for remark in commands::remarks(lang, invocation, newest) {
             out.line(&format!("  # {remark}"))?;
         }
     }

@@ -11,7 +11,7 @@ use crate::core::catalog::status::{Activity, Status};
 use crate::core::check::{Depth, Report};
 use crate::core::run::Run;
 use crate::words::text::{self, Side};
-use crate::words::{self, Lang, numbers};
+use crate::words::{self, Lang};
 use crate::workspace::RunId;
 use crate::workspace::curves::Curves;
 use crate::workspace::resolve::Resolve;
@@ -123,6 +123,6 @@ fn row(Told { run, status, .. }: &Told, lang: Lang) -> Vec<String> {
         None => lang.say("status_unknown"),
     };
     let mut facts = words::curves::progress(lang, status);
-    facts.extend(status.loss.map(|loss| words::say!(lang, "status_loss", loss = numbers::real(loss))));
+    facts.extend(words::curves::loss(lang, status));
     vec![words::runs::label(run), state, facts.join(" · ")]
 }

@@ -126,7 +126,7 @@ coded! {
         TemplateSyntax { line: usize, detail: String } = "template_syntax",
         TemplateFailed { line: usize, detail: String } = "template_failed",
         TemplateRefused { reason: String } = "template_refused",
-        TemplateRunaway { steps: u64, limit: Size, levels: usize } = "template_runaway",
+        TemplateRunaway { steps: u64, seconds: u64, limit: Size, levels: usize } = "template_runaway",
         TemplateChain { line: usize, limit: usize } = "template_chain",
         TemplateRecursion { line: usize, levels: usize } = "template_recursion",
         ChatTooLarge { limit: Size } = "chat_too_large",

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use egui::{Key, Modifiers, ScrollArea, Ui};
 
+use super::pages::reveal::{self, Card};
 use super::shortcuts::{Action, Help, keys_text};
 use super::widgets::{self, ListRow};
 use super::{Cx, icons, pages};
@@ -26,6 +27,7 @@ enum Target {
     Action(Action),
     Run(PathBuf),
     Tab(Tab),
+    Card(PathBuf, Card),
     Open(PathBuf),
     Server,
     Demo,
@@ -128,8 +130,13 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
             entries.push(worded(Target::Tab(tab), icons::CARET_RIGHT, &pages::tab_key(tab, run), &run.name));
         }
         if !run.checkpoints.is_empty() && !run.layout.is_transformers() && runs.tabs().contains(&Tab::Choice) {
-            entries.push(worded(Target::Tab(Tab::Choice), icons::PLAY, "replay_title", &run.name));
-            entries.push(worded(Target::Tab(Tab::Checkpoints), icons::PLAY, "command_robot", &run.name));
+            entries.push(worded(Target::Card(run.path.clone(), Card::Replay), icons::PLAY, "replay_title", &run.name));
+            entries.push(worded(
+                Target::Card(run.path.clone(), Card::Commands),
+                icons::PLAY,
+                "command_robot",
+                &run.name,
+            ));
         }
         entries.push(worded(Target::Report, icons::FILE_TEXT, "report_button", &run.name));
         if !run.checkpoints.is_empty() {
@@ -167,13 +174,17 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
 
 impl Target {
     fn run(&self, ui: &Ui, cx: Cx<'_>, help: &mut Help) {
-        if matches!(self, Self::Run(_) | Self::Tab(_) | Self::CheckAll(_)) {
+        if matches!(self, Self::Run(_) | Self::Tab(_) | Self::Card(..) | Self::CheckAll(_)) {
             cx.send(Command::Show(Page::Runs));
         }
         match self {
             Self::Action(action) => action.run(ui, cx, help),
             Self::Run(path) => cx.send(RunsCommand::Select(path.clone())),
             Self::Tab(tab) => cx.send(RunsCommand::Show(*tab)),
+            Self::Card(run, card) => {
+                cx.send(RunsCommand::Show(card.tab()));
+                reveal::ask(ui, run, *card);
+            }
             Self::Open(path) => cx.send(Command::Open(path.clone())),
             Self::Server => cx.send(HostsCommand::Browse(Question::open_anything(), None)),
             Self::Demo => cx.send(Command::OpenDemo),

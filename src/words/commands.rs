@@ -5,7 +5,7 @@ use std::path::Path;
 use super::shell::CommandLine;
 use super::{Lang, say};
 use crate::core::check::commands::Invocation;
-use crate::core::check::{Finding, Issue};
+use crate::core::check::{Checked, Finding, Issue};
 use crate::core::location;
 use crate::core::run::Run;
 
@@ -76,14 +76,32 @@ pub fn with_blanks(lang: Lang, purpose: String, invocation: &Invocation) -> Stri
 }
 
 /// What else to know before pasting it, a sentence to a line.
-pub fn remarks(lang: Lang, invocation: &Invocation, checkpoint: &Path) -> Vec<String> {
+pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<String> {
+    /// The end of a blank, and the sentence that explains it.
+    const EXPLAINED: [(&str, &str); 8] = [
+        ("ROBOT_TYPE", "command_robot_type"),
+        ("PORT", "command_port"),
+        ("ROBOT_ID", "command_id"),
+        ("_CAMERA", "command_camera"),
+        ("_WIDTH", "command_camera_size"),
+        ("DATASET_FPS", "command_fps"),
+        ("TASK", "command_task"),
+        ("NEW_NAME", "command_new_name"),
+    ];
     let mut remarks = Vec::new();
     if invocation.purpose != "robot" {
         return remarks;
     }
-    let has_port = invocation.blanks.iter().any(|blank| blank.ends_with("PORT"));
-    remarks.push(lang.say(if has_port { "command_port_and_id" } else { "command_id" }));
-    if location::host_of(checkpoint).is_some() {
+    for (end, key) in EXPLAINED {
+        let blanks: Vec<_> = invocation.blanks.iter().filter(|blank| blank.ends_with(end)).collect();
+        if !blanks.is_empty() {
+            remarks.push(say!(lang, "labelled", label = lang.list(blanks), text = lang.say(key)));
+        }
+    }
+    if checked.recording.as_ref().is_some_and(|recording| recording.has_other_tasks) {
+        remarks.push(lang.say("command_first_task"));
+    }
+    if location::host_of(&checked.path).is_some() {
         remarks.push(lang.say("command_copy_first"));
     }
     remarks

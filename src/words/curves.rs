@@ -36,6 +36,15 @@ pub fn activity(lang: Lang, activity: Activity) -> String {
     })
 }
 
+/// The last loss, with its step if that is long past.
+pub fn loss(lang: Lang, status: &Status) -> Option<String> {
+    let loss = numbers::real(status.loss?);
+    Some(match status.old_loss_step {
+        Some(step) => say!(lang, "status_old_loss", loss = loss, step = numbers::short(step as f64)),
+        None => say!(lang, "status_loss", loss = loss),
+    })
+}
+
 /// `14,200 of 20,000 · about 38 min left`
 pub fn progress(lang: Lang, status: &Status) -> Vec<String> {
     let step =

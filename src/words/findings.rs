@@ -49,6 +49,10 @@ pub fn grouped(report: &Report) -> Vec<Group<'_>> {
         // A copy repeats what its original has, and an averaged model is not meant to be resumed.
         let is_copy = report.copies.iter().any(|copy| copy.path == checked.path);
         for finding in checked.findings.iter().filter(|finding| !is_copy || finding.inference >= Verdict::Wrong) {
+            // Its advice is to train on from these weights.
+            if finding.issue == Issue::NoTrainingState && checked.inference >= Verdict::Wrong {
+                continue;
+            }
             let is_same = |group: &&mut Group<'_>| {
                 let is_of_folder = finding.file == checked.path;
                 group.finding.issue == finding.issue

@@ -25,7 +25,9 @@ pub fn episodes(lang: Lang, report: &Report) -> String {
 /// For someone who is about to put this checkpoint on a robot. Nothing unless its replay went badly.
 pub fn warning(lang: Lang, report: &Report, checkpoint: &Path) -> Option<String> {
     let row = report.any_row(checkpoint).filter(|row| !row.is_unflagged())?;
-    Some(say!(lang, "replay_warning", checkpoint = runs::step(lang, &row.checkpoint), result = result(lang, row)))
+    let worst = row.score.as_ref().and_then(|score| score.flags.first());
+    let why = lang.say(&format!("replay_why_{}", worst.map_or("failed", |flag| flag.code())));
+    Some(say!(lang, "replay_warning", checkpoint = runs::step(lang, &row.checkpoint), why = why))
 }
 
 pub fn result(lang: Lang, row: &Row) -> String {

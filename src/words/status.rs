@@ -7,8 +7,8 @@ use super::{Lang, commands, numbers, say};
 use crate::core::catalog::status::{Activity, Fault, Status};
 use crate::core::check::commands::Invocation;
 use crate::core::check::{self, Checked, Report};
-use crate::core::location;
 use crate::core::run::{self, Layout, Run};
+use crate::core::{files, location};
 
 /// One thing to know of a run.
 pub struct Notice {
@@ -123,11 +123,11 @@ impl<'a> Plan<'a> {
     fn restart(lang: Lang, status: &Status, checked: &'a Checked) -> Option<Self> {
         status.diverged_at?;
         let restart = checked.restart.as_ref()?;
-        Some(Self {
-            sentence: say!(lang, "status_restart", step = checked.step.unwrap_or_default()),
-            command: restart.command.clone(),
-            log: status.log.as_ref().map(|_| &restart.log),
-        })
+        let mut sentence = say!(lang, "status_restart", step = checked.step.unwrap_or_default());
+        if let Some(name) = &restart.earlier {
+            sentence = say!(lang, "status_restarted_before", name = name, purpose = sentence);
+        }
+        Some(Self { sentence, command: restart.command.clone(), log: status.log.as_ref().map(|_| &restart.log) })
     }
 
     fn fitted(self, lang: Lang, run: &Run, status: &Status, checked: &Checked) -> (String, CommandLine) {
@@ -138,7 +138,10 @@ impl<'a> Plan<'a> {
             command.set(option, value.to_string());
             sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
         }
-        let line = match log {
+        // Otherwise the resume would leave no curve either.
+        let first_log = run.path.with_file_name(format!("{}.log", files::name(&run.path)));
+        let wants_first_log = status.loss.is_none() && run.layout == Layout::Steps;
+        let line = match log.or(wants_first_log.then_some(&first_log)) {
             Some(log) => commands::logged_line(&command, &checked.path, log),
             None => commands::line(&command, &checked.path),
         };

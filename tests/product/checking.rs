@@ -329,3 +329,29 @@ fn a_model_of_the_old_layout_gets_the_command_that_migrates_it() {
     screen.expect(&option);
     screen.expect("Copy: Make the copy");
 }
+
+#[test]
+#[ignore = "needs the samples"]
+fn a_run_of_the_old_layout_is_nowhere_plainly_ok() {
+    let mut screen = Screen::open(&[&samples("lerobot/workspace/outputs/train/v033_base")]);
+    for tab in ["Overview", "Checkpoints", "Trials"] {
+        screen.click(tab);
+        screen.expect("Only in LeRobot 0.3");
+        assert!(!screen.shows("OK"), "{tab}");
+    }
+}
+
+#[test]
+fn each_blank_of_the_robots_command_is_explained() {
+    let (folder, run) = workspace();
+    let model = folder.path().join("elsewhere/download");
+    copy(&run.join("checkpoints/000300/pretrained_model"), &model);
+    fs::remove_dir_all(folder.path().join("data")).unwrap();
+    let answer = trainscope!("check", model, "--json").json();
+    let blanks = list(&answer["checkpoints"][0]["commands"][0]["fill_in"]);
+    assert!(blanks.len() >= 5, "{blanks:?}");
+    let told = trainscope!("check", model).out;
+    for blank in blanks {
+        assert!(told.contains(&format!("# {}: ", blank.as_str().unwrap())), "{blank}: {told}");
+    }
+}

@@ -38,6 +38,7 @@ mod saved_logs;
 mod scan_store;
 #[cfg(unix)]
 mod server;
+mod small_window;
 mod status;
 mod support;
 mod systems;

@@ -348,3 +348,31 @@ fn wandbs_exit_record_is_a_witness() {
     let uploaded = status(&samples("lerobot/public/console_logs/smolvla_10k.log"));
     assert!(uploaded["state"] == "finished" && uploaded["warning"].is_string(), "{uploaded}");
 }
+
+#[test]
+fn a_run_without_a_log_is_said_to_be_unknown_and_its_resume_starts_one() {
+    let (_folder, run) = unfinished_run();
+    std::fs::remove_file(run.join("train.log")).unwrap();
+    for step in ["000100", "000200"] {
+        std::fs::remove_dir_all(run.join("checkpoints").join(step)).unwrap();
+    }
+    age(&run);
+    let mut screen = Screen::open(&[&run]);
+    screen.expect("No file says whether it is still training");
+    screen.click("If it has stopped, resume it");
+    screen.expect("tee -ai ./outputs/train/v071_base.log");
+    write(&run.with_file_name("v071_base.log"), launch(0, "v071_base", 10..=320) + &fatal(OUT_OF_MEMORY));
+    screen.expect("Training crashed after step 320");
+    assert!(!screen.shows("No file says whether"));
+}
+
+#[test]
+fn a_loss_from_long_before_the_last_save_has_its_step() {
+    let (_folder, run) = unfinished_run();
+    for (last, is_old) in [(290, false), (120, true)] {
+        write(&run.join("train.log"), launch(0, "v071_base", 10..=last));
+        let told = trainscope!("status", run).out;
+        assert!(told.contains("loss 0.5"), "{told}");
+        assert_eq!(told.contains(&format!("loss 0.5 at {last}")), is_old, "{told}");
+    }
+}

@@ -107,3 +107,22 @@ fn an_evaluation_counts_only_for_the_checkpoint_that_a_witness_names() {
     write(&run.join("eval/step_300/eval_info.json"), older_format);
     screen.expect("Checkpoint 300 cannot be told apart from 100 in simulation");
 }
+
+#[test]
+fn a_run_keeps_its_chosen_checkpoint_until_it_saves_another() {
+    let (_folder, run) = workspace();
+    copy(&run, &run.with_file_name("other"));
+    let mut screen = Screen::open(&[run.parent().unwrap()]);
+    screen.click("Open the run v071_base");
+    screen.click("Trials");
+    screen.click("200");
+    screen.click("other");
+    assert!(!screen.shows("Robot trials of checkpoint"));
+    screen.click("v071_base");
+    screen.expect("Robot trials of checkpoint 200");
+    copy(&run.join("checkpoints/000300"), &run.join("checkpoints/000400"));
+    screen.expect("400");
+    screen.click("other");
+    screen.click("v071_base");
+    assert!(!screen.shows("Robot trials of checkpoint"));
+}

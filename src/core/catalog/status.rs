@@ -37,6 +37,8 @@ pub struct Status {
     pub activity: Option<Activity>,
     /// The last logged.
     pub loss: Option<f64>,
+    /// The step of that loss, where the run has gone on well past it without logging.
+    pub old_loss_step: Option<u64>,
     pub last_heard: Option<SystemTime>,
     /// The step from which the loss ran away or was not finite. The workspace adds it, from the checks' rule.
     pub diverged_at: Option<u64>,
@@ -63,6 +65,7 @@ impl Status {
             total: metrics.total_steps.or(run.total_steps()).filter(|total| *total > 0),
             pace,
             loss: metrics.training_loss().and_then(|loss| loss.last()).map(|last| last.value),
+            old_loss_step: saved.and_then(|saved| old_loss_step(metrics, saved)),
             last_heard: metrics.alive.max(pace.map(|pace| pace.time)).or(last_save),
             due: due(run, metrics, pace),
             log: log_to_continue(run, metrics),
@@ -133,6 +136,13 @@ impl Status {
     pub fn share(&self) -> Option<f64> {
         Some((self.step? as f64 / self.total? as f64).min(1.0))
     }
+}
+
+fn old_loss_step(metrics: &Metrics, saved: u64) -> Option<u64> {
+    let mut newest_first = metrics.training_loss()?.iter().rev();
+    let last = newest_first.next()?.step;
+    let interval = last.saturating_sub(newest_first.next().map_or(0, |before| before.step));
+    (saved.saturating_sub(last) > interval.saturating_mul(2)).then_some(last)
 }
 
 /// The newest console log that is not a tracker's copy.

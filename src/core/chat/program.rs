@@ -9,7 +9,7 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::{AutoEscape, Environment, Error, ErrorKind, Value};
 
 use super::environment::{MACRO_LEVELS, Refusal, environment};
-use super::limits::OUTPUT_LIMIT;
+use super::limits::{OUTPUT_LIMIT, TIME_LIMIT};
 use super::marks::{Marks, Unmarked};
 use super::rewrite::{Code, GENERATION_BEGINS, GENERATION_ENDS, rewrite};
 use crate::core::coded::Size;
@@ -99,7 +99,12 @@ fn syntax_fault(error: Error) -> Cause {
 }
 
 fn runaway(fuel: u64) -> Cause {
-    Cause::TemplateRunaway { steps: fuel, limit: Size(OUTPUT_LIMIT as u64), levels: DEPTH_LIMIT }
+    Cause::TemplateRunaway {
+        steps: fuel,
+        seconds: TIME_LIMIT.as_secs(),
+        limit: Size(OUTPUT_LIMIT as u64),
+        levels: DEPTH_LIMIT,
+    }
 }
 
 fn explain(error: &Error, fuel: u64) -> Cause {

@@ -85,6 +85,9 @@ impl BrowserForm {
             if widgets::submitted(ui, &field) {
                 cx.send(HostsCommand::GoTo(Some(self.typed_path(host))));
             }
+            if listed.is_some() && ui.memory(|memory| memory.focused().is_none()) {
+                field.request_focus();
+            }
         });
         match browser.listing.outcome() {
             None => {

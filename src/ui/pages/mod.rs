@@ -10,7 +10,7 @@ mod vocabularies;
 mod welcome;
 
 use egui::Ui;
-pub use runs::{report_of_compared, tab_key};
+pub use runs::{report_of_compared, reveal, tab_key};
 pub use tokenizer::measure as measure_tokens;
 pub use welcome::recent_paths;
 

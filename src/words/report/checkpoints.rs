@@ -26,10 +26,11 @@ pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     trials(section, lang, dossier);
 }
 
-pub fn verdict(lang: Lang, checked: &Checked, verdict: Verdict) -> Cell {
+pub fn verdict(lang: Lang, dossier: &Dossier, checked: &Checked, verdict: Verdict) -> Cell {
     match verdict {
         Verdict::Unknown if !checked.is_scanned => Cell::new("weak", lang.say("verdict_unscanned")),
         Verdict::Unknown => Cell::new("weak", findings::verdict(lang, verdict)),
+        Verdict::Ok if dossier.verdicts.has_old_layout() => Cell::new("warning", lang.say("verdict_only_old")),
         Verdict::Ok => Cell::new("good", findings::verdict(lang, verdict)),
         Verdict::Wrong | Verdict::Error => Cell::new("error strong", findings::verdict(lang, verdict)),
     }
@@ -59,11 +60,11 @@ fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     let mut rows = Vec::new();
     for candidate in candidates {
         let Some(checked) = dossier.verdicts.of(&candidate.path) else { continue };
-        let mut row = vec![Cell::new("", choice::name(candidate)), verdict(lang, checked, checked.inference)];
+        let mut row = vec![Cell::new("", choice::name(candidate)), verdict(lang, dossier, checked, checked.inference)];
         if checked.is_weights_only() {
             row.push(Cell::new("weak", lang.say("state_weights_only")));
         } else {
-            row.push(verdict(lang, checked, checked.resume));
+            row.push(verdict(lang, dossier, checked, checked.resume));
         }
         for (_, of) in &filled {
             row.push(Cell::new("number", of(candidate).unwrap_or_else(|| numbers::DASH.to_owned())));

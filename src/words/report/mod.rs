@@ -81,7 +81,9 @@ fn summary(section: &mut Markup, lang: Lang, dossiers: &[Dossier]) {
                 row.text("td", "number", &status.step.map_or(numbers::DASH.to_owned(), numbers::count));
                 row.text("td", "number", &status.loss.map_or(numbers::DASH.to_owned(), numbers::real));
                 match newest {
-                    Some(checked) => row.cells("td", &[checkpoints::verdict(lang, checked, checked.inference)]),
+                    Some(checked) => {
+                        row.cells("td", &[checkpoints::verdict(lang, dossier, checked, checked.inference)])
+                    }
                     None => row.text("td", "weak", numbers::DASH),
                 }
             });

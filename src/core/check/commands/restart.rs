@@ -30,6 +30,8 @@ pub struct Restart {
     pub command: Invocation,
     /// Beside the new run's folder, which must not exist before it starts.
     pub log: PathBuf,
+    /// The run that this command has made before, if there is one.
+    pub earlier: Option<String>,
 }
 
 /// Nothing for 0.3, which has no `pretrained_path`, for an adapter, and for a policy with rates of other names.
@@ -42,7 +44,8 @@ pub fn with_lower_rate(subject: &Subject<'_>) -> Option<Restart> {
     let rates: &[&str] = if uses_preset { &RATES_OF_POLICY } else { &RATES_OF_RUN };
     config.at(rates[0]).real()?;
 
-    let name = free_name(&subject.run.path)?;
+    let first_name = format!("{}_lower_lr", files::name(&subject.run.path));
+    let name = free_name(&subject.run.path, &first_name)?;
     let mut command = Invocation::new(subject, "restart", TRAIN);
     command.set_path("config_path", &subject.in_model(TRAIN_CONFIG));
     command.set("resume", "false");
@@ -64,14 +67,14 @@ pub fn with_lower_rate(subject: &Subject<'_>) -> Option<Restart> {
             command.set(key, "null");
         }
     }
-    Some(Restart { command, log: subject.run.path.with_file_name(name + ".log") })
+    let earlier = (name != first_name).then_some(first_name);
+    Some(Restart { command, log: subject.run.path.with_file_name(name + ".log"), earlier })
 }
 
 /// LeRobot refuses a folder that exists.
-fn free_name(run: &Path) -> Option<String> {
-    let first = format!("{}_lower_lr", files::name(run));
+fn free_name(run: &Path, first: &str) -> Option<String> {
     let numbered = (2..100).map(|number| format!("{first}_{number}"));
-    [first.clone()].into_iter().chain(numbered).find(|name| !run.with_file_name(name).is_there())
+    [first.to_owned()].into_iter().chain(numbered).find(|name| !run.with_file_name(name).is_there())
 }
 
 /// Without the stray digits that dividing leaves.

@@ -101,7 +101,10 @@ fn status_ui(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
     if let Some((run, split)) = cx.state.split_of_dataset() {
         let trained = split.trained_on.len();
         let held = split.held_out.len();
-        let sentence = say!(cx, "split_summary", run = run, trained = trained, held = held);
+        let sentence = match held {
+            0 => say!(cx, "split_summary_none_held", run = run, trained = trained),
+            _ => say!(cx, "split_summary", run = run, trained = trained, held = held),
+        };
         widgets::clipped(ui, toned(ui, sentence, Tone::Weak).size(CAPTION));
     }
 }

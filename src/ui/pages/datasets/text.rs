@@ -99,6 +99,7 @@ impl TextReport {
             ui.add(slider).accessible_name(cx.say("stats_sequence_slider"));
             ui.checkbox(&mut self.by_document, cx.say("stats_one_each"));
         });
+        self.percentiles_ui(ui, cx, stats);
         let packing = stats.packing(self.length);
         let share = |part: u64, whole: u64| numbers::percent(part as f64 / whole.max(1) as f64);
         let mut tiles = vec![
@@ -120,8 +121,11 @@ impl TextReport {
             for (key, count) in
                 [("stats_without_answer", chats.without_answer), ("stats_without_end", chats.without_end)]
             {
-                let tile = Tile::new(cx.say(key), numbers::count(count)).note(cx.say(&format!("{key}_note")));
-                tiles.push(Tile { tone: (count > 0).then_some(Tone::Warning), ..tile });
+                let mut tile = Tile::new(cx.say(key), numbers::count(count));
+                if count > 0 {
+                    tile = Tile { tone: Some(Tone::Warning), ..tile.note(cx.say(&format!("{key}_note"))) };
+                }
+                tiles.push(tile);
             }
         }
         // Three to a row leave room for their notes.
@@ -135,7 +139,6 @@ impl TextReport {
         if let Some(chats) = packing.chats.filter(|chats| chats.judged < stats.chats) {
             widgets::caption(ui, say!(cx, "stats_chats_judged", judged = chats.judged, total = stats.chats));
         }
-        self.percentiles_ui(ui, cx, stats);
     }
 
     /// A click on a percentile makes it the sequence length.

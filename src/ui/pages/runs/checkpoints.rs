@@ -67,16 +67,17 @@ pub fn tokenizer_button(ui: &mut Ui, cx: Cx<'_>, shown: &Checkpoint) {
 
 fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     let all = run.with_copies();
+    let verdict_width = findings::verdict_width(cx, run);
     // Each with the width from which it is shown. The verdicts decide, so they never give way.
     let offered = [
         (Column::number(cx.say("column_step"), 72.0), 0.0),
         (Column::fixed(String::new(), if run.final_models().next().is_some() { 104.0 } else { 44.0 }), 0.0),
-        (Column::text(cx.say("column_state"), 104.0), 464.0),
-        (Column::text(cx.say(words::findings::inference_title(run)), 118.0), 0.0),
-        (Column::text(cx.say("verdict_resume"), 118.0), 0.0),
-        (Column::number(cx.say("column_size"), 72.0), 536.0),
-        (Column::number(cx.say("column_saved"), 160.0), 748.0),
-        (Column::number(cx.say("column_files"), 52.0), 748.0),
+        (Column::text(cx.say("column_state"), 104.0), 228.0 + 2.0 * verdict_width),
+        (Column::text(cx.say(words::findings::inference_title(run)), verdict_width), 0.0),
+        (Column::text(cx.say("verdict_resume"), verdict_width), 0.0),
+        (Column::number(cx.say("column_size"), 72.0), 300.0 + 2.0 * verdict_width),
+        (Column::number(cx.say("column_saved"), 160.0), 512.0 + 2.0 * verdict_width),
+        (Column::number(cx.say("column_files"), 52.0), 512.0 + 2.0 * verdict_width),
     ];
     let fits = offered.each_ref().map(|(_, least)| ui.available_width() >= *least);
     let columns = offered.into_iter().zip(fits).filter(|(_, fits)| *fits).map(|((column, _), _)| column).collect();
@@ -100,7 +101,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         let mark = checkpoint.copy_name.as_deref().unwrap_or(if is_last { LAST } else { "" });
         let tone = state_tone(checkpoint.state);
         let checked = cx.state.checks.of(&run.path).and_then(|report| report.of(&checkpoint.path));
-        let [inference, resume] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
+        let [inference, resume] = checked.map(|checked| findings::verdict_cells(cx, run, checked)).unwrap_or_default();
         let cells: [Cell; 8] = [
             checkpoint.step.map_or(numbers::DASH.to_owned(), numbers::count).into(),
             Cell::code(mark.strip_prefix("pretrained_model_").unwrap_or(mark)).tone(Tone::Weak),

@@ -2,10 +2,12 @@
 
 use egui::{Label, Ui};
 
+use super::reveal::{self, Card};
 use crate::app::Command;
 use crate::app::datasets::{self, DatasetsCommand};
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::weights::{View, WeightsCommand};
+use crate::core::check::commands::Invocation;
 use crate::core::check::{Checked, Issue, Report, Severity, Verdict};
 use crate::core::coded::Coded;
 use crate::core::run::{Checkpoint, Run};
@@ -28,9 +30,10 @@ pub fn verdict_tone(verdict: Verdict) -> Tone {
 }
 
 /// The verdicts for inference and for a resume.
-pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
+pub fn verdict_cells(cx: Cx<'_>, run: &Run, checked: &Checked) -> [Cell; 2] {
     let has = |issue: Issue| checked.findings.iter().any(|finding| finding.issue == issue);
     let cell = |verdict| match verdict {
+        Verdict::Ok if has_old_layout(cx, run) => Cell::from(cx.say("verdict_only_old")).tone(Tone::Warning),
         Verdict::Unknown if has(Issue::StillWriting) => Cell::from(cx.say("state_writing")).tone(Tone::Weak),
         Verdict::Unknown if !checked.is_scanned => {
             let is_scanning = cx.state.checks.is_scanning(&checked.path);
@@ -41,6 +44,15 @@ pub fn verdict_cells(cx: Cx<'_>, checked: &Checked) -> [Cell; 2] {
     };
     let weights_only = || Cell::from(cx.say("state_weights_only")).tone(Tone::Weak);
     [cell(checked.inference), if checked.is_weights_only() { weights_only() } else { cell(checked.resume) }]
+}
+
+/// Then OK holds only for a LeRobot that few still have, and must not stand alone.
+pub fn has_old_layout(cx: Cx<'_>, run: &Run) -> bool {
+    cx.state.checks.of(&run.path).is_some_and(Report::has_old_layout)
+}
+
+pub fn verdict_width(cx: Cx<'_>, run: &Run) -> f32 {
+    if has_old_layout(cx, run) { 146.0 } else { 118.0 }
 }
 
 pub fn has_card(cx: Cx<'_>, run: &Run) -> bool {
@@ -121,7 +133,7 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Ch
     ui.horizontal_wrapped(|ui| {
         ui.label(toned(ui, words::runs::step(cx.lang, saved), Tone::Strong));
         for (key, cell) in
-            [findings::inference_title(run), "verdict_resume"].into_iter().zip(verdict_cells(cx, checked))
+            [findings::inference_title(run), "verdict_resume"].into_iter().zip(verdict_cells(cx, run, checked))
         {
             // A label and its badge wrap together.
             if widgets::text_width(ui, &(cx.say(key) + &cell.text)) + PAIR_PADDING > ui.available_size_before_wrap().x {
@@ -131,9 +143,6 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Ch
             }
             widgets::field_label(ui, &cx.say(key));
             widgets::badge(ui, &cell.text, cell.tone);
-        }
-        if cx.state.checks.of(&run.path).is_some_and(Report::has_old_layout) {
-            widgets::badge(ui, &cx.say("verdict_only_old"), Tone::Warning);
         }
     });
 }
@@ -154,6 +163,7 @@ pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved:
             list_ui(ui, cx, run, &groups);
         });
     }
+    reveal::here(ui, run, Card::Commands);
     super::replay::warning(ui, cx, run, &saved.path);
     commands_and_evidence(ui, cx, run, checked, saved);
 }
@@ -181,13 +191,18 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Check
                 if invocation.purpose == "resume" && saves_over {
                     widgets::caption(ui, cx.say("command_saves_over"));
                 }
-                for remark in words::commands::remarks(cx.lang, invocation, &checked.path) {
-                    widgets::caption(ui, remark);
-                }
+                remarks_ui(ui, cx, invocation, checked);
             }
         });
     }
     evidence_ui(ui, cx, checked);
+}
+
+pub fn remarks_ui(ui: &mut Ui, cx: Cx<'_>, invocation: &Invocation, checked: &Checked) {
+    let remarks = words::commands::remarks(cx.lang, invocation, checked);
+    if !remarks.is_empty() {
+        widgets::caption(ui, remarks.join("\n"));
+    }
 }
 
 /// For a lone file of weights, which has no other tab to say it on.

@@ -17,6 +17,7 @@ mod overview;
 mod parameters;
 mod prompts;
 mod replay;
+pub mod reveal;
 mod table;
 mod videos;
 mod weights;
@@ -58,8 +59,10 @@ impl RunsPage {
         }
         let Some(entry) = runs.selected() else { return nothing_found(ui, cx) };
         header(ui, cx, entry);
-        let names = runs.tabs().into_iter().map(|tab| (tab, cx.say(&tab_key(tab, &entry.run))));
-        if let Some(tab) = widgets::tabs(ui, runs.shown_tab(), names) {
+        let names: Vec<_> = runs.tabs().into_iter().map(|tab| (tab, cx.say(&tab_key(tab, &entry.run)))).collect();
+        if names.len() > 1
+            && let Some(tab) = widgets::tabs(ui, runs.shown_tab(), names)
+        {
             cx.send(RunsCommand::Show(tab));
         }
         if entry.run.layout == Layout::Weights {

@@ -88,6 +88,10 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
             ..Tile::new(cx.say(label), numbers::real(last.value)).note(note)
         })
     };
+    let dated = |tile: Tile| match status.old_loss_step {
+        Some(step) => tile.note(say!(cx, "overview_old_loss", step = step)),
+        None => tile,
+    };
     let evaluated = metrics.and_then(Metrics::eval_loss);
     let rate = |rate: f64| say!(cx, "overview_rate", rate = numbers::significant(rate, 3));
     let kind = if run.layout.is_transformers() { "overview_model" } else { "overview_policy" };
@@ -96,7 +100,7 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
         run.dataset().map(|dataset| Tile::new(cx.say("overview_dataset"), dataset)),
         status.step.map(|step| Tile::new(cx.say("overview_step"), numbers::count(step)).note(of_total)),
         (run.size > 0).then(|| Tile::new(cx.say("overview_size"), numbers::size(run.size)).note(saved)),
-        metrics.and_then(Metrics::loss).and_then(|loss| latest("overview_loss", loss)),
+        metrics.and_then(Metrics::loss).and_then(|loss| latest("overview_loss", loss)).map(dated),
         evaluated.and_then(|loss| latest("overview_eval_loss", loss)),
         metrics
             .and_then(Metrics::epochs)

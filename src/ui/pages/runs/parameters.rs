@@ -4,7 +4,7 @@ use egui::Ui;
 
 use super::config_tree::ConfigTree;
 use crate::app::Command;
-use crate::app::runs::Entry;
+use crate::app::runs::{Entry, RunsCommand};
 use crate::core::json::Json;
 use crate::core::run::{Config, params};
 use crate::ui::theme::Tone;
@@ -29,6 +29,11 @@ impl Parameters {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
         let config = entry.run.config(cx.state.runs.chosen_checkpoint().map(|chosen| chosen.path.as_path()));
         if cx.state.runs.compared().len() > 1 {
+            widgets::section_header(ui, &cx.say("diff_of_ticked"), |ui| {
+                if ui.button(cx.say("diff_untick")).clicked() {
+                    cx.send(RunsCommand::UntickAll);
+                }
+            });
             return diff_ui(ui, cx);
         }
         if let Some(fault) = words::runs::config_fault(cx.lang, config) {

@@ -77,6 +77,11 @@ pub fn warning(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Path) {
     }
 }
 
+pub fn went_badly(cx: Cx<'_>, run: &Run, checkpoint: &Path) -> bool {
+    let row = cx.state.replays.report(&run.path).and_then(|report| report.any_row(checkpoint));
+    row.is_some_and(|row| !row.is_unflagged())
+}
+
 /// Never the tone of a success, which a replay cannot show.
 fn tone(row: &Row) -> Tone {
     if row.is_unflagged() { Tone::Normal } else { Tone::Error }

@@ -6,7 +6,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, ScrollArea, Sense, Stro
 use super::transport::Axis;
 use crate::app::player::Player;
 use crate::core::video::Signal;
-use crate::ui::theme::{CAPTION, CONTROL_CORNER, Tokens};
+use crate::ui::theme::{BODY, CAPTION, CONTROL_CORNER, Tokens};
 use crate::ui::{Cx, widgets};
 use crate::words::numbers;
 use crate::workspace::recordings::Recording;
@@ -17,6 +17,10 @@ const HIGHEST_LANE: f32 = 160.0;
 const NARROWEST_LANE: f32 = 230.0;
 /// The strip of a lane that has the joint's name and values.
 const HEADING: f32 = 18.0;
+/// What the heading grows by where the values go beneath the name.
+const SECOND_LINE: f32 = 14.0;
+/// Each value has a place of its own, so that none moves while the digits of another change.
+const VALUE_WIDTH: f32 = 62.0;
 
 /// A kind of line, which has its colour in every lane.
 struct Key {
@@ -43,13 +47,19 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording) {
     let tokens = Tokens::of(ui);
     let keys: Vec<Key> =
         names.into_iter().enumerate().map(|(place, name)| Key { name, colour: tokens.series(place) }).collect();
-    legend(ui, &keys);
+    ui.scope(|ui| {
+        ui.spacing_mut().interact_size.y = 16.0;
+        widgets::legend(ui, keys.iter().map(|key| (key.name.clone(), key.colour)));
+    });
 
     let room = ui.available_size();
     let fitting_rows = (((room.y + GAP) / (LOWEST_LANE + GAP)) as usize).max(1);
     let columns = signals.len().div_ceil(fitting_rows).min((room.x / NARROWEST_LANE) as usize).max(1);
     let rows = signals.len().div_ceil(columns);
-    let height = ((room.y + GAP) / rows as f32 - GAP).floor().clamp(LOWEST_LANE, HIGHEST_LANE);
+    let longest_name = signals.iter().map(|signal| widgets::text_width(ui, &signal.joint)).fold(0.0, f32::max);
+    let wanted = longest_name * CAPTION / BODY + keys.len() as f32 * VALUE_WIDTH + 12.0;
+    let second_line = if wanted > (room.x + GAP) / columns as f32 - GAP { SECOND_LINE } else { 0.0 };
+    let height = ((room.y + GAP) / rows as f32 - GAP).floor().clamp(LOWEST_LANE + second_line, HIGHEST_LANE);
     ScrollArea::vertical().id_salt("joints").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
         let whole = ui.allocate_space(vec2(ui.available_width(), rows as f32 * (height + GAP) - GAP)).1;
         let width = (whole.width() + GAP) / columns as f32 - GAP;
@@ -61,30 +71,13 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, player: &Player, recording: &Recording) {
             }
             let lines = lines_of(signal, player, &keys);
             let axis = Axis { span: rect.x_range().shrink(6.0), length: recording.length };
-            lane(ui, rect, axis, &signal.joint, &lines, player.frame);
+            lane(ui, rect, axis, HEADING + second_line, &lines, player.frame);
+            heading(ui, rect, second_line, &signal.joint, &lines, player.frame);
             let response = ui.interact(rect, ui.make_persistent_id(("joint", place)), Sense::CLICK | Sense::DRAG);
             let values = || describe(&signal.joint, &lines, player.frame);
             response.widget_info(|| WidgetInfo::labeled(Role::Label, true, values()));
             axis.scrub(cx, player, &response);
         }
-    });
-}
-
-fn legend(ui: &mut Ui, keys: &[Key]) {
-    ui.scope(|ui| {
-        ui.spacing_mut().interact_size.y = 16.0;
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 5.0;
-            for key in keys {
-                // A dot and its name wrap together.
-                if widgets::text_width(ui, &key.name) + 16.0 > ui.available_size_before_wrap().x {
-                    ui.end_row();
-                }
-                widgets::dot(ui, key.colour);
-                widgets::caption(ui, &key.name);
-                ui.add_space(8.0);
-            }
-        });
     });
 }
 
@@ -109,11 +102,11 @@ fn describe(joint: &str, lines: &[Line<'_>], frame: usize) -> String {
     parts.join(" · ")
 }
 
-fn lane(ui: &Ui, rect: Rect, axis: Axis, joint: &str, lines: &[Line<'_>], frame: usize) {
+fn lane(ui: &Ui, rect: Rect, axis: Axis, heading_height: f32, lines: &[Line<'_>], frame: usize) {
     let tokens = Tokens::of(ui);
     let painter = ui.painter().with_clip_rect(rect);
     painter.rect(rect, CONTROL_CORNER, tokens.card, tokens.line(), egui::StrokeKind::Inside);
-    let (top, bottom) = (rect.top() + HEADING + 2.0, rect.bottom() - 5.0);
+    let (top, bottom) = (rect.top() + heading_height + 2.0, rect.bottom() - 5.0);
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
     for value in lines.iter().flat_map(|line| line.values).filter(|value| value.is_finite()) {
         low = low.min(f64::from(*value));
@@ -131,15 +124,16 @@ fn lane(ui: &Ui, rect: Rect, axis: Axis, joint: &str, lines: &[Line<'_>], frame:
             painter.circle_filled(pos2(x, y_of(*value)), 2.5, line.key.colour);
         }
     }
+}
 
+fn heading(ui: &Ui, rect: Rect, second_line: f32, joint: &str, lines: &[Line<'_>], frame: usize) {
+    let painter = ui.painter().with_clip_rect(rect);
     let y = rect.top() + HEADING / 2.0 + 1.0;
     let name_at = pos2(rect.left() + 6.0, y);
-    let name = painter.text(name_at, Align2::LEFT_CENTER, joint, FontId::proportional(CAPTION), tokens.normal);
-    // Each value has a place of its own, so that none moves while the digits of another change.
-    const VALUE_WIDTH: f32 = 62.0;
-    let fitting = lines.len().min(((rect.right() - 6.0 - name.right()) / VALUE_WIDTH) as usize);
+    painter.text(name_at, Align2::LEFT_CENTER, joint, FontId::proportional(CAPTION), Tokens::of(ui).normal);
+    let fitting = lines.len().min(((rect.width() - 6.0) / VALUE_WIDTH) as usize);
     for (place, line) in lines[..fitting].iter().rev().enumerate() {
-        let at = pos2(rect.right() - 6.0 - place as f32 * VALUE_WIDTH, y);
+        let at = pos2(rect.right() - 6.0 - place as f32 * VALUE_WIDTH, y + second_line);
         painter.text(at, Align2::RIGHT_CENTER, value_at(line, frame), FontId::monospace(11.0), line.key.colour);
     }
 }

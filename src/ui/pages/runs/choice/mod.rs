@@ -8,9 +8,10 @@ use std::time::{Duration, SystemTime};
 
 use egui::Ui;
 
+use super::reveal::{self, Card};
 use super::{findings, replay};
 use crate::app::{Command, Question, Wanted};
-use crate::core::choice::{Candidate, Conclusion, Rate};
+use crate::core::choice::{Basis, Candidate, Conclusion, Rate};
 use crate::core::notes::Edit;
 use crate::core::run::Run;
 use crate::ui::theme::Tone;
@@ -35,6 +36,9 @@ impl ChoiceTab {
         // Never the newest by default: a save would then move the next trial to weights that are not on the robot.
         let chosen = cx.state.runs.chosen_checkpoint();
         let chosen = choice.rows.iter().find(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
+        // A download has no saves to come, and nothing to choose from.
+        let is_lone = run.is_lone_model() && choice.rows.len() == 1;
+        let chosen = if is_lone { choice.rows.first() } else { chosen };
         widgets::scrolled(ui, ("choice", &run.path), |ui| {
             for fault in &choice.faults {
                 widgets::banner(ui, Tone::Error, &cx.lang.error(fault));
@@ -44,8 +48,12 @@ impl ChoiceTab {
                 widgets::titled_card(ui, &cx.say("choice_title"), |ui| table::show(ui, cx, run, choice, chosen));
             } else if !choice.rows.is_empty() {
                 widgets::card(ui, |ui| {
-                    widgets::section_header(ui, &cx.say("choice_title"), |ui| findings::check_all_button(ui, cx, run));
-                    conclusion_ui(ui, cx, choice);
+                    if !is_lone {
+                        widgets::section_header(ui, &cx.say("choice_title"), |ui| {
+                            findings::check_all_button(ui, cx, run)
+                        });
+                        conclusion_ui(ui, cx, choice);
+                    }
                     table::show(ui, cx, run, choice, chosen);
                     if choice.rows.iter().any(Candidate::is_tried) {
                         widgets::caption(ui, cx.say("choice_intervals"));
@@ -53,6 +61,7 @@ impl ChoiceTab {
                 });
                 widgets::card(ui, |ui| self.trials.show(ui, cx, run, choice, chosen));
                 winner_ui(ui, cx, run, choice);
+                reveal::here(ui, run, Card::Replay);
                 widgets::card(ui, |ui| replay::show(ui, cx, run));
                 widgets::card(ui, |ui| evaluations_ui(ui, cx, run, choice, chosen));
             }
@@ -77,18 +86,20 @@ fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, choice: &Choice) {
 
 /// It stands below the trials, so that their buttons do not move when a winner turns up.
 fn winner_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
-    let Conclusion::Winner { row, .. } = choice.conclusion else { return };
+    let Conclusion::Winner { row, basis } = choice.conclusion else { return };
     let Some(winner) = choice.rows.get(row) else { return };
-    replay::warning(ui, cx, run, &winner.path);
+    if basis == Basis::Simulation {
+        replay::warning(ui, cx, run, &winner.path);
+    } else if replay::went_badly(cx, run, &winner.path) {
+        widgets::banner(ui, Tone::Info, &say!(cx, "choice_despite_replay", checkpoint = words::choice::name(winner)));
+    }
     let Some(checked) = cx.state.checks.of(&run.path).and_then(|report| report.of(&winner.path)) else { return };
     if let Some(robot) = checked.commands.iter().find(|command| command.purpose == "robot") {
         let purpose = say!(cx, "choice_run_winner", checkpoint = words::choice::name(winner));
         let purpose = words::commands::with_blanks(cx.lang, purpose, robot);
         widgets::card(ui, |ui| {
             widgets::command_box(ui, cx, &purpose, &words::commands::line(robot, &checked.path));
-            for remark in words::commands::remarks(cx.lang, robot, &checked.path) {
-                widgets::caption(ui, remark);
-            }
+            findings::remarks_ui(ui, cx, robot, checked);
         });
     }
 }

@@ -40,8 +40,11 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
     let figures: Vec<_> = FIGURES.iter().filter(|figure| rows.iter().any(|row| (figure.text)(row).is_some())).collect();
     let has_names = rows.iter().any(|row| row.copy_name.is_some() || row.step.is_none());
     let mut columns = vec![
-        Column::number(cx.say("column_step"), if has_names { 104.0 } else { 68.0 }),
-        Column::text(cx.say(crate::words::findings::inference_title(run)), 112.0),
+        Column::number(
+            cx.say(if run.is_lone_model() { "overview_model" } else { "column_step" }),
+            if has_names { 104.0 } else { 68.0 },
+        ),
+        Column::text(cx.say(crate::words::findings::inference_title(run)), findings::verdict_width(cx, run) - 6.0),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
     let has_replays = cx.state.replays.report(&run.path).is_some_and(|report| !report.rows.is_empty());
@@ -63,7 +66,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
     let clicked = table.show(ui, |row| {
         let candidate = &rows[row];
         let checked = cx.state.checks.of(&run.path).and_then(|report| report.of(&candidate.path));
-        let [verdict, _] = checked.map(|checked| findings::verdict_cells(cx, checked)).unwrap_or_default();
+        let [verdict, _] = checked.map(|checked| findings::verdict_cells(cx, run, checked)).unwrap_or_default();
         let mut cells = vec![choice::name(candidate).into(), verdict];
         for figure in &figures {
             cells.push(match (figure.text)(candidate) {

@@ -50,7 +50,7 @@ impl Trials {
 
     fn buttons_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, run: &Run, chosen: &Candidate, has_trials: bool) {
         let mut keys = pressed_keys(ui);
-        ui.horizontal_wrapped(|ui| {
+        let buttons = ui.horizontal_wrapped(|ui| {
             if widgets::button(ui, icons::CHECK, &cx.say("trials_add_success")).clicked() {
                 keys.push(Key::S);
             }
@@ -62,6 +62,9 @@ impl Trials {
                 keys.push(Key::U);
             }
         });
+        if widgets::is_new(ui, "tried", &chosen.path) {
+            buttons.response.scroll_to_me(None);
+        }
         for key in keys {
             let checkpoint = chosen.path.clone();
             match key {
@@ -90,6 +93,7 @@ impl Trials {
         let field = self.note.show(ui, cx, picked.id, &picked.note, &hint);
         if takes_focus {
             field.request_focus();
+            field.scroll_to_me(None);
         }
         if field.changed() {
             edit(cx, run, Edit::SetTrialNote { trial: picked.id, note: self.note.text.clone() });

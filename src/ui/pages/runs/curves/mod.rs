@@ -185,8 +185,14 @@ impl Curves {
             self.look.scale = if is_log { Scale::Log } else { Scale::Linear };
             ui.checkbox(&mut self.look.fits_outliers, cx.say("chart_whole_range"))
                 .on_hover_text(cx.say("chart_whole_range_hint"));
+            const SLIDER: f32 = 56.0;
+            // A slider does not wrap by itself, and its label goes with it.
+            let wanted = widgets::text_width(ui, &cx.say("curves_smoothing")) + ui.spacing().item_spacing.x + SLIDER;
+            if wanted > ui.available_size_before_wrap().x {
+                ui.end_row();
+            }
             widgets::field_label(ui, &cx.say("curves_smoothing"));
-            ui.spacing_mut().slider_width = 56.0;
+            ui.spacing_mut().slider_width = SLIDER;
             ui.add(egui::Slider::new(&mut self.look.smoothing, 0.0..=0.99).show_value(false))
                 .accessible_name(cx.say("curves_smoothing"));
             if traces.iter().enumerate().any(|(index, trace)| trace.seed_group != index) {

@@ -10,7 +10,7 @@ use crate::core::check::{Severity, Verdict};
 use crate::core::run::Run;
 use crate::ui::Cx;
 use crate::ui::pages::runs::activity_tone;
-use crate::ui::pages::runs::findings::verdict_tone;
+use crate::ui::pages::runs::findings::{has_old_layout, verdict_tone};
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::words::{self, numbers, say};
@@ -53,17 +53,29 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
     let (top, bottom) = left.with_max_x(left.right() - INDENT).split_top_bottom_at_fraction(0.5);
     name_and_state(&mut line(ui, top, Layout::left_to_right(Align::Center)), cx, entry, badges);
     let (text, tone) = explanation(cx, run, standing);
+    // The reason matters more than the bar of a run that has stopped.
+    let is_stopped = standing.activity() != Some(Activity::Training);
+    let takes_line = is_stopped && widgets::text_width(ui, &text) * CAPTION / BODY + INDENT > bottom.width();
+    let bottom = if takes_line { bottom.with_max_x(inner.right()) } else { bottom };
     let below = &mut line(ui, bottom, Layout::left_to_right(Align::Center));
     below.add_space(INDENT);
     widgets::clipped(below, toned(ui, text, tone).size(CAPTION));
     if let Some(status) = status
         && progress_width.is_some()
     {
-        progress(ui, cx, right, status);
+        let (top, bottom) = right.split_top_bottom_at_fraction(0.5);
+        steps_and_loss(ui, cx, top, status);
+        if !takes_line {
+            progress(ui, cx, bottom, status);
+        }
     }
 
     if response.clicked() {
         cx.send(RunsCommand::Select(run.path.clone()));
+        // What the row warns of is about the run as it is now.
+        if standing.finding.is_some() {
+            cx.send(RunsCommand::SelectCheckpoint(None));
+        }
         let is_about_a_checkpoint = standing.finding.is_some() && !standing.status.is_some_and(Status::needs_attention);
         cx.send(RunsCommand::Show(if is_about_a_checkpoint { Tab::Checkpoints } else { Tab::Overview }));
     }
@@ -97,7 +109,7 @@ fn badges(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> Vec<(String, Tone)>
         let has_no_log = cx.state.curves.of(&run.path).is_some_and(|metrics| metrics.sources.is_empty());
         badges.push((cx.say(if has_no_log { "home_no_log" } else { "status_unknown" }), Tone::Weak));
     }
-    if verdict == Verdict::Ok && cx.state.checks.of(&run.path).is_some_and(|report| report.has_old_layout()) {
+    if verdict == Verdict::Ok && has_old_layout(cx, run) {
         badges.push((cx.say("verdict_only_old"), Tone::Warning));
     } else if verdict != Verdict::Unknown {
         badges.push((words::findings::verdict(cx.lang, verdict), verdict_tone(verdict)));
@@ -143,7 +155,10 @@ fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone)
     if let Some(reason) = reason
         && standing.activity() == Some(Activity::Crashed)
     {
-        return (words::text::printable(reason), Tone::Normal);
+        let fault = standing.status.and_then(|status| status.fault);
+        let mut parts = Vec::from_iter(fault.map(|fault| cx.say(&format!("crash_{}", fault.code()))));
+        parts.push(words::text::printable(reason));
+        return (parts.join(" · "), Tone::Normal);
     }
     if let Some(finding) = standing.finding {
         return (cx.lang.tell(&finding.issue), Tone::Normal);
@@ -152,7 +167,8 @@ fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone)
     if let Some(time) = standing.status.and_then(|status| status.last_heard)
         && !is_plain_model(run, standing)
     {
-        facts.push(say!(cx, "home_last_heard", time = numbers::time(time)));
+        let place = if standing.activity() == Some(Activity::Stalled) { 0 } else { facts.len() };
+        facts.insert(place, say!(cx, "home_last_heard", time = numbers::time(time)));
     }
     if facts.is_empty() {
         facts.push(run.path.display().to_string());
@@ -160,27 +176,25 @@ fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone)
     (facts.join(" · "), Tone::Weak)
 }
 
-fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
-    let (top, bottom) = rect.split_top_bottom_at_fraction(0.5);
+fn steps_and_loss(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
     let steps = match (status.step, status.total) {
         (Some(step), Some(total)) => say!(cx, "progress_steps", step = step, total = total),
         (Some(step), None) => say!(cx, "checkpoint_step", step = step),
         _ => String::new(),
     };
-    let above = &mut line(ui, top, Layout::right_to_left(Align::Center));
+    let above = &mut line(ui, rect, Layout::right_to_left(Align::Center));
     above.label(toned(ui, steps, Tone::Normal).size(CAPTION));
-    if let Some(loss) = status.loss
+    if let Some(loss) = words::curves::loss(cx.lang, status)
         && rect.width() > NARROW_PROGRESS_WIDTH + 1.0
     {
         above.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            widgets::clipped(
-                ui,
-                toned(ui, say!(cx, "status_loss", loss = numbers::real(loss)), Tone::Weak).size(CAPTION),
-            );
+            widgets::clipped(ui, toned(ui, loss, Tone::Weak).size(CAPTION));
         });
     }
+}
 
-    let below = &mut line(ui, bottom, Layout::right_to_left(Align::Center));
+fn progress(ui: &mut Ui, cx: Cx<'_>, rect: Rect, status: &Status) {
+    let below = &mut line(ui, rect, Layout::right_to_left(Align::Center));
     if let Some(left) = status.seconds_left {
         let text = say!(cx, "progress_left", time = numbers::duration(cx.lang, left));
         below.label(toned(ui, text, Tone::Strong).size(CAPTION));
