@@ -9,8 +9,13 @@ use super::each_run::EachRun;
 use super::tasks::{Jobs, Label, Task};
 use crate::core::check::{Checked, Depth, Report, Verdict};
 use crate::core::error::Result;
+use crate::core::files::MB;
 use crate::workspace::verdicts::{Verdicts, Which};
 use crate::workspace::{CheckpointId, RunId};
+
+/// Up to this size, "Check all" reads a run in one go. The report is renewed after each scan, which would take longer
+/// than reading many small checkpoints.
+const SCANNED_AT_ONCE: u64 = 512 * MB;
 
 #[derive(Default)]
 pub struct Checks {
@@ -39,7 +44,10 @@ impl Checks {
     }
 
     pub fn is_scanning(&self, checkpoint: &Path) -> bool {
-        let is_asked = |query: &Verdicts| matches!(&query.which, Which::One(own) if own.path() == checkpoint);
+        let is_asked = |query: &Verdicts| match &query.which {
+            Which::One(own) => own.path() == checkpoint,
+            _ => checkpoint.starts_with(query.run.path()),
+        };
         self.scan.is_running() && self.scan.query().is_some_and(is_asked)
     }
 }
@@ -93,7 +101,11 @@ impl State {
         };
         let query = Verdicts {
             run: RunId::of(run),
-            which: Which::One(CheckpointId::of(saved)),
+            which: if checks_all && run.size <= SCANNED_AT_ONCE {
+                Which::All
+            } else {
+                Which::One(CheckpointId::of(saved))
+            },
             depth: Depth::Values,
             pointers: self.settings.pointers(&run.path),
         };

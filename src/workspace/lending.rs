@@ -83,6 +83,9 @@ impl Asker<'_> {
             }
             (None, None) => return Err(Cause::NoVocabulary.into()),
         };
-        self.ask_at(host, &Lend { id, pattern, loan })
+        self.ask_at(host, &Lend { id, pattern, loan }).map_err(|error| match (&error.cause, &vocabulary.path) {
+            (Cause::FrameTooLarge { .. }, Some(file)) => error.cause.at(file),
+            _ => error,
+        })
     }
 }

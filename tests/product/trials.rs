@@ -126,3 +126,14 @@ fn a_run_keeps_its_chosen_checkpoint_until_it_saves_another() {
     screen.click("v071_base");
     assert!(!screen.shows("Robot trials of checkpoint"));
 }
+
+#[test]
+fn the_first_trial_leaves_its_checkpoint_in_sight() {
+    let (_folder, run) = workspace();
+    for step in 4..30 {
+        copy(&run.join("checkpoints/000300"), &run.join(format!("checkpoints/{step:04}00")));
+    }
+    let mut screen = open(&run, "002800");
+    press(&mut screen, Key::S, 1);
+    screen.expect("1/1 ·");
+}

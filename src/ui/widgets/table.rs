@@ -118,6 +118,8 @@ impl Table<'_> {
             has_focus: ui.memory(|memory| memory.has_focus(focus)),
             ..Clicked::default()
         };
+        // It is another table to egui then, which starts at its top.
+        let has_new_columns = super::is_new(ui, self.id, self.columns.len());
         let mut table = (TableBuilder::new(ui).id_salt((self.id, self.columns.len())))
             .cell_margin(egui::Margin::symmetric(CELL_MARGIN, 0))
             .sense(if self.selectable { Sense::CLICK } else { Sense::hover() })
@@ -134,7 +136,7 @@ impl Table<'_> {
                 .clip(true),
             );
         }
-        if let Some(row) = clicked.row.or(self.scroll_to) {
+        if let Some(row) = clicked.row.or(self.scroll_to).or(self.selected.filter(|_| has_new_columns)) {
             table = table.scroll_to_row(row, (clicked.row.is_none() && !clicked.has_focus).then_some(Align::Center));
         }
         let table = table.header(ROW_HEIGHT, |mut header| {

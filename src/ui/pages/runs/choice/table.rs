@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
         columns.push(Column::number(cx.say("replay_column_choice"), 100.0));
     }
     let selected = rows.iter().position(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
-    let is_newly_chosen = widgets::is_new(ui, "revealed candidate", (&run.path, selected));
+    let is_newly_chosen = widgets::is_new(ui, "revealed candidate", (&run.path, selected, columns.len()));
     let table = Table {
         id: "candidates",
         columns,
