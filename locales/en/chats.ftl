@@ -38,6 +38,6 @@ chat_show_tokens = Tokens
 chat_copy_text = Copy the rendered text
 chat_text_in_part = Only the start is shown; copying gives all of it
 chat_special = Special token
-chat_trained_unknown = This template does not mark the assistant's tokens
+chat_trained_unknown = Which tokens are trained on is not known: the template does not mark the assistant's
 chat_turns_unknown = The template does not show which tokens belong to which message
 chat_left_out = Left out

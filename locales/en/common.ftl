@@ -26,6 +26,7 @@ action_previous_run = Previous run
 action_next_tab = Next tab of a run
 action_previous_tab = Previous tab of a run
 action_theme = Theme
+palette_theme = Theme: light or dark
 action_shortcuts = Shortcuts
 action_zoom_in = Zoom in
 action_zoom_out = Zoom out

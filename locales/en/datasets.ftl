@@ -28,6 +28,7 @@ datasets_text = Corpus
 datasets_episodes = LeRobot
 reading_encoding = Encoding
 reading_add_vocabulary = Add a vocabulary…
+reading_choose_tokenizer = Use a model's tokenizer
 reading_tokenizer_of = Use the tokenizer of { $name }
 reading_counts_characters = No vocabulary is chosen, so these figures count characters, and not your model's tokens.
 reading_field = Field

@@ -17,6 +17,7 @@ choice_column_held_out = Held-out
 choice_column_simulated = Simulated success
 choice_column_trials = Robot trials
 choice_intervals = In brackets is the 95% Wilson interval of each success rate.
+choice_rates_to_come = Success rates appear here with the first trial.
 choice_on_robot = on the robot
 choice_in_simulation = in simulation
 choice_untried = No checkpoint has a success rate yet, and loss alone does not tell which one works. Try some on the robot or in simulation.

@@ -8,6 +8,7 @@ status_crashed = Training crashed after step { $step }
 status_crashed_early = Training crashed before it logged a step
 status_interrupted = Training was stopped after step { $step }
 status_interrupted_early = Training was stopped before it logged a step
+status_by_keyboard = That is what Ctrl+C causes.
 status_stalled = Nothing has been heard since { $time }
 status_stalled_advice = No file says why. The process may hang, or have been killed, as happens when memory runs out. Make sure that it is gone before you resume.
 status_untold = No file says whether it is still training

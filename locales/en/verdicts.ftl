@@ -45,13 +45,13 @@ finding_statistics_renamed = The statistics of { $column } were renamed to { $fe
 finding_statistic_impossible = The statistic { $key } gives a spread that is negative, or zero in every dimension, which no recording has.
     .fix = Take it from a sound checkpoint, or compute the dataset's statistics again.
 finding_constant_joint = { $feature ->
-        [action] The recorded action for { $joint } is always { $value }, so the policy does not learn to move that joint.
+        [action] In the recorded actions, { $joint } is always { $value }, so the policy does not learn to move that joint.
        *[other] The joint { $joint } of { $feature } is always { $value } in the data, so normalizing magnifies any movement of it a hundred million times.
     }
     .fix = If the task does not need that joint and it stays still, ignore this. Otherwise record episodes in which it moves.
 
 # A loss that ran away
-finding_saved_after_leap = The loss leapt at step { $step }, from about { $level } to as much as { $peak }, and was not back when this was saved.
+finding_saved_after_leap = The loss leapt at step { $step }, from about { $level } to as much as { $peak }, and had not come back when the checkpoint was saved.
     .fix = Use a checkpoint from before the leap, and go on from there with a lower learning rate.
 finding_saved_after_non_finite = This was saved after the loss stopped being finite at step { $step }.
     .fix = Use a checkpoint from before that, and go on from there with a lower learning rate.

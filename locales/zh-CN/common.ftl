@@ -26,6 +26,7 @@ action_previous_run = 上一个训练任务
 action_next_tab = 下一个标签页
 action_previous_tab = 上一个标签页
 action_theme = 切换主题
+palette_theme = 切换主题：浅色或深色
 action_shortcuts = 快捷键
 action_zoom_in = 放大界面
 action_zoom_out = 缩小界面

@@ -28,6 +28,7 @@ datasets_text = 语料
 datasets_episodes = LeRobot
 reading_encoding = 编码
 reading_add_vocabulary = 添加词表…
+reading_choose_tokenizer = 使用模型的分词器
 reading_tokenizer_of = 使用 { $name } 的分词器
 reading_counts_characters = 尚未选择词表，下面统计的是字符，而不是模型的 Token。
 reading_field = 字段

@@ -17,6 +17,7 @@ choice_column_held_out = 验证损失
 choice_column_simulated = 仿真成功率
 choice_column_trials = 真机试验
 choice_intervals = 括号内是成功率的 95% Wilson 置信区间。
+choice_rates_to_come = 记录第一次试验后，这里会显示成功率。
 choice_on_robot = 在真机上
 choice_in_simulation = 在仿真中
 choice_untried = 还没有检查点测过成功率，仅凭损失无法判断哪个好用。请在真机上或仿真中试一试。

@@ -8,6 +8,7 @@ status_crashed = 训练在第 { $step } 步之后崩溃
 status_crashed_early = 训练还没记录任何一步就崩溃了
 status_interrupted = 训练在第 { $step } 步之后被中断
 status_interrupted_early = 训练还没记录任何一步就被中断了
+status_by_keyboard = 这通常是按了 Ctrl+C。
 status_stalled = 自 { $time } 起再无动静
 status_stalled_advice = 没有文件说明原因。进程可能卡住了，也可能被杀掉了（内存耗尽时常会如此）。续训前请先确认它已退出。
 status_untold = 没有文件能说明它是否还在训练

@@ -51,7 +51,7 @@ finding_constant_joint = { $feature ->
     .fix = 如果任务用不到该关节，且它确实保持不动，则无需处理；否则请录制该关节有运动的回合。
 
 # 损失发散
-finding_saved_after_leap = 损失在第 { $step } 步从约 { $level } 飙升，最高达 { $peak }，保存此检查点时仍未回落。
+finding_saved_after_leap = 损失在第 { $step } 步从约 { $level } 飙升，最高达 { $peak }，到保存检查点时仍未回落。
     .fix = 使用飙升之前的检查点，并从那里以更低的学习率继续训练。
 finding_saved_after_non_finite = 损失从第 { $step } 步起不再是有限值，此检查点保存于那之后。
     .fix = 使用更早的检查点，并从那里以更低的学习率继续训练。

@@ -156,8 +156,11 @@ fn print(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> P
         for line in [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)] {
             out.line(&format!("  {line}"))?;
         }
-        if let Some(command) = commands::mending(finding) {
-            out.command(4, &command)?;
+        if let Some((sentence, command)) = commands::mending(lang, run, finding) {
+            out.line(&format!("  {sentence}"))?;
+            if let Some(command) = command {
+                out.command(4, &command)?;
+            }
         }
     }
     if let Some(checked) = report.last_sound().or(report.checkpoints.last().map(|newest| &**newest)) {

@@ -118,6 +118,10 @@ impl Dialogs {
 /// Gives whether it is to close.
 fn modal(ui: &Ui, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -> bool {
     let frame = Frame::popup(ui.style()).fill(super::theme::Tokens::of(ui).card).inner_margin(20);
+    // egui keeps a tooltip open, on top of the dialog, for as long as it believes the pointer to rest on its widget.
+    if ui.memory(|memory| memory.top_modal_layer().is_none()) {
+        ui.input_mut(|input| input.pointer = egui::PointerState::default());
+    }
     let shown = Modal::new(Id::unique("dialog")).frame(frame).show(ui, |ui| {
         ui.set_width(width.min(ui.content_rect().width() - 64.0));
         ui.label(widgets::heavy(ui, title, TITLE));

@@ -11,8 +11,8 @@ use super::{Cx, icons, pages};
 use crate::app::hosts::HostsCommand;
 use crate::app::runs::{RunsCommand, Tab};
 use crate::app::{Command, Page, Question};
-use crate::core::files;
-use crate::words::{self, Lang};
+use crate::core::{files, location};
+use crate::words::{self, Lang, say};
 
 const MOST_ROWS: f32 = 11.0;
 
@@ -62,6 +62,7 @@ impl Palette {
         found.retain(|entry| widgets::matches_filter(&format!("{} {}", entry.name, entry.english), &self.typed));
         let start = self.typed.trim().to_lowercase();
         found.sort_by_cached_key(|entry| !entry.name.to_lowercase().starts_with(&start));
+        found.extend(typed_path(cx, &self.typed));
         if field.changed() {
             self.marked = 0;
         }
@@ -103,6 +104,19 @@ impl Palette {
         });
         clicked
     }
+}
+
+/// Offers to open what is typed, if that looks like a path.
+fn typed_path(cx: Cx<'_>, typed: &str) -> Option<Entry> {
+    let path = files::typed_path(typed);
+    let is_path = path.is_absolute() || (location::host_of(&path).is_some() && !typed.contains(": "));
+    is_path.then(|| Entry {
+        name: say!(cx, "home_open_recent", path = path.clone()),
+        target: Target::Open(path),
+        icon: icons::FOLDER_OPEN,
+        remark: String::new(),
+        english: String::new(),
+    })
 }
 
 fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
@@ -149,12 +163,16 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
         }
     }
     for action in Action::all().filter(|action| !matches!(action, Action::ShowPalette)) {
+        let name_in = |lang: Lang| match action {
+            Action::SwitchTheme => lang.say("palette_theme"),
+            _ => action.label(Cx { lang, ..cx }),
+        };
         entries.push(Entry {
             target: Target::Action(action),
             icon: action.icon(ui),
-            name: action.label(cx),
+            name: name_in(cx.lang),
             remark: keys_text(ui, action.shortcut(ui)),
-            english: action.label(Cx { lang: Lang::English, ..cx }),
+            english: name_in(Lang::English),
         });
     }
     entries.push(worded(Target::Server, icons::HARD_DRIVES, "hosts_title", ""));

@@ -52,15 +52,21 @@ pub fn keeping_log(lang: Lang, run: &Run) -> (String, CommandLine) {
     (lang.say("curves_tee"), line)
 }
 
-/// The command that does what a finding's advice says, for the few that have one.
-pub fn mending(finding: &Finding) -> Option<CommandLine> {
+/// For the few findings that a command mends: a sentence, and the command unless it is known to fail.
+pub fn mending(lang: Lang, run: &Run, finding: &Finding) -> Option<(String, Option<CommandLine>)> {
     if finding.issue != Issue::OldLayout {
         return None;
+    }
+    // The script guesses each input's type from its name, and knows none for the environment's state.
+    let config = run.newest_config();
+    let inputs = config.get("policy").unwrap_or(config)["input_features"].entries();
+    if inputs.iter().any(|(_, feature)| feature["type"].text() == Some("ENV")) {
+        return Some((lang.say("command_cannot_migrate"), None));
     }
     let mut line = CommandLine::at(&finding.file);
     line.push("python -m lerobot.processor.migrate_policy_normalization");
     line.push(format!("--pretrained-path {}", line.shell.path(&finding.file)));
-    Some(line)
+    Some((lang.say("command_migrate"), Some(line)))
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
@@ -91,6 +97,9 @@ pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<St
     let mut remarks = Vec::new();
     if invocation.purpose != "robot" {
         return remarks;
+    }
+    if invocation.program == "lerobot-record" {
+        remarks.push(lang.say("command_of_old_release"));
     }
     for (end, key) in EXPLAINED {
         let blanks: Vec<_> = invocation.blanks.iter().filter(|blank| blank.ends_with(end)).collect();

@@ -13,7 +13,10 @@ pub fn error(value: f64) -> String {
 /// Which episodes are replayed, and whether the run has seen them.
 pub fn episodes(lang: Lang, report: &Report) -> String {
     let episodes = ranges(report.episodes.iter().copied());
-    if report.trained_on.is_empty() {
+    if report.episodes.len() == 1 {
+        let key = if report.trained_on.is_empty() { "replay_one_unseen" } else { "replay_one_all_seen" };
+        say!(lang, key, episodes = episodes)
+    } else if report.trained_on.is_empty() {
         say!(lang, "replay_unseen", episodes = episodes)
     } else if report.trained_on == report.episodes {
         say!(lang, "replay_all_seen", episodes = episodes)

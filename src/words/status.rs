@@ -39,7 +39,7 @@ fn ending(lang: Lang, run: &Run, status: &Status) -> Option<Notice> {
     };
     let (headline, advice) = match status.activity? {
         Activity::Crashed => (at_step("status_crashed"), cure(lang, run, status)),
-        Activity::Interrupted => (at_step("status_interrupted"), None),
+        Activity::Interrupted => (at_step("status_interrupted"), by_keyboard(lang, status)),
         Activity::Stalled => {
             let time = numbers::time(status.last_heard?);
             (say!(lang, "status_stalled", time = time), Some(lang.say("status_stalled_advice")))
@@ -51,6 +51,10 @@ fn ending(lang: Lang, run: &Run, status: &Status) -> Option<Notice> {
     };
     let quoted = status.reason.clone().or(status.warning.clone());
     Some(Notice { is_error: status.activity == Some(Activity::Crashed), headline, quoted, advice })
+}
+
+fn by_keyboard(lang: Lang, status: &Status) -> Option<String> {
+    status.reason.as_ref()?.starts_with("KeyboardInterrupt").then(|| lang.say("status_by_keyboard"))
 }
 
 pub fn cure(lang: Lang, run: &Run, status: &Status) -> Option<String> {
@@ -139,7 +143,9 @@ impl<'a> Plan<'a> {
             sentence = say!(lang, "status_with_halved", purpose = sentence, option = option, value = value);
         }
         // Otherwise the resume would leave no curve either.
-        let first_log = run.path.with_file_name(format!("{}.log", files::name(&run.path)));
+        let name = format!("{}.log", files::name(&run.path));
+        let first_log =
+            command.folder.as_ref().map_or_else(|| run.path.with_file_name(&name), |folder| folder.join(&name));
         let wants_first_log = status.loss.is_none() && run.layout == Layout::Steps;
         let line = match log.or(wants_first_log.then_some(&first_log)) {
             Some(log) => commands::logged_line(&command, &checked.path, log),

@@ -76,8 +76,12 @@ impl Workspace {
         match &followed.metrics {
             Some(metrics) if !has_news => metrics.clone(),
             _ => {
-                let metrics = Arc::new(followed.reader.metrics());
-                followed.metrics.insert(metrics).clone()
+                let mut metrics = followed.reader.metrics();
+                // The run was deleted and is trained again. Its old end must not be taken for this one's.
+                if metrics.is_starting_over && run.checkpoints.is_empty() {
+                    metrics.series.clear();
+                }
+                followed.metrics.insert(Arc::new(metrics)).clone()
             }
         }
     }

@@ -321,6 +321,12 @@ fn a_model_of_the_old_layout_gets_the_command_that_migrates_it() {
         tensors.push(floats("normalize_inputs.buffer_observation_state.mean", &[0.0; 6]));
     });
     age(&model);
+    let refused = trainscope!("check", model).out;
+    assert!(refused.contains("does not handle") && !refused.contains("--pretrained-path"), "{refused}");
+    edit_json(&model.join("train_config.json"), |config| {
+        config["policy"]["input_features"].as_object_mut().unwrap().remove("observation.environment_state");
+    });
+    age(&model);
     let option = format!("--pretrained-path '{}'", model.display());
     assert!(trainscope!("check", model).out.contains(&option));
     let mut screen = Screen::open(&[&model]);

@@ -167,7 +167,7 @@ fn what_no_checkpoint_is_to_blame_for_is_refused_with_its_cause() {
 fn the_window_replays_only_when_asked_and_remembers_the_results() {
     let setting = Setting::new(&[[vec![ready()], replayed(0.5), failed(), replayed(1000.0)].concat()]);
     let mut screen = setting.screen();
-    screen.expect("The run trained on them");
+    screen.expect("The run trained on it");
     assert!(setting.asked().is_empty());
     screen.click("Replay all");
     screen.expect("Always sending the dataset's mean action");
@@ -182,7 +182,6 @@ fn the_window_replays_only_when_asked_and_remembers_the_results() {
     screen.answer(&report);
     assert!(std::fs::read_to_string(report).unwrap().contains("No better than the mean"));
     screen.click("Watch in the player");
-    screen.click("Episode 1");
     screen.expect("Predicted: Step 300");
 
     drop(screen.harness);

@@ -351,7 +351,7 @@ fn wandbs_exit_record_is_a_witness() {
 
 #[test]
 fn a_run_without_a_log_is_said_to_be_unknown_and_its_resume_starts_one() {
-    let (_folder, run) = unfinished_run();
+    let (folder, run) = unfinished_run();
     std::fs::remove_file(run.join("train.log")).unwrap();
     for step in ["000100", "000200"] {
         std::fs::remove_dir_all(run.join("checkpoints").join(step)).unwrap();
@@ -360,10 +360,28 @@ fn a_run_without_a_log_is_said_to_be_unknown_and_its_resume_starts_one() {
     let mut screen = Screen::open(&[&run]);
     screen.expect("No file says whether it is still training");
     screen.click("If it has stopped, resume it");
-    screen.expect("tee -ai ./outputs/train/v071_base.log");
-    write(&run.with_file_name("v071_base.log"), launch(0, "v071_base", 10..=320) + &fatal(OUT_OF_MEMORY));
+    screen.expect("tee -ai ./v071_base.log");
+    write(&folder.path().join("v071_base.log"), launch(0, "v071_base", 10..=320) + &fatal(OUT_OF_MEMORY));
     screen.expect("Training crashed after step 320");
     assert!(!screen.shows("No file says whether"));
+}
+
+#[test]
+fn a_deleted_run_that_is_trained_again_is_not_taken_for_finished() {
+    for new_log in ["train.log", "second.log"] {
+        let folder = TempDir::new().unwrap();
+        let runs = folder.path().join("outputs/train");
+        std::fs::create_dir_all(&runs).unwrap();
+        let old = launch(0, "again", 10..=100) + "INFO 2026-03-01 10:00:30 ot_train.py:2 cfg.steps=100 (100)\n" + END;
+        write(&folder.path().join("train.log"), old);
+        assert_eq!([&status(&runs)["state"], &status(&runs)["step"]], [&json!("finished"), &json!(100)]);
+
+        let mut log = std::fs::File::options().create(true).append(true).open(folder.path().join(new_log)).unwrap();
+        let start = config(20, "again") + "INFO 2026-03-01 10:20:01 ot_train.py:2 Output dir: outputs/train/again\n";
+        log.write_all(start.as_bytes()).unwrap();
+        let now = status(&runs);
+        assert!(now["state"] != "finished" && now["step"].is_null() && now["loss"].is_null(), "{new_log}: {now}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ pub struct LastLaunch {
     /// Set inside a printed config, which `lerobot-eval` prints too, but without this key.
     configured_interval: Option<u64>,
     first_due: Option<u64>,
+    has_logged: bool,
     /// The time of the latest line that had one, whoever printed it.
     clock: Option<f64>,
     launched: Option<f64>,
@@ -68,6 +69,7 @@ impl LastLaunch {
         if !self.is_foreign {
             self.launched = self.clock;
             self.heard = self.clock;
+            self.has_logged = false;
             self.endings = Endings::default();
         }
     }
@@ -75,6 +77,7 @@ impl LastLaunch {
     /// Training has logged a step, so it survived whatever came before.
     pub fn goes_on(&mut self) {
         self.is_foreign = false;
+        self.has_logged = true;
         self.endings = Endings::default();
     }
 
@@ -88,6 +91,7 @@ impl LastLaunch {
         recorded.launched = self.launched;
         recorded.heard = self.heard;
         recorded.first_due = self.first_due;
+        recorded.is_starting_over = self.first_due.is_some() && !self.has_logged;
         // The file's own time is that of the other program.
         if self.is_foreign {
             recorded.alive = recorded.last_stated();

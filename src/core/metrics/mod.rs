@@ -165,6 +165,8 @@ pub struct Recorded {
     heard: Option<f64>,
     /// The step of the first line that a launch from scratch would log.
     first_due: Option<u64>,
+    /// Its last launch is one from scratch, and has not logged that line yet.
+    is_starting_over: bool,
     alive: Option<SystemTime>,
 }
 
@@ -230,6 +232,8 @@ pub struct Metrics {
     pub ending: Option<Ending>,
     /// The last sign of life.
     pub alive: Option<SystemTime>,
+    /// The latest launch is one from scratch that has logged no step yet, so the series are of an earlier training.
+    pub is_starting_over: bool,
 }
 
 impl Metrics {

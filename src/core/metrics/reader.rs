@@ -57,6 +57,7 @@ impl Reader {
         join_error_streams(&mut files);
         let witnesses: Vec<_> = files.iter().map(|file| (file.located.kind, &file.recorded)).collect();
         metrics.ending = witnesses::ending(&witnesses);
+        metrics.is_starting_over = witnesses::is_starting_over(&witnesses);
         if !metrics.series.is_empty() {
             metrics.why_empty.clear();
         }

@@ -120,6 +120,15 @@ pub fn ending(files: &[(Kind, &Recorded)]) -> Option<Ending> {
     best.map(|(_, ending)| ending)
 }
 
+/// Whether a launch from scratch has begun, and no file has a step that was logged since.
+pub fn is_starting_over(files: &[(Kind, &Recorded)]) -> bool {
+    let is_latest = |starting: &Recorded| {
+        let mut with_steps = files.iter().filter(|(_, other)| !other.is_starting_over && other.loss().is_some());
+        with_steps.all(|(_, other)| other.alive < starting.alive)
+    };
+    files.iter().any(|(_, own)| own.is_starting_over && is_latest(own))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -112,8 +112,15 @@ fn open_models(cx: Cx<'_>) -> Vec<(Counter<'_>, String)> {
 /// Without a vocabulary each character counts as a token, which must not be taken for a model's count.
 pub fn characters_banner(ui: &mut Ui, cx: Cx<'_>) {
     let mut models = open_models(cx);
-    let (counter, name) =
-        if models.len() == 1 { models.remove(0) } else { (Counter::Another, cx.say("reading_add_vocabulary")) };
+    if models.len() > 1 {
+        return widgets::banner_with(ui, Tone::Info, &cx.say("reading_counts_characters"), |ui| {
+            let name = cx.say("reading_choose_tokenizer");
+            if let Some(counter) = widgets::picker(ui, &name, &name, models) {
+                counter.choose(cx);
+            }
+        });
+    }
+    let (counter, name) = models.pop().unwrap_or_else(|| (Counter::Another, cx.say("reading_add_vocabulary")));
     widgets::banner_with(ui, Tone::Info, &cx.say("reading_counts_characters"), |ui| {
         if ui.button(name).clicked() {
             counter.choose(cx);

@@ -80,16 +80,17 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     widgets::card(ui, |ui| {
         widgets::section_header(ui, &cx.say("findings_title"), |ui| check_all_button(ui, cx, run));
         let Some(report) = widgets::ready(ui, cx, cx.state.checks.outcome(&run.path)) else { return };
+        // These are what people run, so they come first.
+        for saved in run.final_models().filter(|_| cx.state.runs.chosen_checkpoint().is_none()) {
+            if let Some(checked) = report.of(&saved.path) {
+                verdicts_ui(ui, cx, run, checked, saved);
+            }
+        }
         if let Some(saved) = cx.state.runs.chosen_checkpoint().or(run.newest_finished())
             && let Some(checked) = report.of(&saved.path)
         {
             verdicts_ui(ui, cx, run, checked, saved);
             super::replay::warning(ui, cx, run, &saved.path);
-        }
-        for saved in run.final_models().filter(|_| cx.state.runs.chosen_checkpoint().is_none()) {
-            if let Some(checked) = report.of(&saved.path) {
-                verdicts_ui(ui, cx, run, checked, saved);
-            }
         }
         if let Some(sound) = findings::last_sound(cx.lang, report) {
             ui.label(toned(ui, sound, Tone::Strong));
@@ -240,8 +241,12 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
     widgets::with_icon(ui, severity_tone(finding.severity), |ui| {
         ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
         ui.add(Label::new(findings::fix(cx.lang, &finding.issue)).wrap());
-        if let Some(command) = words::commands::mending(finding) {
-            widgets::command_box(ui, cx, &cx.say("command_migrate"), &command);
+        match words::commands::mending(cx.lang, run, finding) {
+            Some((purpose, Some(command))) => widgets::command_box(ui, cx, &purpose, &command),
+            Some((sentence, None)) => {
+                ui.add(Label::new(sentence).wrap());
+            }
+            None => {}
         }
         ui.horizontal(|ui| {
             if let Some((label, commands)) = link(cx, run, finding.file.as_path(), &finding.issue)

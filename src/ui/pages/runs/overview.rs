@@ -104,7 +104,8 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
         evaluated.and_then(|loss| latest("overview_eval_loss", loss)),
         metrics
             .and_then(Metrics::epochs)
-            .map(|epochs| Tile::new(cx.say("overview_epochs"), numbers::significant(epochs.value, 3))),
+            .map(|epochs| Tile::new(cx.say("overview_epochs"), numbers::significant(epochs.value, 3)))
+            .map(dated),
         status
             .pace
             .map(|pace| Tile::new(cx.say("overview_pace"), rate(pace.steps_per_second)).note(cx.say("estimate"))),

@@ -220,7 +220,11 @@ fn details_ui(ui: &mut Ui, cx: Cx<'_>, report: &Report, row: &Row) {
         }
         let episodes =
             report.episodes.iter().map(|index| (*index, say!(cx, "replay_watch_episode", episode = index.to_string())));
-        if let Some(episode) = widgets::picker(ui, &cx.say("replay_watch"), &cx.say("replay_watch"), episodes) {
+        let picked = match report.episodes[..] {
+            [only] => widgets::button(ui, icons::PLAY, &cx.say("replay_watch")).clicked().then_some(only),
+            _ => widgets::picker(ui, &cx.say("replay_watch"), &cx.say("replay_watch"), episodes),
+        };
+        if let Some(episode) = picked {
             cx.send(ReplayCommand::Watch { checkpoint: CheckpointId::of(&row.checkpoint), episode });
         }
     });

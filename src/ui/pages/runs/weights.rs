@@ -184,11 +184,14 @@ fn toolbar(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Checkpoint) {
         let mut view = state.view;
         let mut averaged = state.averaged;
         let mut filter = state.filter.clone();
-        if widgets::segmented(
-            ui,
-            &mut view,
-            [(View::Tensors, cx.say("weights_tensors")), (View::History, cx.say("weights_history"))],
-        ) {
+        let offers_history = run.checkpoints.len() > 1 || view == View::History;
+        if offers_history
+            && widgets::segmented(
+                ui,
+                &mut view,
+                [(View::Tensors, cx.say("weights_tensors")), (View::History, cx.say("weights_history"))],
+            )
+        {
             // A click on the heat map filters the tensors, which must not hide its other rows on the way back.
             cx.send(WeightsCommand::Filter(String::new()));
             cx.send(WeightsCommand::Show(view));

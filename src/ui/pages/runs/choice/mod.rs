@@ -57,6 +57,9 @@ impl ChoiceTab {
                     table::show(ui, cx, run, choice, chosen);
                     if choice.rows.iter().any(Candidate::is_tried) {
                         widgets::caption(ui, cx.say("choice_intervals"));
+                    } else if chosen.is_some() {
+                        // It holds the line, so that the first trial does not move the buttons beneath.
+                        widgets::caption(ui, cx.say("choice_rates_to_come"));
                     }
                 });
                 widgets::card(ui, |ui| self.trials.show(ui, cx, run, choice, chosen));

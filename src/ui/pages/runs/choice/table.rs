@@ -28,7 +28,7 @@ const FIGURES: &[Figure] = &[
         text: |row| row.simulated.as_ref().map(|simulated| choice::rate(&simulated.rate)),
     },
     Figure { title: "choice_column_held_out", width: 72.0, text: |row| row.held_out_loss.map(loss) },
-    Figure { title: "choice_column_loss", width: 72.0, text: |row| row.training_loss.map(loss) },
+    Figure { title: "choice_column_loss", width: 66.0, text: |row| row.training_loss.map(loss) },
 ];
 
 fn loss(value: f64) -> String {
@@ -42,14 +42,14 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
     let mut columns = vec![
         Column::number(
             cx.say(if run.is_lone_model() { "overview_model" } else { "column_step" }),
-            if has_names { 104.0 } else { 68.0 },
+            if has_names { 104.0 } else { 66.0 },
         ),
-        Column::text(cx.say(crate::words::findings::inference_title(run)), findings::verdict_width(cx, run) - 6.0),
+        Column::text(cx.say(crate::words::findings::inference_title(run)), findings::verdict_width(cx, run)),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
     let has_replays = cx.state.replays.report(&run.path).is_some_and(|report| !report.rows.is_empty());
     if has_replays {
-        columns.push(Column::number(cx.say("replay_column_choice"), 100.0));
+        columns.push(Column::number(cx.say("replay_column_choice"), 90.0));
     }
     let selected = rows.iter().position(|row| chosen.is_some_and(|chosen| chosen.path == row.path));
     let is_newly_chosen = widgets::is_new(ui, "revealed candidate", (&run.path, selected, columns.len()));

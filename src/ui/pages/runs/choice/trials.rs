@@ -34,7 +34,7 @@ impl Trials {
                 }
                 let all = choice.notes.trials.iter().rev();
                 let own: Vec<_> = all.filter(|trial| trial.checkpoint.as_ref() == Some(&chosen.path)).collect();
-                self.buttons_ui(ui, cx, run, chosen, !own.is_empty());
+                self.buttons_ui(ui, cx, run, chosen, own.len());
                 self.list_ui(ui, cx, run, &own);
             }
             None => {
@@ -48,7 +48,7 @@ impl Trials {
         }
     }
 
-    fn buttons_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, run: &Run, chosen: &Candidate, has_trials: bool) {
+    fn buttons_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, run: &Run, chosen: &Candidate, trials: usize) {
         let mut keys = pressed_keys(ui);
         let buttons = ui.horizontal_wrapped(|ui| {
             if widgets::button(ui, icons::CHECK, &cx.say("trials_add_success")).clicked() {
@@ -58,11 +58,11 @@ impl Trials {
                 keys.push(Key::F);
             }
             let undo = |ui: &mut Ui| widgets::button(ui, icons::ARROW_COUNTER_CLOCKWISE, &cx.say("trials_undo"));
-            if ui.add_enabled_ui(has_trials, undo).inner.clicked() {
+            if ui.add_enabled_ui(trials > 0, undo).inner.clicked() {
                 keys.push(Key::U);
             }
         });
-        if widgets::is_new(ui, "tried", &chosen.path) {
+        if widgets::is_new(ui, "tried", (&chosen.path, trials)) {
             buttons.response.scroll_to_me(None);
         }
         for key in keys {

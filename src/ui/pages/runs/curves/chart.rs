@@ -77,7 +77,13 @@ impl Chart<'_> {
             self.traces.iter().filter_map(|trace| Some((trace, trace.series(self.name)?))).flat_map(
                 |(trace, series)| [series.first(), series.last()].into_iter().flatten().map(|end| trace.x(&end)),
             );
-        let planned = self.traces.iter().flat_map(|trace| trace.planned(self.name)).map(|point| point[0]);
+        // The rest of a plan that was given up would only squeeze what happened.
+        let has_stopped = |trace: &Trace<'_>| {
+            let status = cx.state.curves.status(&trace.run.path);
+            status.is_some_and(|status| status.has_stopped_early()) && trace.series(self.name).is_some()
+        };
+        let going = self.traces.iter().filter(|trace| !has_stopped(trace));
+        let planned = going.flat_map(|trace| trace.planned(self.name)).map(|point| point[0]);
         // A run may have ended after its last point, and that is marked.
         let ends = self.traces.iter().filter_map(|trace| {
             let step = cx.state.curves.status(&trace.run.path)?.step?;
