@@ -101,7 +101,10 @@ finding_tokenizer_too_large = The tokenizer has { $tokens } ids, but { $tensor }
 finding_task_cut = A task takes { $tokens } tokens and is cut to { $limit }: “{ $task }”
     .fix = Shorten it, or train with a larger --policy.tokenizer_max_length.
 finding_old_layout = LeRobot 0.3 keeps the statistics inside the weights, and current LeRobot does not load that.
-    .fix = Stay with that version. For most policies, lerobot.processor.migrate_policy_normalization makes a copy that current LeRobot loads.
+    .fix = { $migration ->
+        [fails] Stay with that version. LeRobot's migration script does not handle a policy that reads the environment's state.
+       *[works] Stay with that version, or make a copy for current LeRobot with lerobot.processor.migrate_policy_normalization.
+    }
 finding_retired_key = The config has eval_freq, which current LeRobot refuses on a resume.
     .fix = Resume with the version that trained it (0.5 or earlier).
 finding_rate_at_floor = The learning rate reaches its floor of { $rate } at step { $step } of { $steps }, and stays there for most of the run.
@@ -136,7 +139,6 @@ command_in_powershell = Run in PowerShell
 command_simulate = Evaluate in simulation
 command_robot = Run on the robot
 command_migrate = Make the copy in a folder whose name ends in _migrated, and check it, because the script can fail halfway
-command_cannot_migrate = This policy reads the environment's state, which that script does not handle.
 command_saves_over = A resume from here saves over the later checkpoints of this run.
 command_port = the port that lerobot-find-port tells.
 command_id = the name that you calibrated with.

@@ -89,7 +89,10 @@ finding_tokenizer_too_large = 分词器有 { $tokens } 个 ID，但 { $tensor } 
 finding_task_cut = 有一条任务占 { $tokens } 个 Token，会被截到 { $limit } 个：“{ $task }”
     .fix = 请缩短任务文本，或在训练时调大 --policy.tokenizer_max_length。
 finding_old_layout = 统计量保存在权重内部（LeRobot 0.3 及更早的做法），新版 LeRobot 无法加载。
-    .fix = 请继续使用旧版本。对于大多数策略，lerobot.processor.migrate_policy_normalization 可以生成新版能加载的副本。
+    .fix = { $migration ->
+        [fails] 请继续使用旧版本。这个策略以环境状态为输入，LeRobot 的迁移脚本无法处理。
+       *[works] 请继续使用旧版本，或用 lerobot.processor.migrate_policy_normalization 生成新版能加载的副本。
+    }
 finding_retired_key = 配置中有 eval_freq，新版 LeRobot 续训时不接受这个键。
     .fix = 请用训练时的版本（0.5 或更早）续训。
 finding_rate_at_floor = 学习率在第 { $step } 步（共 { $steps } 步）就降到下限 { $rate }，此后大半训练都停在那里。
@@ -124,7 +127,6 @@ command_in_powershell = 在 PowerShell 中运行
 command_simulate = 在仿真中评估
 command_robot = 真机推理
 command_migrate = 生成副本（文件夹名以 _migrated 结尾）；脚本可能中途失败，请再检查副本
-command_cannot_migrate = 这个策略以环境状态为输入，该脚本无法处理。
 command_saves_over = 从这里续训会覆盖本次训练中更晚的检查点。
 command_port = lerobot-find-port 查到的端口。
 command_id = 校准时起的名字。

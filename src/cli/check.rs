@@ -156,11 +156,9 @@ fn print(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> P
         for line in [findings::file(run, finding), lang.tell(&finding.issue), findings::fix(lang, &finding.issue)] {
             out.line(&format!("  {line}"))?;
         }
-        if let Some((sentence, command)) = commands::mending(lang, run, finding) {
+        if let Some((sentence, command)) = commands::mending(lang, finding) {
             out.line(&format!("  {sentence}"))?;
-            if let Some(command) = command {
-                out.command(4, &command)?;
-            }
+            out.command(4, &command)?;
         }
     }
     if let Some(checked) = report.last_sound().or(report.checkpoints.last().map(|newest| &**newest)) {

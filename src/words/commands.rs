@@ -52,21 +52,15 @@ pub fn keeping_log(lang: Lang, run: &Run) -> (String, CommandLine) {
     (lang.say("curves_tee"), line)
 }
 
-/// For the few findings that a command mends: a sentence, and the command unless it is known to fail.
-pub fn mending(lang: Lang, run: &Run, finding: &Finding) -> Option<(String, Option<CommandLine>)> {
-    if finding.issue != Issue::OldLayout {
+/// For the few findings that a command mends: what it does, and the command.
+pub fn mending(lang: Lang, finding: &Finding) -> Option<(String, CommandLine)> {
+    if !matches!(&finding.issue, Issue::OldLayout { migration } if migration == "works") {
         return None;
-    }
-    // The script guesses each input's type from its name, and knows none for the environment's state.
-    let config = run.newest_config();
-    let inputs = config.get("policy").unwrap_or(config)["input_features"].entries();
-    if inputs.iter().any(|(_, feature)| feature["type"].text() == Some("ENV")) {
-        return Some((lang.say("command_cannot_migrate"), None));
     }
     let mut line = CommandLine::at(&finding.file);
     line.push("python -m lerobot.processor.migrate_policy_normalization");
     line.push(format!("--pretrained-path {}", line.shell.path(&finding.file)));
-    Some((lang.say("command_migrate"), Some(line)))
+    Some((lang.say("command_migrate"), line))
 }
 
 pub fn purpose(lang: Lang, invocation: &Invocation) -> String {

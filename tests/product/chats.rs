@@ -182,7 +182,7 @@ fn a_dataset_shows_what_a_length_cuts_and_opens_its_rows() {
     let mut screen = Screen::open(&[&model, &write(&folder.path().join("rows.jsonl"), rows())]);
     screen.harness.set_size(egui::vec2(1300.0, 1400.0));
     screen.click("50%: 14");
-    screen.expect("50%, and");
+    screen.expect("50% of the documents");
     screen.expect("Chats that lose their end token");
     screen.expect("The longest, at row 4 of rows.jsonl");
     screen.click("1111111↵22");

@@ -323,8 +323,9 @@ fn a_model_of_the_old_layout_gets_the_command_that_migrates_it() {
     age(&model);
     let refused = trainscope!("check", model).out;
     assert!(refused.contains("does not handle") && !refused.contains("--pretrained-path"), "{refused}");
-    edit_json(&model.join("train_config.json"), |config| {
-        config["policy"]["input_features"].as_object_mut().unwrap().remove("observation.environment_state");
+    fs::remove_file(model.join("train_config.json")).unwrap();
+    edit_json(&model.join("config.json"), |config| {
+        config["input_features"].as_object_mut().unwrap().remove("observation.environment_state");
     });
     age(&model);
     let option = format!("--pretrained-path '{}'", model.display());
@@ -360,4 +361,19 @@ fn each_blank_of_the_robots_command_is_explained() {
     for blank in blanks {
         assert!(told.contains(&format!("# {}: ", blank.as_str().unwrap())), "{blank}: {told}");
     }
+}
+
+#[test]
+fn a_download_whose_config_has_no_type_is_found_and_fails() {
+    let (folder, run) = workspace();
+    let model = folder.path().join("download");
+    fs::create_dir(&model).unwrap();
+    for name in ["config.json", "model.safetensors"] {
+        fs::copy(run.join("checkpoints/000300/pretrained_model").join(name), model.join(name)).unwrap();
+    }
+    edit_json(&model.join("config.json"), |config| drop(config.as_object_mut().unwrap().remove("type")));
+    age(&model);
+    let judged = trainscope!("check", model, "--json").json()["checkpoints"][0].take();
+    assert_eq!(judged["inference"], "error");
+    assert!(list(&judged["findings"]).iter().any(|one| one["file"].as_str().unwrap().ends_with("config.json")));
 }

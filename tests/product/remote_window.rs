@@ -174,7 +174,7 @@ fn a_model_is_copied_from_the_page_and_then_shown() {
     assert!(!screen.shows("On a server…"));
     screen.click("Copy");
     screen.expect("This is a copy of box:");
-    screen.expect("lerobot-find-port tells PORT");
+    screen.expect("PORT: the port that lerobot-find-port tells");
     let model = |folder: &Path| fs::read(folder.join("model.safetensors")).unwrap();
     let source = server.path("outputs/train/v071_base/checkpoints/000300/pretrained_model");
     assert!(model(&server.own("models/v071_base_300")) == model(&source));

@@ -192,7 +192,7 @@ fn the_window_and_the_command_weigh_the_same_model_for_a_path() {
         let printed = trainscope!("weights", path).out;
         assert_eq!(printed.lines().next(), file.to_str());
         let mut screen = Screen::open(&[path]);
-        if !screen.shows("Change across the run") {
+        if !screen.shows("Search tensors") {
             screen.click("Weights");
         }
         screen.expect(printed.lines().last().unwrap());

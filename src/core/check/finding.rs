@@ -158,7 +158,7 @@ coded! {
         BaseModelUnnamed = "base_model_unnamed",
         TaskCut { task: String, tokens: usize, limit: usize } = "task_cut",
         ConstantJoint { feature: String, joint: String, value: f64 } = "constant_joint",
-        OldLayout = "old_layout",
+        OldLayout { migration: String } = "old_layout",
         RetiredKey = "retired_key",
         RateAtFloor { rate: f64, step: u64, steps: u64 } = "rate_at_floor",
         SplitNeverEvaluated { split: f64 } = "split_never_evaluated",

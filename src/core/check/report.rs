@@ -60,7 +60,7 @@ impl Report {
 
     /// Whether only LeRobot 0.3 loads the run's models, which is what their verdicts hold for.
     pub fn has_old_layout(&self) -> bool {
-        self.findings.iter().any(|finding| finding.issue == Issue::OldLayout)
+        self.findings.iter().any(|finding| matches!(finding.issue, Issue::OldLayout { .. }))
     }
 
     /// The newest checkpoint that is sound for the robot, if a later one is not.

@@ -126,7 +126,10 @@ fn is_model(folder: &Path) -> bool {
         config.entries().is_empty() || telling.iter().any(|key| !config.at(key).is_null())
     };
     let is_policy = |config: Json| {
-        config["type"].text().is_some() && ["input_features", "n_obs_steps"].iter().any(|key| config.get(key).is_some())
+        // Saved with the wrong version of draccus, it has no type.
+        let has = |key: &str| config.get(key).is_some();
+        let is_typed = config["type"].text().is_some() && (has("input_features") || has("n_obs_steps"));
+        is_typed || (has("input_features") && has("output_features") && has("n_obs_steps"))
     };
     (train_config.is_there() && Json::read(&train_config).map_or(true, trains_a_policy))
         || Json::read(&folder.join(POLICY_CONFIG)).is_ok_and(is_policy)

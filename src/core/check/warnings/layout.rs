@@ -7,7 +7,11 @@ use crate::core::run::{CHECKPOINTS, LAST, Last, TRAIN_CONFIG};
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     if subject.model().is_some_and(|model| normalizers::keeps_buffers(subject, model)) {
-        findings.push(Issue::OldLayout.warning(&subject.checkpoint.model_folder));
+        // LeRobot's script guesses each input's type from its name, and knows none for the environment's state.
+        let inputs = subject.trained_policy()["input_features"].entries();
+        let reads_environment = inputs.iter().any(|(_, feature)| feature["type"].text() == Some("ENV"));
+        let migration = if reads_environment { "fails" } else { "works" }.to_owned();
+        findings.push(Issue::OldLayout { migration }.warning(&subject.checkpoint.model_folder));
     }
     if subject.checkpoint.resumable && subject.train.get("eval_freq").is_some() {
         findings.push(Issue::RetiredKey.warning(subject.in_model(TRAIN_CONFIG)));

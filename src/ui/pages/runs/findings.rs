@@ -151,8 +151,10 @@ fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Ch
 pub fn of_checkpoint(ui: &mut Ui, cx: Cx<'_>, run: &Run, report: &Report, saved: &Checkpoint) {
     let Some(checked) = report.of(&saved.path) else { return };
     // Those of the run that matter to someone who is about to copy the robot's command.
-    let of_run =
-        report.findings.iter().filter(|finding| matches!(finding.issue, Issue::OldLayout | Issue::TaskCut { .. }));
+    let of_run = report
+        .findings
+        .iter()
+        .filter(|finding| matches!(finding.issue, Issue::OldLayout { .. } | Issue::TaskCut { .. }));
     let mut groups: Vec<_> =
         checked.findings.iter().chain(of_run).map(|finding| Group { finding, checkpoints: Vec::new() }).collect();
     groups.sort_by_key(|group| std::cmp::Reverse(group.finding.severity));
@@ -241,12 +243,8 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
     widgets::with_icon(ui, severity_tone(finding.severity), |ui| {
         ui.add(Label::new(toned(ui, cx.lang.tell(&finding.issue), Tone::Strong)).wrap());
         ui.add(Label::new(findings::fix(cx.lang, &finding.issue)).wrap());
-        match words::commands::mending(cx.lang, run, finding) {
-            Some((purpose, Some(command))) => widgets::command_box(ui, cx, &purpose, &command),
-            Some((sentence, None)) => {
-                ui.add(Label::new(sentence).wrap());
-            }
-            None => {}
+        if let Some((purpose, command)) = words::commands::mending(cx.lang, finding) {
+            widgets::command_box(ui, cx, &purpose, &command);
         }
         ui.horizontal(|ui| {
             if let Some((label, commands)) = link(cx, run, finding.file.as_path(), &finding.issue)

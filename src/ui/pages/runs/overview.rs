@@ -89,7 +89,10 @@ fn tiles(cx: Cx<'_>, run: &Run) -> Vec<Tile> {
         })
     };
     let dated = |tile: Tile| match status.old_loss_step {
-        Some(step) => tile.note(say!(cx, "overview_old_loss", step = step)),
+        Some(step) => {
+            let note = format!("{}\n{}", say!(cx, "overview_old_loss", step = step), tile.note);
+            tile.note(note.trim_end())
+        }
         None => tile,
     };
     let evaluated = metrics.and_then(Metrics::eval_loss);
