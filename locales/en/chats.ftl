@@ -40,4 +40,5 @@ chat_text_in_part = Only the start is shown; copying gives all of it
 chat_special = Special token
 chat_trained_unknown = Which tokens are trained on is not known: the template does not mark the assistant's
 chat_turns_unknown = The template does not show which tokens belong to which message
+chat_hidden_system_prompt = The first turn includes a system prompt that the template adds.
 chat_left_out = Left out

@@ -40,4 +40,5 @@ chat_text_in_part = 只显示开头，复制可得到全文
 chat_special = 特殊 Token
 chat_trained_unknown = 模板没有标记助手的 Token，因此无法得知哪些会参与训练
 chat_turns_unknown = 无法从这个模板看出各个 Token 属于哪条消息
+chat_hidden_system_prompt = 第一轮包含模板自动添加的系统提示词。
 chat_left_out = 未写入

@@ -199,3 +199,18 @@ fn comparing_vocabularies_says_that_chats_are_counted_without_their_template() {
     let of_text = compare(write(&folder.path().join("plain.txt"), "111"));
     assert!(of_text.status == 0 && !(of_text.out + &of_text.err).contains("template"));
 }
+
+#[test]
+fn a_system_prompt_that_the_template_slips_into_the_first_turn_is_told_of() {
+    const REMARK: &str = "includes a system prompt that the template adds";
+    for (before, is_told) in [("", false), ("{% if loop.first %}system:9{% endif %}", true)] {
+        let (_folder, model) = model();
+        let template = format!("{{% for m in messages %}}{before}{{{{ m.content }}}}{{% endfor %}}");
+        write(&model.join("chat_template.jinja"), template);
+        let mut screen = Screen::open(&[&model]);
+        screen.click("Try a chat");
+        screen.fill("Text of message 1", "111");
+        screen.expect("1 · user");
+        assert_eq!(screen.shows(REMARK), is_told);
+    }
+}

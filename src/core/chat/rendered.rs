@@ -65,6 +65,16 @@ impl Rendered {
         unusual.take(MOST_SOUGHT).find(is_missing).map(|index| chat.role(index))
     }
 
+    /// Whether the template begins the first message with a system prompt of its own, whose tokens then count for it.
+    pub fn hides_system_prompt(&self, chat: &Chat) -> bool {
+        /// Enough for BOS and the header of a turn.
+        const HEADER_BYTES: usize = 64;
+        let names_system = |text: &str| text[..text.floor_char_boundary(HEADER_BYTES)].contains("system");
+        let Some((0, first)) = self.messages.first() else { return false };
+        let own = chat.messages[0]["content"].text().unwrap_or_default();
+        chat.role(0) == "user" && self.text.get(first.clone()).is_some_and(names_system) && !names_system(own)
+    }
+
     /// Whether the template's loops have shown where the answers are. They do not if it copies the messages first.
     pub(super) fn shows_turns(&self, chat: &Chat) -> bool {
         let has_answer = (0..chat.messages.len()).any(|index| chat.is_answer(index));

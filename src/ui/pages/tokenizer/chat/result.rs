@@ -127,6 +127,9 @@ impl ResultView {
             }
             cells
         });
+        if analysis.rendered.hides_system_prompt(&analysis.chat) {
+            widgets::caption(ui, cx.say("chat_hidden_system_prompt"));
+        }
         let Some(turn) = clicked.row.and_then(|row| turns.get(row)) else { return false };
         self.selected = if self.selected == Some(turn.part) { None } else { Some(turn.part) };
         true
