@@ -34,6 +34,7 @@ checkpoint_picker = Checkpoint shown
 checkpoint_files = Files · { $checkpoint }
 checkpoint_writing = This checkpoint is being saved
 checkpoints_none = No checkpoint yet
+checkpoints_not_found = No checkpoints were found
 checkpoints_none_detail = One appears here as soon as it is saved
 weights_usable = The save is not whole, but its weights are still usable
 weights_unusable = The save is not whole, and its model cannot be loaded

@@ -27,7 +27,7 @@ status_restart = A resume would restore the old learning rate. This starts a new
 status_restarted_before = There is a run { $name } already, so look at that first. { $purpose }
 status_restart_by_hand = A resume would restore the old learning rate. To lower it, start a new run from the weights in { $path }.
 status_with_halved = { $purpose }, with --{ $option } halved to { $value }
-status_folder_absent = The run's folder was not found, so its checkpoints are not known. If it is elsewhere, open it there.
+status_folder_absent = The run's folder was not found, so its checkpoints are not known. If it was moved, open it there.
 status_nothing_saved = No checkpoint was saved, so training has to start again.
 status_nothing_sound = No checkpoint is fit for a resume, so training has to start again.
 

@@ -31,6 +31,7 @@ checkpoint_picker = 当前查看的检查点
 checkpoint_files = 文件 · { $checkpoint }
 checkpoint_writing = 这个检查点正在保存
 checkpoints_none = 还没有检查点
+checkpoints_not_found = 没有找到检查点
 checkpoints_none_detail = 保存后会立即显示在这里
 weights_usable = 保存不完整，但权重仍可使用
 weights_unusable = 保存不完整，模型无法加载

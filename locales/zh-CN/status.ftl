@@ -27,7 +27,7 @@ status_restart = 续训会恢复原来的学习率，因此下面的命令从第
 status_restarted_before = 已经有一次名为 { $name } 的训练，请先查看它。{ $purpose }
 status_restart_by_hand = 续训会恢复原来的学习率。要调低学习率，请用 { $path } 中的权重开始新的训练。
 status_with_halved = { $purpose }；--{ $option } 已减半为 { $value }
-status_folder_absent = 没有找到这次训练的文件夹，无法得知它有哪些检查点。如果文件夹在别处，请打开那里。
+status_folder_absent = 没有找到这次训练的文件夹，无法得知它有哪些检查点。如果文件夹已移到别处，请打开那里。
 status_nothing_saved = 还没有保存过检查点，只能从头训练。
 status_nothing_sound = 没有可用于续训的检查点，只能从头训练。
 

@@ -206,7 +206,7 @@ impl State {
 
     pub(super) fn browse_host(&mut self, question: Question, folder: Option<PathBuf>) {
         self.question = None;
-        self.notice = None;
+        self.clear_notice(folder.as_deref().and_then(location::host_of));
         let known_hosts = Asked::default();
         let listing = Asked::default();
         self.hosts.browser = Some(Browser { question, folder: None, known_hosts, listing });

@@ -117,8 +117,15 @@ impl State {
         });
     }
 
+    /// A host that waits to be set up stays on show, as its message is the only way back to it.
+    pub(super) fn clear_notice(&mut self, host: Option<&str>) {
+        let is_of_another_host =
+            |error: &Error| error.cause.is_of_the_hosts_program() && error.path.as_deref() != host.map(Path::new);
+        self.notice.take_if(|notice| !matches!(notice, Notice::Failed(error) if is_of_another_host(error)));
+    }
+
     pub(super) fn open(&mut self, path: PathBuf) {
-        self.notice = None;
+        self.clear_notice(location::host_of(&path));
         self.reconnect_for(&path);
         self.hosts.take_unopened(location::host_of(&path));
         self.hosts.unopened.push(path.clone());

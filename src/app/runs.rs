@@ -312,6 +312,7 @@ impl Runs {
     pub(super) fn update(&mut self, is_offline: impl Fn(&Path) -> bool) {
         let mut found = BTreeMap::new();
         let mut shrank = false;
+        let had_chosen = self.chosen_checkpoint().is_some();
         for folder in &mut self.folders {
             for change in folder.changes.try_iter() {
                 match change {
@@ -345,6 +346,10 @@ impl Runs {
         }
         if shrank {
             self.drop_unheld();
+        }
+        // A checkpoint that is saved under a deleted one's name is another.
+        if had_chosen && self.chosen_checkpoint().is_none() && !self.selected.as_deref().is_some_and(&is_offline) {
+            self.checkpoint = None;
         }
         if !self.folders.iter().any(Folder::is_searching) {
             self.order_new_colours();

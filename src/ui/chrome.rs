@@ -36,7 +36,12 @@ pub fn navigation(ui: &mut Ui, cx: Cx<'_>, help: &mut Help) {
             let mut row = |ui: &mut Ui, action: Action, selected| {
                 let row =
                     ListRow { name: &action.label(cx), icon: Some(action.icon(ui)), selected, ..ListRow::default() };
-                if row.show(ui).on_hover_text(super::shortcuts::keys_text(ui, action.shortcut(ui))).clicked() {
+                let mut response = row.show(ui);
+                // An icon alone has its name on hover already.
+                if !is_narrow {
+                    response = response.on_hover_text(keys_text(ui, action.shortcut(ui)));
+                }
+                if response.clicked() {
                     action.run(ui, cx, help);
                 }
             };

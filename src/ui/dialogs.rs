@@ -9,7 +9,7 @@ use super::widgets::{self, toned};
 use super::{Cx, alerts, hosts, icons, pages};
 use crate::app::hosts::HostsCommand;
 use crate::app::{Command, Question, Wanted};
-use crate::core::files;
+use crate::core::{files, location};
 use crate::logging::{self, Recent};
 use crate::words::say;
 
@@ -135,6 +135,14 @@ fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String,
     let mut confirmed = widgets::submitted(ui, &field);
     if is_new || ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
+    }
+    let path = files::typed_path(typed);
+    if question.wanted == Wanted::NewFile
+        && path.is_relative()
+        && location::host_of(&path).is_none()
+        && let Ok(whole) = std::path::absolute(&path)
+    {
+        widgets::caption(ui, say!(cx, "ask_saved_as", path = whole));
     }
     if let Some(remark) = question.remark {
         widgets::banner(ui, Tone::Info, &cx.say(remark));

@@ -28,6 +28,7 @@ enum Target {
     Run(PathBuf),
     Tab(Tab),
     Card(PathBuf, Card),
+    Compare(PathBuf),
     Open(PathBuf),
     Server,
     Demo,
@@ -178,6 +179,16 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
     entries.push(worded(Target::Server, icons::HARD_DRIVES, "hosts_title", ""));
     entries.push(worded(Target::Demo, icons::PLAY, "welcome_demo", ""));
     entries.push(worded(Target::ProgramLog, icons::FILE_TEXT, "program_log_title", ""));
+    for (path, entry) in runs.all.iter().filter(|(path, _)| !runs.is_shown(path)) {
+        let name_in = |lang: Lang| say!(lang, "palette_compare", name = cx.run_name(&entry.run));
+        entries.push(Entry {
+            target: Target::Compare(path.clone()),
+            icon: icons::GIT_DIFF,
+            name: name_in(cx.lang),
+            remark: runs.selected().map(|selected| selected.run.name.clone()).unwrap_or_default(),
+            english: name_in(Lang::English),
+        });
+    }
     for path in &cx.state.settings.recent {
         entries.push(Entry {
             target: Target::Open(path.clone()),
@@ -192,7 +203,7 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
 
 impl Target {
     fn run(&self, ui: &Ui, cx: Cx<'_>, help: &mut Help) {
-        if matches!(self, Self::Run(_) | Self::Tab(_) | Self::Card(..) | Self::CheckAll(_)) {
+        if matches!(self, Self::Run(_) | Self::Tab(_) | Self::Card(..) | Self::Compare(_) | Self::CheckAll(_)) {
             cx.send(Command::Show(Page::Runs));
         }
         match self {
@@ -202,6 +213,10 @@ impl Target {
             Self::Card(run, card) => {
                 cx.send(RunsCommand::Show(card.tab()));
                 reveal::ask(ui, run, *card);
+            }
+            Self::Compare(run) => {
+                cx.send(RunsCommand::Tick(run.clone()));
+                cx.send(RunsCommand::Show(Tab::Parameters));
             }
             Self::Open(path) => cx.send(Command::Open(path.clone())),
             Self::Server => cx.send(HostsCommand::Browse(Question::open_anything(), None)),

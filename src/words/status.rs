@@ -176,6 +176,11 @@ fn has_saved_elsewhere(run: &Run, status: &Status) -> bool {
         && (is_past_first_save || status.activity == Some(Activity::Finished))
 }
 
+/// Says that a run's folder is gone, or elsewhere, though its log or its tracker is here.
+pub fn folder_absent(lang: Lang, run: &Run, status: &Status) -> Option<String> {
+    (has_saved_elsewhere(run, status) && !is_lone_file(run)).then(|| lang.say("status_folder_absent"))
+}
+
 /// A log that was opened alone does not show what was saved.
 fn is_lone_file(run: &Run) -> bool {
     run.found_through.contains(&run.path) || run.layout == Layout::Events

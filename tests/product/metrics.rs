@@ -244,3 +244,14 @@ fn other_trainers_give_what_tensorboard_reads() {
         "complete"
     );
 }
+
+#[test]
+fn a_launch_that_replaces_the_whole_curve_is_not_marked_as_a_resume() {
+    for (steps, is_marked) in [(["10", "20", "30", "20", "25"], true), (["10", "20", "30", "10", "20"], false)] {
+        let folder = tempfile::tempdir().unwrap();
+        let log = write(&folder.path().join("train.log"), steps.map(|step| line(step, 1.5)).concat());
+        let mut screen = Screen::open(&[&log]);
+        screen.expect("best 1.5");
+        assert_eq!(screen.paints("resumed"), is_marked, "{steps:?}");
+    }
+}

@@ -339,6 +339,9 @@ fn a_model_in_a_folder_of_the_run_is_judged_with_it() {
         let mut home = Screen::open(&[folder.path()]);
         home.expect("will not stop generating");
         assert!(home.paints(ERROR_ICON), "the list of runs does not mark it");
+        home.click(&format!("Open the run {}", run.file_name().unwrap().display()));
+        home.expect("Faulty checkpoint");
+        home.expect("will not stop generating");
     }
 }
 

@@ -105,6 +105,9 @@ fn a_program_in_an_odd_place_is_named_once_for_its_host() {
     assert!(!screen.shows("--remote-program"));
     let logins = || fs::read_to_string(server.own("hosts")).unwrap().lines().count();
     let before = logins();
+    screen.press(egui::Modifiers::COMMAND, egui::Key::O);
+    screen.answer(&demo("outputs/train/crash"));
+    screen.expect("CUDA out of memory");
     screen.click("Set up…");
     screen.expect("pip wheel");
     assert_eq!(logins(), before);

@@ -376,6 +376,8 @@ fn a_deleted_run_that_is_trained_again_is_not_taken_for_finished() {
         write(&folder.path().join("train.log"), old);
         assert_eq!([&status(&runs)["state"], &status(&runs)["step"]], [&json!("finished"), &json!(100)]);
 
+        Screen::open(&[&runs]).expect("folder was not found");
+
         let mut log = std::fs::File::options().create(true).append(true).open(folder.path().join(new_log)).unwrap();
         let start = config(20, "again") + "INFO 2026-03-01 10:20:01 ot_train.py:2 Output dir: outputs/train/again\n";
         log.write_all(start.as_bytes()).unwrap();

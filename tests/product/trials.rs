@@ -125,6 +125,14 @@ fn a_run_keeps_its_chosen_checkpoint_until_it_saves_another() {
     screen.click("other");
     screen.click("v071_base");
     assert!(!screen.shows("Robot trials of checkpoint"));
+
+    screen.click("400");
+    screen.expect("Robot trials of checkpoint 400");
+    fs::remove_dir_all(run.join("checkpoints/000400")).unwrap();
+    screen.expect("Select the checkpoint that is on the robot");
+    copy(&run.join("checkpoints/000300"), &run.join("checkpoints/000400"));
+    screen.expect("400");
+    assert!(!screen.shows("Robot trials of checkpoint"));
 }
 
 #[test]

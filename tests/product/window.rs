@@ -129,6 +129,9 @@ fn the_palette_reaches_a_run_a_tab_a_page_and_an_action_in_either_language() {
     screen.expect("model.safetensors");
     go(&mut screen, demo("outputs/train/crash").to_str().unwrap(), 0);
     screen.expect("assets/demo/outputs/train/crash");
+    go(&mut screen, "compare seed7", 0);
+    screen.click("Stop comparing");
+    assert!(!screen.shows("Differences"));
     go(&mut screen, "中文", 0);
     go(&mut screen, "datasets", 0);
     assert!(screen.harness.state().title().starts_with("so101_cams") && !screen.shows("输入训练"));

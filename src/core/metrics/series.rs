@@ -179,6 +179,12 @@ impl Series {
         self.is_estimated |= later.is_estimated;
     }
 
+    /// The steps of the resumes to mark. A launch that replaced the whole curve may have been one from scratch.
+    pub fn marked_resumes(&self) -> impl DoubleEndedIterator<Item = u64> {
+        let first = self.first().map(|first| first.step);
+        self.resumes.iter().map(|(step, _)| *step).filter(move |step| Some(*step) > first)
+    }
+
     /// The step of a resume that `other` has seen and this series has not reached. From there on, it is stale.
     pub fn missed_resume(&self, other: &Self) -> Option<u64> {
         let last = self.last()?.step;

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use egui::text_edit::TextEditState;
 use egui::{ScrollArea, Ui, vec2};
 
 use super::set_up::SetUpForm;
@@ -72,7 +73,8 @@ impl BrowserForm {
     fn folder_ui(&mut self, ui: &mut Ui, cx: Cx<'_>, browser: &Browser, host: &str, asked: &Path) -> bool {
         let listed = browser.listing.value();
         let folder = listed.map_or(asked, |listed| &listed.folder);
-        if self.shown.as_deref() != Some(folder) {
+        let has_moved = self.shown.as_deref() != Some(folder);
+        if has_moved {
             self.shown = Some(folder.to_owned());
             self.path = location::on_its_host(folder).display().to_string();
         }
@@ -84,6 +86,10 @@ impl BrowserForm {
             let field = widgets::text_field(ui, &mut self.path, &cx.say("hosts_folder"), f32::INFINITY);
             if widgets::submitted(ui, &field) {
                 cx.send(HostsCommand::GoTo(Some(self.typed_path(host))));
+            }
+            // A field without a stored cursor puts it at the end.
+            if has_moved {
+                TextEditState::default().store(ui, field.id);
             }
             if listed.is_some() && ui.memory(|memory| memory.focused().is_none()) {
                 field.request_focus();

@@ -210,7 +210,10 @@ pub fn picker<T>(ui: &mut Ui, name: &str, shown: &str, options: impl IntoIterato
                     }
                 }
             });
-        list.response.accessible_name(name).on_hover_text(name);
+        let response = list.response.accessible_name(name);
+        if name != shown {
+            response.on_hover_text(name);
+        }
     });
     picked
 }

@@ -31,8 +31,8 @@ pub fn of_run(lang: Lang, dossier: &Dossier, place: usize) -> Vec<Chart> {
     let mut charts = Vec::new();
     for (name, series) in named.into_iter().take(MOST_CHARTS) {
         let mut marks = Vec::new();
-        for (step, _) in &series.resumes {
-            marks.push(Mark { x: *step as f64, label: lang.say("curves_resumed") });
+        for step in series.marked_resumes() {
+            marks.push(Mark { x: step as f64, label: lang.say("curves_resumed") });
         }
         if let Some(step) = dossier.progress.status.diverged_at {
             marks.push(Mark { x: step as f64, label: lang.say("chart_diverged") });

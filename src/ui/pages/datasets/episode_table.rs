@@ -37,12 +37,13 @@ pub fn go_to(cx: Cx<'_>, episode: u64, frame: u64) {
     }
 }
 
-pub fn show(ui: &mut Ui, cx: Cx<'_>, review: &Review) {
+/// The playing episode's reasons take `reasons_height` from the table a frame later, and must not cover its row.
+pub fn show(ui: &mut Ui, cx: Cx<'_>, review: &Review, reasons_height: f32) {
     let rows = &cx.state.episode_table.rows;
     let episode_at = |row: usize| review.episodes.get(rows[row]);
     let headings = headings(cx, ui.available_width() - TICK_WIDTH - SCROLL_BAR);
     let playing = playing(cx);
-    let is_newly_playing = widgets::is_new(ui, "playing", playing);
+    let is_newly_playing = widgets::is_new(ui, "playing", (playing, reasons_height as u32));
     let height = (ui.available_height() - ROW_HEIGHT).max(ROW_HEIGHT);
     ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
     ui.style_mut().interaction.selectable_labels = false;

@@ -67,7 +67,7 @@ fn list_ui(ui: &mut Ui, cx: Cx<'_>) {
     let reasons_top = leaving_out_top - GAP - reasons_height.last;
     within(ui, "table", room.with_max_y((reasons_top - GAP).max(room.top())), |ui| {
         ui.shrink_clip_rect(ui.max_rect());
-        episode_table::show(ui, cx, review);
+        episode_table::show(ui, cx, review, reasons_height.last);
     });
     let line = Tokens::of(ui).line();
     for top in [reasons_top, leaving_out_top] {

@@ -97,6 +97,7 @@ impl TextReport {
                 .show_value(false)
                 .clamping(egui::SliderClamping::Never);
             ui.add(slider).accessible_name(cx.say("stats_sequence_slider"));
+            ui.separator();
             ui.checkbox(&mut self.by_document, cx.say("stats_one_each"));
         });
         self.percentiles_ui(ui, cx, stats);

@@ -17,13 +17,12 @@ use crate::workspace::Selection;
 pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
     let run = &entry.run;
     let Some(shown) = cx.state.runs.chosen_checkpoint().or(run.checkpoints.last()) else {
-        return widgets::empty_state(
-            ui,
-            icons::CUBE,
-            &cx.say("checkpoints_none"),
-            &cx.say("checkpoints_none_detail"),
-            |_| {},
-        );
+        let status = cx.state.curves.status(&run.path);
+        let (title, detail) = match status.and_then(|status| words::status::folder_absent(cx.lang, run, status)) {
+            Some(sentence) => (cx.say("checkpoints_not_found"), sentence),
+            None => (cx.say("checkpoints_none"), cx.say("checkpoints_none_detail")),
+        };
+        return widgets::empty_state(ui, icons::CUBE, &title, &detail, |_| {});
     };
     widgets::scrolled(ui, ("checkpoints", &run.path), |ui| {
         widgets::card(ui, |ui| {

@@ -14,6 +14,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     let Some(status) = cx.state.curves.status(&run.path) else { return };
     let notices = words::status::notices(cx.lang, run, status);
     if notices.is_empty() {
+        if let Some(sentence) = words::status::folder_absent(cx.lang, run, status) {
+            widgets::banner(ui, Tone::Info, &sentence);
+        }
         return unknown_ui(ui, cx, run, status);
     }
     widgets::card(ui, |ui| {

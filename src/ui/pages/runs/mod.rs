@@ -25,9 +25,11 @@ mod weights;
 use egui::Ui;
 
 use crate::app::runs::{Entry, Folder, RunsCommand, Tab};
+use crate::app::standing::Standing;
 use crate::app::{Command, Question};
 use crate::core::catalog::SEARCH_DEPTH;
 use crate::core::catalog::status::{Activity, Status};
+use crate::core::check::Severity;
 use crate::core::run::{Layout, Run, State};
 use crate::ui::theme::{CAPTION, Tone};
 use crate::ui::widgets::{self, toned};
@@ -128,8 +130,9 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
                     badge.on_hover_text(reason);
                 }
             }
-            if let Some(step) = status.and_then(|status| status.diverged_at) {
-                widgets::badge(ui, &say!(cx, "status_diverged_badge", step = step), Tone::Error);
+            // A download's verdict stands right beneath.
+            if let Some((text, tone)) = trouble_badge(cx, &cx.state.standing(run), run.is_lone_model()) {
+                widgets::badge(ui, &text, tone);
             }
             if let Some(warning) = status.and_then(|status| status.warning.as_ref()) {
                 widgets::badge(ui, &cx.say("status_warning_badge"), Tone::Warning).on_hover_text(warning);
@@ -139,6 +142,19 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
             widgets::clipped(ui, toned(ui, facts.join(" · "), Tone::Weak).size(CAPTION));
         });
     });
+}
+
+/// The worst that is known beside how the run ended.
+fn trouble_badge(cx: Cx<'_>, standing: &Standing<'_>, shows_verdict: bool) -> Option<(String, Tone)> {
+    if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
+        Some((say!(cx, "status_diverged_badge", step = step), Tone::Error))
+    } else if standing.may_not_stop() {
+        Some((cx.say("home_may_not_stop"), Tone::Warning))
+    } else if !shows_verdict && standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
+        Some((cx.say("home_bad_checkpoint"), Tone::Error))
+    } else {
+        None
+    }
 }
 
 fn report_button(ui: &mut Ui, cx: Cx<'_>, runs: impl FnOnce() -> Vec<RunId>) {

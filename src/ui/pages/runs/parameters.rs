@@ -7,7 +7,7 @@ use crate::app::Command;
 use crate::app::runs::{Entry, RunsCommand};
 use crate::core::json::Json;
 use crate::core::run::{Config, params};
-use crate::ui::theme::Tone;
+use crate::ui::theme::{MONOSPACE_ADVANCE, Tone};
 use crate::ui::widgets::{self, Cell, Column, Table, toned};
 use crate::ui::{Cx, icons};
 use crate::words;
@@ -149,9 +149,15 @@ fn diff_ui(ui: &mut Ui, cx: Cx<'_>) {
     }
     let titles = comparison.readable.iter().map(|compared| words::runs::compared_name(cx.lang, compared));
     widgets::card(ui, |ui| {
-        // The columns narrow before a run goes out of sight. The key counts as one and a half of them.
-        let width = ((ui.available_width() - 10.0) / (comparison.readable.len() as f32 + 1.5)).clamp(84.0, 130.0);
-        let key = Column::text(cx.say("column_key"), width * 1.5);
+        // The columns narrow before a key is cut, and that before a run goes out of sight.
+        const NARROWEST: f32 = 64.0;
+        let room = ui.available_width() - 10.0;
+        let runs = comparison.readable.len() as f32;
+        let longest_key = changes.iter().map(|change| change.key.chars().count()).max().unwrap_or(0);
+        let key_width =
+            (longest_key as f32 * MONOSPACE_ADVANCE + 12.0).min(room - runs * NARROWEST).clamp(126.0, 300.0);
+        let width = ((room - key_width) / runs).max(NARROWEST);
+        let key = Column::fixed(cx.say("column_key"), key_width);
         let columns = [key].into_iter().chain(titles.map(|title| Column::text(title, width)));
         Table { id: "diff", columns: columns.collect(), rows: changes.len(), ..Table::default() }.show(ui, |row| {
             let change = changes[row];

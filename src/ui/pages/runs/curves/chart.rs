@@ -269,8 +269,8 @@ impl Chart<'_> {
         }
         let resumes = series
             .iter()
-            .flat_map(|series| series.resumes.iter().rev().take(20))
-            .map(|(step, _)| (*step, "curves_resumed"));
+            .flat_map(|series| series.marked_resumes().rev().take(20))
+            .map(|step| (step, "curves_resumed"));
         for (step, key) in
             resumes.chain(series.and_then(|series| series.rounded_from).map(|step| (step, "curves_from_console")))
         {

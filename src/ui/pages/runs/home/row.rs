@@ -6,11 +6,11 @@ use egui::{Align, Layout, Rect, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, ve
 use crate::app::runs::{Entry, RunsCommand, Tab};
 use crate::app::standing::Standing;
 use crate::core::catalog::status::{Activity, Status};
-use crate::core::check::{Severity, Verdict};
+use crate::core::check::Verdict;
 use crate::core::run::Run;
 use crate::ui::Cx;
-use crate::ui::pages::runs::activity_tone;
 use crate::ui::pages::runs::findings::{has_old_layout, verdict_tone};
+use crate::ui::pages::runs::{activity_tone, trouble_badge};
 use crate::ui::theme::{BODY, CAPTION, CARD_CORNER, Tokens, Tone};
 use crate::ui::widgets::{self, toned};
 use crate::words::{self, numbers, say};
@@ -73,8 +73,9 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, standing: &Standing<'_>) {
     if response.clicked() {
         cx.send(RunsCommand::Select(run.path.clone()));
         // What the row warns of is about the run as it is now.
-        if standing.finding.is_some() {
-            cx.send(RunsCommand::SelectCheckpoint(None));
+        if let Some(finding) = standing.finding {
+            let final_model = run.final_models().find(|saved| finding.file.starts_with(&saved.path));
+            cx.send(RunsCommand::SelectCheckpoint(final_model.map(|saved| saved.path.clone())));
         }
         let is_about_a_checkpoint = standing.finding.is_some() && !standing.status.is_some_and(Status::needs_attention);
         cx.send(RunsCommand::Show(if is_about_a_checkpoint { Tab::Checkpoints } else { Tab::Overview }));
@@ -114,13 +115,7 @@ fn badges(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> Vec<(String, Tone)>
     } else if verdict != Verdict::Unknown {
         badges.push((words::findings::verdict(cx.lang, verdict), verdict_tone(verdict)));
     }
-    if let Some(step) = standing.status.and_then(|status| status.diverged_at) {
-        badges.push((say!(cx, "status_diverged_badge", step = step), Tone::Error));
-    } else if standing.may_not_stop() {
-        badges.push((cx.say("home_may_not_stop"), Tone::Warning));
-    } else if verdict < Verdict::Wrong && standing.finding.is_some_and(|finding| finding.severity == Severity::Error) {
-        badges.push((cx.say("home_bad_checkpoint"), Tone::Error));
-    }
+    badges.extend(trouble_badge(cx, standing, verdict >= Verdict::Wrong));
     badges.sort_by_key(|(_, tone)| std::cmp::Reverse(tone.gravity()));
     badges
 }
