@@ -30,6 +30,7 @@ mod player;
 mod remote_commands;
 #[cfg(unix)]
 mod remote_window;
+mod renamed;
 #[cfg(unix)]
 mod replay;
 mod report;

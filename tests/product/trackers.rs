@@ -163,6 +163,30 @@ fn trackio_keeps_branches_and_namesakes_apart() {
 }
 
 #[test]
+fn a_renamed_run_keeps_its_rows_when_its_name_is_trained_again() {
+    const HALF_PAST_ONE: u64 = 1_767_231_000;
+    for second_id in ["a", "b"] {
+        let (folder, run) = workspace();
+        std::fs::remove_file(run.join("train.log")).unwrap();
+        for step in folders(&run.join("checkpoints")) {
+            let config = step.join("pretrained_model/train_config.json");
+            edit_json(&config, |config| config["trackio"]["run_name"] = json!("arm"));
+        }
+        let old = run.with_file_name("first_try");
+        copy(&run, &old);
+        crate::renamed::set_time(&old, HALF_PAST_ONE);
+        let trackio = folder.path().join("trackio");
+        launch(&trackio, 1, "a", "outputs/train/v071_base", &[10, 20]);
+        launch(&trackio, 2, second_id, "outputs/train/v071_base", &[10]);
+        let loss_of = |run: &Path| {
+            let ran = Ran::of(binary().env("TRACKIO_DIR", &trackio).arg("metrics").arg(run).arg("--json"));
+            ran.json()["series"]["train/loss"].clone()
+        };
+        assert_eq!([loss_of(&old), loss_of(&run)], [json!([[10, 1.0], [20, 1.0]]), json!([[10, 2.0]])], "{second_id}");
+    }
+}
+
+#[test]
 fn a_run_in_trackio_is_adopted_only_until_it_must_have_made_its_folder() {
     let (home, project) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let root = project.path().join("outputs/train");

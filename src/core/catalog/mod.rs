@@ -3,6 +3,7 @@
 pub mod dataset;
 mod follow;
 mod logs;
+mod renamed;
 pub mod sources;
 pub mod status;
 mod tree;

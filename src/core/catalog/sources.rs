@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::dataset::working_folder;
 use super::logs::Logs;
+use super::renamed::Renamed;
 use crate::core::files;
 use crate::core::files::{Look, Stamp};
-use crate::core::metrics::trackio_launches::{self, Owner};
+use crate::core::metrics::trackio_launches::{self, Launch, Owner};
 use crate::core::metrics::{Kind, Located};
 use crate::core::names::TRAINER_STATE;
 use crate::core::places::Places;
@@ -111,10 +112,15 @@ fn console_logs(run: &Run, logs: &mut Logs) -> Vec<Located> {
         .skip(1)
         .take(if top.is_some() { usize::MAX } else { 4 })
         .take_while(|folder| top.as_ref().is_none_or(|top| folder.starts_with(top)));
+    let renamed = Renamed::of(run);
     for (path, log) in
         around.flat_map(|folder| [folder.to_owned(), folder.join("logs")]).flat_map(|folder| logs.in_folder(&folder))
     {
-        found.extend(own_folder(&log.output_dirs).map(|folder| console(path, Some(folder))));
+        if let Some(folder) = own_folder(&log.output_dirs) {
+            let is_by_old_name = !run.path.ends_with(written::path(&folder));
+            let until = renamed.as_ref().filter(|_| is_by_old_name).map(|renamed| renamed.last_save_in(&path));
+            found.push(Located { until, ..console(path, Some(folder)) });
+        }
     }
     found
 }
@@ -130,7 +136,9 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
     let project = section["project"].text().unwrap_or("lerobot");
     let config = run.newest_config();
     let resumed_from = config["checkpoint_path"].text().or(config.at("policy.pretrained_path").text());
+    let until = Renamed::of(run).map(|renamed| renamed.last_save);
     let located = |kind, path| Located {
+        until: until.filter(|_| kind != Kind::Console),
         chain: "trackio".into(),
         run: (kind != Kind::Console).then(|| name.to_owned()),
         ..Located::new(kind, path)
@@ -153,17 +161,18 @@ fn in_trackio(run: &Run, places: &Places) -> Vec<Located> {
         }
         let inbox = files_under(&folder.join("inbox"), 2).into_iter().filter(|path| files::extension(path) == "jsonl");
         sources.extend(inbox.map(|path| located(Kind::TrackioInbox, path)));
-        sources.extend(own_console_copies(&owner).into_iter().map(|path| located(Kind::Console, path)));
+        sources.extend(own_console_copies(&owner, until).into_iter().map(|path| located(Kind::Console, path)));
     }
     sources
 }
 
 /// Trainings that share a name in Trackio share the folder of their console copies.
-fn own_console_copies(owner: &Owner) -> Vec<PathBuf> {
+fn own_console_copies(owner: &Owner, until: Option<u64>) -> Vec<PathBuf> {
     let mut copies = trackio_launches::console_copies(&owner.consoles);
     let launches = trackio_launches::launches(&owner.consoles);
     if let Some(own) = owner.folder_among(&launches) {
-        for foreign in launches.iter().filter(|launch| launch.output_dir != own) {
+        let is_late = |launch: &Launch| until.is_some_and(|until| launch.began > until as f64);
+        for foreign in launches.iter().filter(|launch| launch.output_dir != own || is_late(launch)) {
             copies.retain(|copy| trackio_launches::stem(copy) != foreign.stem);
         }
     }

@@ -44,11 +44,12 @@ pub struct Console {
 }
 
 impl Console {
-    /// In a log of several runs, the launches with another output folder than `only` are passed over.
-    pub fn new(only: Option<String>) -> Self {
+    /// In a log of several runs, the launches with another output folder than `only` are passed over. So is all
+    /// from the first launch that began after `until`.
+    pub fn new(only: Option<String>, until: Option<f64>) -> Self {
         Self {
             lines: LogLines::default(),
-            launches: Launches { last: LastLaunch::new(only.clone()), only, ..Launches::default() },
+            launches: Launches { last: LastLaunch::new(only.clone()), only, until, ..Launches::default() },
         }
     }
 }
@@ -86,6 +87,8 @@ struct Row {
 struct Launches {
     only: Option<String>,
     is_foreign: bool,
+    until: Option<f64>,
+    is_past_until: bool,
     every: Option<u64>,
     solver: Option<Solver>,
     /// Lines whose steps are not certain yet.
@@ -108,6 +111,16 @@ struct Launches {
 
 impl Launches {
     fn line(&mut self, line: &str, number: u64) {
+        if let Some(until) = self.until
+            && printed::begins_launch(line)
+            && printed::time_in(line) > until
+        {
+            self.is_past_until = true;
+            self.last.leave();
+        }
+        if self.is_past_until {
+            return;
+        }
         let (rank, line) = printed::split_rank(line);
         let figures = printed::lerobot_figures(line);
         if figures.is_none() {

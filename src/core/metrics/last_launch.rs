@@ -74,6 +74,11 @@ impl LastLaunch {
         }
     }
 
+    /// The rest of the log is of another training.
+    pub fn leave(&mut self) {
+        self.is_foreign = true;
+    }
+
     /// Training has logged a step, so it survived whatever came before.
     pub fn goes_on(&mut self) {
         self.is_foreign = false;

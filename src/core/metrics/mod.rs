@@ -104,11 +104,21 @@ pub struct Located {
     pub run: Option<String>,
     /// Which of the trainings that share a name in Trackio.
     pub owner: Owner,
+    /// A launch that began after this time is of another training. In seconds since 1970, by the file's clock.
+    pub until: Option<u64>,
 }
 
 impl Located {
     pub fn new(kind: Kind, path: PathBuf) -> Self {
-        Self { kind, chain: String::new(), prefix: String::new(), path, run: None, owner: Owner::default() }
+        Self {
+            kind,
+            chain: String::new(),
+            prefix: String::new(),
+            path,
+            run: None,
+            owner: Owner::default(),
+            until: None,
+        }
     }
 
     /// Where a batch job's errors are, if this is its output.
@@ -120,15 +130,16 @@ impl Located {
     fn open(&self) -> Box<dyn Source> {
         let path = self.path.clone();
         let run = self.run.clone();
+        let until = self.until.map(|seconds| seconds as f64);
         match self.kind {
-            Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default(), self.owner.clone())),
+            Kind::Trackio => Box::new(trackio::Database::new(path, run.unwrap_or_default(), self.owner.clone(), until)),
             Kind::TrackioInbox => {
-                Box::new(Tail::new(path, trackio::Inbox { run: run.unwrap_or_default(), ..Default::default() }))
+                Box::new(Tail::new(path, trackio::Inbox { run: run.unwrap_or_default(), until, ..Default::default() }))
             }
             Kind::Wandb => Box::new(Tail::new(path, wandb::Wandb::default())),
             Kind::Events => Box::new(Tail::new(path, events::Events::default())),
             Kind::TrainerState => Box::new(trainer_state::TrainerState::new(path)),
-            Kind::Console => Box::new(Tail::new(path, console::Console::new(run))),
+            Kind::Console => Box::new(Tail::new(path, console::Console::new(run, until))),
         }
     }
 }

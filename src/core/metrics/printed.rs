@@ -69,6 +69,12 @@ pub fn output_dir(line: &str) -> Option<&str> {
     Some(folder.trim()).filter(|folder| !folder.is_empty() && !starts_evaluation(line))
 }
 
+/// Whether it is the first line of a launch's config, or the one that names its folder.
+pub fn begins_launch(line: &str) -> bool {
+    // The config's keys are sorted, and it is not the only dict in a log.
+    [" {'accelerator'", " {'batch_size'", OUTPUT_DIR].iter().any(|start| line.contains(start))
+}
+
 /// The folder in the config that a launch prints first, long before it names the folder again.
 pub fn configured_output_dir(line: &str) -> Option<String> {
     // Python prints each backslash of a string twice.

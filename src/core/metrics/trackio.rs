@@ -141,10 +141,36 @@ struct Selection {
     /// Unset where the name has only one run.
     run_id: Option<String>,
     launches: Vec<Launch>,
+    /// When another training took over the name of this one's folder.
+    end: Option<f64>,
 }
 
 impl Selection {
-    fn new(owner: &Owner, stored: &[Stored], mut launches: Vec<Launch>) -> Self {
+    /// Without the launches that began after `until`.
+    fn new(owner: &Owner, mut stored: Vec<Stored>, mut launches: Vec<Launch>, until: Option<f64>) -> Self {
+        let Some(until) = until else { return Self::among(owner, &stored, launches) };
+        let own_folder = owner.output_dir.as_deref().map(written::path);
+        let is_shared = stored.len() > 1;
+        let later_runs = stored.extract_if(.., |run| run.created.is_some_and(|created| created > until));
+        let mut starts: Vec<_> =
+            later_runs.filter(|run| run.output_dir == own_folder).filter_map(|run| run.created).collect();
+        let later_launches = launches.extract_if(.., |launch| launch.began > until);
+        starts.extend(
+            later_launches.filter(|launch| Some(&launch.output_dir) == own_folder.as_ref()).map(|launch| launch.began),
+        );
+        let mut selection = Self::among(owner, &stored, launches);
+        selection.end = starts.into_iter().reduce(f64::min);
+        if let ([only], true) = (&stored[..], is_shared) {
+            selection.run_id = Some(only.run_id.clone());
+        }
+        selection
+    }
+
+    fn lasts_to(&self, time: f64) -> bool {
+        !self.end.is_some_and(|end| time >= end)
+    }
+
+    fn among(owner: &Owner, stored: &[Stored], mut launches: Vec<Launch>) -> Self {
         let own_folder = owner.output_dir.as_deref().map(written::path);
         let is_own = |folder: &PathBuf| Some(folder) == own_folder.as_ref();
         // If a branch has replaced the config, the run is the one that was created as the folder's launch began.
@@ -154,7 +180,9 @@ impl Selection {
             stored.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)))
         };
         let by_folder = stored.iter().rfind(|run| run.output_dir.as_ref().is_some_and(is_own));
-        let Some(run) = by_folder.or_else(by_time).or(stored.first()) else { return Self { run_id: None, launches } };
+        let Some(run) = by_folder.or_else(by_time).or(stored.first()) else {
+            return Self { run_id: None, launches, end: None };
+        };
         let is_of_another = |launch: &Launch| {
             stored
                 .iter()
@@ -170,7 +198,7 @@ impl Selection {
             let output_dir = folder.clone();
             launches.push(Launch { began, output_dir, is_resume: true, outlived_next: false, stem: String::new() });
         }
-        Self { run_id: (stored.len() > 1).then(|| run.run_id.clone()), launches }
+        Self { run_id: (stored.len() > 1).then(|| run.run_id.clone()), launches, end: None }
     }
 }
 
@@ -190,6 +218,7 @@ pub struct Database {
     path: PathBuf,
     run: String,
     owner: Owner,
+    until: Option<f64>,
     stamps: [Option<Stamp>; 2],
     console_stamps: Vec<Option<Stamp>>,
     launches: Vec<Launch>,
@@ -197,11 +226,12 @@ pub struct Database {
 }
 
 impl Database {
-    pub fn new(path: PathBuf, run: String, owner: Owner) -> Self {
+    pub fn new(path: PathBuf, run: String, owner: Owner, until: Option<f64>) -> Self {
         Self {
             path,
             run,
             owner,
+            until,
             stamps: [None; 2],
             console_stamps: Vec::new(),
             launches: Vec::new(),
@@ -210,7 +240,8 @@ impl Database {
     }
 
     fn read_on(&self, connection: &Connection, job: &Job) -> rusqlite::Result<Progress> {
-        let selection = Selection::new(&self.owner, &stored_runs(connection, &self.run)?, self.launches.clone());
+        let selection =
+            Selection::new(&self.owner, stored_runs(connection, &self.run)?, self.launches.clone(), self.until);
         let is_still_there = |(id, time): &(i64, String)| {
             let sql = "SELECT timestamp FROM metrics WHERE id = ?";
             connection.query_row(sql, [id], |row| row.get::<_, String>(0)).is_ok_and(|now| now == *time)
@@ -237,7 +268,7 @@ impl Database {
             };
             let step = step.max(0) as u64;
             let time = time_of(time).unwrap_or(f64::NAN);
-            if progress.lineage.takes(time, step, is_training(&metrics)) {
+            if progress.selection.lasts_to(time) && progress.lineage.takes(time, step, is_training(&metrics)) {
                 record(&mut progress.recorded, step, time, &metrics);
             }
         }
@@ -251,7 +282,10 @@ impl Database {
             {
                 progress.last_sample = row.get(0)?;
                 let time = row.get::<_, String>(1).ok().as_deref().and_then(time_of);
-                if let Some((time, metrics)) = time.filter(|time| progress.lineage.ran_at(*time)).zip(json_in(row, 2)) {
+                if let Some((time, metrics)) = time
+                    .filter(|time| progress.selection.lasts_to(*time) && progress.lineage.ran_at(*time))
+                    .zip(json_in(row, 2))
+                {
                     progress.recorded.system.record(time, &metrics);
                 }
             }
@@ -284,6 +318,8 @@ impl Source for Database {
 #[derive(Clone, Default)]
 pub struct Inbox {
     pub run: String,
+    /// Its rows do not tell their launch, so none counts after this time.
+    pub until: Option<f64>,
     pub recorded: Recorded,
 }
 
@@ -291,7 +327,9 @@ impl Parser for Inbox {
     fn feed(&mut self, bytes: &[u8], offset: u64) -> Result<usize, Cause> {
         let mut used = 0;
         for line in bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n")) {
+            let is_late = |row: &Json| self.until.is_some() && row["timestamp"].text().and_then(time_of) > self.until;
             match Json::parse(&files::text(line)) {
+                Ok(row) if is_late(&row) => {}
                 Ok(row)
                     if row["run"].text() == Some(&self.run)
                         && !row["kind"].text().is_some_and(|kind| kind.contains("system")) =>

@@ -1,0 +1,68 @@
+//! A run that was renamed, so that another could be trained under its name.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// 2026-03-01 at midnight, in UTC.
+const DAY: u64 = 1_772_323_200;
+
+pub fn set_time(path: &Path, seconds: u64) {
+    let time = std::time::UNIX_EPOCH + std::time::Duration::from_secs(seconds);
+    for file in if path.is_dir() { files(path) } else { vec![path.to_owned()] } {
+        fs::File::options().write(true).open(file).unwrap().set_modified(time).unwrap();
+    }
+}
+
+/// 300 steps in half a minute from that hour. The last five losses are `late_loss`.
+fn training(hour: u64, late_loss: f64) -> String {
+    let at = |second: u64| format!("INFO 2026-03-01 {hour:02}:00:{second:02} ot_train.py:1");
+    let mut log =
+        format!("{} {{'batch_size': 8,\n 'log_freq': 10,\n 'output_dir': 'outputs/train/v071_base',\n", at(0));
+    log += &format!("{} Output dir: outputs/train/v071_base\n", at(0));
+    for line in 1..=30 {
+        let loss = if line > 25 { late_loss } else { 0.5 };
+        log += &format!("{} step:{line}0 smpl:8 loss:{loss:.3}\n", at(line));
+    }
+    log
+}
+
+fn newest_verdict(run: &Path) -> Value {
+    let ran = Ran::of(binary().env("TZ", "UTC").arg("check").arg(run).arg("--json"));
+    ran.json()["checkpoints"][2]["inference"].take()
+}
+
+#[test]
+fn each_of_the_two_is_judged_by_its_own_loss() {
+    // The log's clock may be in another zone than the machine.
+    for (new_log, log_hour) in [("train.log", 10), ("second.log", 10), ("train.log", 2), ("second.log", 17)] {
+        let (folder, run) = workspace();
+        fs::remove_file(run.join("train.log")).unwrap();
+        let old = run.with_file_name("first_try");
+        copy(&run, &old);
+        let first = write(&folder.path().join("train.log"), training(log_hour, 90.0));
+        for path in [&old, &first] {
+            set_time(path, DAY + 10 * 3600 + 31);
+        }
+        let second = folder.path().join(new_log);
+        write(&second, fs::read_to_string(&second).unwrap_or_default() + &training(log_hour + 1, 0.5));
+        for path in [&run, &second] {
+            set_time(path, DAY + 11 * 3600 + 31);
+        }
+        assert_eq!([newest_verdict(&old), newest_verdict(&run)], [json!("wrong"), json!("ok")], "{new_log} {log_hour}");
+    }
+}
+
+#[test]
+fn a_log_that_was_copied_later_still_counts() {
+    let (folder, run) = workspace();
+    fs::remove_file(run.join("train.log")).unwrap();
+    let old = run.with_file_name("first_try");
+    fs::rename(&run, &old).unwrap();
+    set_time(&old, DAY + 10 * 3600 + 31);
+    set_time(&write(&folder.path().join("train.log"), training(10, 90.0)), DAY + 13 * 3600);
+    assert_eq!(newest_verdict(&old), "wrong");
+}
