@@ -205,7 +205,9 @@ fn judge(subject: &Subject<'_>) -> Checked {
         let inference = Verdict::Unknown.when(!has_values);
         findings.push(Issue::NotScanned.judged(&subject.checkpoint.path, inference, Verdict::Unknown));
     }
-    if subject.run.is_mid_save(subject.checkpoint) {
+    let was_rewritten = findings.iter().any(|finding| rules::files::has_changed_since(subject.checkpoint, finding));
+    let is_mid_save = was_rewritten || subject.run.is_mid_save(subject.checkpoint);
+    if is_mid_save {
         findings = rules::files::while_saving(subject, &findings);
     }
     let findings = worst_first(findings);
@@ -215,7 +217,7 @@ fn judge(subject: &Subject<'_>) -> Checked {
         step: subject.checkpoint.step,
         inference: findings.iter().map(|finding| finding.inference).max().unwrap_or_default(),
         resume: findings.iter().map(|finding| finding.resume).max().unwrap_or_default(),
-        is_scanned: has_values && !awaits_audit,
+        is_scanned: has_values && !awaits_audit && !was_rewritten,
         evidence,
         unchecked,
         findings,
@@ -223,9 +225,60 @@ fn judge(subject: &Subject<'_>) -> Checked {
         restart: None,
         recording: if has_values { subject.recording() } else { None },
     };
-    if !subject.run.is_mid_save(subject.checkpoint) {
+    if !is_mid_save {
         checked.commands = commands::offered(subject, &checked);
         checked.restart = commands::restart(subject, &checked);
     }
     checked
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::core::places::Places;
+    use crate::core::run::{Layout, Run};
+
+    const DEMO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets/demo/outputs/train/v071_base/checkpoints/000100");
+
+    #[test]
+    fn a_file_that_was_finished_after_the_listing_is_no_error() {
+        for is_begun in [false, true] {
+            let folder = tempfile::tempdir().unwrap();
+            let step = folder.path().join("checkpoints/000100");
+            for entry in walkdir::WalkDir::new(DEMO).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+                let copy = step.join(entry.path().strip_prefix(DEMO).unwrap());
+                fs::create_dir_all(copy.parent().unwrap()).unwrap();
+                fs::copy(entry.path(), copy).unwrap();
+            }
+            // With a later save begun, this one is not taken to be in the middle of its own.
+            fs::create_dir(step.with_file_name("000200")).unwrap();
+            let config = step.join("pretrained_model/config.json");
+            let whole = fs::read(&config).unwrap();
+            fs::remove_file(&config).unwrap();
+            if is_begun {
+                fs::write(&config, &whole[..40]).unwrap();
+            }
+            let run = Run::scan(folder.path(), Layout::Steps, None);
+            let verdict = || {
+                let places = Places::under(folder.path());
+                let request = Request {
+                    run: &run,
+                    only: Some(&step),
+                    dataset: None,
+                    tokenizer: None,
+                    places: &places,
+                    loss: None,
+                    depth: Depth::Values,
+                };
+                let store = tempfile::tempdir().unwrap();
+                let checker = Checker::new(&Store::in_folder(store.path()));
+                checker.check(&request, &Job::default()).unwrap().checkpoints[0].inference
+            };
+            assert_eq!(verdict(), Verdict::Error);
+            fs::write(&config, whole).unwrap();
+            assert_eq!(verdict(), Verdict::Unknown);
+        }
+    }
 }

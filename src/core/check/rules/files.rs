@@ -7,8 +7,11 @@ use crate::core::check::Verdict::{Error, Ok, Unknown, Wrong};
 use crate::core::check::facts::{GROUPS, PROGRESS, Subject};
 use crate::core::check::pretrained::has_mark;
 use crate::core::check::{Finding, Issue, Severity};
-use crate::core::files::{self, Look};
-use crate::core::run::{FileProblem, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG};
+use crate::core::error::Cause;
+use crate::core::files::{self, Look, Stamp};
+use crate::core::run::{
+    Checkpoint, FileProblem, POLICY_CONFIG, POSTPROCESSOR, PREPROCESSOR, Role, State, TRAIN_CONFIG,
+};
 use crate::core::weights::{ADAPTER_CONFIG, WEIGHTS};
 
 pub fn check(subject: &Subject<'_>) -> Vec<Finding> {
@@ -77,6 +80,21 @@ pub fn check_marks(subject: &Subject<'_>) -> Vec<Finding> {
         .filter(|(path, ..)| has_mark(path))
         .map(|(path, inference, resume)| Issue::ByteOrderMark.judged(path, inference, resume))
         .collect()
+}
+
+/// Whether the file of an error has changed or come since the checkpoint was listed. It was being written then.
+pub fn has_changed_since(checkpoint: &Checkpoint, finding: &Finding) -> bool {
+    let is_it = |name: &str| checkpoint.path.join(name) == finding.file;
+    if finding.severity != Severity::Error {
+        return false;
+    }
+    match checkpoint.files.iter().find(|file| is_it(&file.name)) {
+        Some(listed) => Stamp::of(&finding.file).is_some_and(|now| now != listed.stamp),
+        None => {
+            checkpoint.gaps.iter().any(|gap| gap.cause == Cause::NotFound && is_it(&gap.file))
+                && finding.file.is_a_file()
+        }
+    }
 }
 
 /// What is lacking in the middle of a save says nothing yet, so whatever is not `ok` is unknown.
