@@ -17,7 +17,7 @@ error_replay_episodes = “{ $typed }” names none of its episodes, which are {
 
 job_replaying = Replaying { $name }
 replay_title = Replay
-replay_meaning = The error is the mean distance from the recorded action, in the dataset's units. It measures imitation, not success on the robot.
+replay_meaning = The error is the mean distance from the recorded action, in the dataset's units. It measures imitation, not success on the robot. A joint in orange is further off than the baseline.
 replay_intro = Replay gives a checkpoint the recorded observations, in your own LeRobot, and compares its actions with the recorded ones.
 replay_unseen = Replay uses these episodes: { $episodes }. The run did not train on them.
 replay_all_seen = Replay uses these episodes: { $episodes }. The run trained on them, so the error is lower than it would be on new ones.
@@ -49,7 +49,7 @@ replay_failed = Failed
 replay_no_flag = No flag
 replay_warning = { $checkpoint } did badly in its replay. { $why } Look at the replay before you put it on a robot.
 replay_flag_non_finite = Not finite
-replay_flag_constant = Constant
+replay_flag_constant = Barely moves
 replay_flag_out_of_range = Out of range
 replay_flag_no_better_than_mean = No better than the mean
 replay_why_non_finite = An action is NaN or infinite.

@@ -41,6 +41,16 @@ pub struct Dialogs {
 
 impl Dialogs {
     pub fn show(&mut self, ui: &Ui, cx: Cx<'_>) {
+        let hosts = &cx.state.hosts;
+        let is_asking = hosts.prompt.is_some()
+            || hosts.set_up.is_some()
+            || hosts.browser.is_some()
+            || hosts.doubted.is_some()
+            || cx.state.question.is_some();
+        // It would wait beneath, and turn up when it is no longer wanted.
+        if is_asking && self.help == Help::Palette {
+            self.help = Help::Closed;
+        }
         if self.help != Help::Alerts {
             self.alerts = None;
         }

@@ -131,13 +131,17 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
     };
     let mut entries = Vec::new();
     for (path, entry) in &runs.all {
-        let activity = cx.state.curves.status(path).and_then(|status| status.activity);
+        let status = cx.state.curves.status(path);
+        let state_in = |lang: Lang| match status.and_then(|status| status.diverged_at) {
+            Some(step) => Some(say!(lang, "status_diverged_badge", step = step)),
+            None => Some(words::curves::activity(lang, status?.activity?)),
+        };
         entries.push(Entry {
             target: Target::Run(path.clone()),
             icon: icons::CUBE,
             name: cx.run_name(&entry.run),
-            remark: activity.map(|activity| words::curves::activity(cx.lang, activity)).unwrap_or_default(),
-            english: activity.map(|activity| words::curves::activity(Lang::English, activity)).unwrap_or_default(),
+            remark: state_in(cx.lang).unwrap_or_default(),
+            english: state_in(Lang::English).unwrap_or_default(),
         });
     }
     if let Some(run) = runs.selected().map(|entry| &entry.run) {

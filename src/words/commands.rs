@@ -67,8 +67,11 @@ pub fn purpose(lang: Lang, invocation: &Invocation) -> String {
     with_blanks(lang, lang.say(&format!("command_{}", invocation.purpose)), invocation)
 }
 
-/// `purpose`, and then what the user has to replace.
-pub fn with_blanks(lang: Lang, purpose: String, invocation: &Invocation) -> String {
+/// `purpose`, which LeRobot it needs if that is an old one, and what the user has to replace.
+pub fn with_blanks(lang: Lang, mut purpose: String, invocation: &Invocation) -> String {
+    if invocation.program == "lerobot-record" {
+        purpose = say!(lang, "command_of_old_release", purpose = purpose);
+    }
     if invocation.blanks.is_empty() {
         return purpose;
     }
@@ -91,9 +94,6 @@ pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<St
     let mut remarks = Vec::new();
     if invocation.purpose != "robot" {
         return remarks;
-    }
-    if invocation.program == "lerobot-record" {
-        remarks.push(lang.say("command_of_old_release"));
     }
     for (end, key) in EXPLAINED {
         let blanks: Vec<_> = invocation.blanks.iter().filter(|blank| blank.ends_with(end)).collect();

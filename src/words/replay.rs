@@ -37,6 +37,10 @@ pub fn result(lang: Lang, row: &Row) -> String {
     match &row.score {
         None => lang.say("replay_failed"),
         Some(score) if score.flags.is_empty() => lang.say("replay_no_flag"),
-        Some(score) => lang.list(score.flags.iter().map(|flag| lang.say(&format!("replay_flag_{}", flag.code())))),
+        Some(score) => {
+            let names: Vec<_> =
+                score.flags.iter().map(|flag| lang.say(&format!("replay_flag_{}", flag.code()))).collect();
+            names.join(" · ")
+        }
     }
 }

@@ -191,6 +191,21 @@ fn the_window_replays_only_when_asked_and_remembers_the_results() {
 }
 
 #[test]
+fn a_replay_without_a_python_asks_for_one_and_then_starts() {
+    let setting = Setting::new(&[[vec![ready()], replayed(0.5), replayed(0.5), replayed(0.5)].concat()]);
+    let launch = Launch { paths: vec![setting.run.clone()], page: Some("trials".into()), ..Launch::default() };
+    let mut screen = Screen::launch(launch, TempDir::new().unwrap());
+    screen.fill("Such as 0, 3-5", "1");
+    // A machine that has LeRobot would start that.
+    if screen.paints("None found") {
+        screen.click("Replay all");
+        screen.answer(&setting.python);
+        screen.expect("Replay error");
+        assert_eq!(setting.asked(), [3]);
+    }
+}
+
+#[test]
 fn cancel_ends_the_interpreter() {
     let setting = Setting::new(&[vec![ready()]]);
     write(&setting.talk("hangs"), "");

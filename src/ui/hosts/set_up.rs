@@ -48,7 +48,11 @@ impl SetUpForm {
             ui,
             |ui| {
                 let field = widgets::text_field(ui, program, &cx.say("hosts_program_field"), f32::INFINITY);
-                widgets::submitted(ui, &field)
+                let is_submitted = widgets::submitted(ui, &field);
+                if ui.memory(|memory| memory.focused().is_none()) {
+                    field.request_focus();
+                }
+                is_submitted
             },
             |ui| ui.button(cx.say("hosts_program_use")).clicked(),
         );

@@ -28,8 +28,15 @@ impl Default for TextReport {
 
 impl TextReport {
     pub fn show(&mut self, ui: &mut Ui, cx: Cx<'_>) {
-        reading::choices(ui, cx);
+        // A low window has no room to keep them in sight.
+        let choices_scroll = widgets::is_low(ui);
+        if !choices_scroll {
+            reading::choices(ui, cx);
+        }
         widgets::scrolled(ui, "report", |ui| {
+            if choices_scroll {
+                reading::choices(ui, cx);
+            }
             let Some(report) = cx.state.datasets.current_figures() else {
                 if !(cx.state.datasets.has_chats() && chat_template::show_fault(ui, cx)) {
                     widgets::ready(ui, cx, cx.state.datasets.count.outcome());

@@ -117,6 +117,8 @@ fn header(ui: &mut Ui, cx: Cx<'_>, entry: &Entry) {
                 .chosen_checkpoint()
                 .or(run.checkpoints.last())
                 .filter(|shown| shown.state != State::Complete)
+                // A download lacks nothing by having no training state.
+                .filter(|shown| shown.state != State::WeightsOnly || !run.is_lone_model())
             {
                 widgets::badge(ui, &words::runs::state(cx.lang, shown.state), state_tone(shown.state));
             }

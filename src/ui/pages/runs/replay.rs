@@ -108,14 +108,26 @@ fn actions_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, can_start: bool) {
         return;
     }
     if widgets::button(ui, icons::PLAY, &cx.say("replay_all")).clicked() {
-        cx.send(ReplayCommand::Start(None));
+        start(cx, run, None);
     }
     if let Some(chosen) = cx.state.runs.chosen_checkpoint() {
         let label = say!(cx, "replay_one", checkpoint = runs::step(cx.lang, chosen));
         if widgets::button(ui, icons::PLAY, &label).clicked() {
-            cx.send(ReplayCommand::Start(Some(CheckpointId::of(chosen))));
+            start(cx, run, Some(CheckpointId::of(chosen)));
         }
     }
+}
+
+/// Asks for a Python first, where none is known.
+fn start(cx: Cx<'_>, run: &Run, checkpoint: Option<CheckpointId>) {
+    let found_none = cx.state.replays.interpreters.value().is_some_and(|found| found.likeliest.is_none());
+    if !found_none || cx.state.settings.python_for(&run.path).is_some() {
+        return cx.send(ReplayCommand::Start(checkpoint));
+    }
+    let then = move |python| {
+        Command::Several(vec![ReplayCommand::UsePython(python).into(), ReplayCommand::Start(checkpoint.clone()).into()])
+    };
+    cx.send(Command::Ask(Question::new("replay_python_title", Wanted::Either, then).near(&run.path)));
 }
 
 fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {

@@ -93,7 +93,11 @@ fn lines_of<'a>(signal: &'a Signal, player: &'a Player, keys: &'a [Key]) -> Vec<
 }
 
 fn value_at(line: &Line<'_>, frame: usize) -> String {
-    line.values.get(frame).map(|value| numbers::significant(f64::from(*value), 4)).unwrap_or_default()
+    /// More would touch the next value.
+    const MOST_LETTERS: usize = 8;
+    let Some(value) = line.values.get(frame).copied().map(f64::from) else { return String::new() };
+    let text = numbers::significant(value, 4);
+    if text.len() > MOST_LETTERS { numbers::significant(value, 3) } else { text }
 }
 
 fn describe(joint: &str, lines: &[Line<'_>], frame: usize) -> String {

@@ -162,7 +162,8 @@ fn explanation(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> (String, Tone)
     if let Some(time) = standing.status.and_then(|status| status.last_heard)
         && !is_plain_model(run, standing)
     {
-        let place = if standing.activity() == Some(Activity::Stalled) { 0 } else { facts.len() };
+        let place =
+            if matches!(standing.activity(), Some(Activity::Stalled | Activity::Training)) { 0 } else { facts.len() };
         facts.insert(place, say!(cx, "home_last_heard", time = numbers::time(time)));
     }
     if facts.is_empty() {
