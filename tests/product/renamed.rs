@@ -66,3 +66,20 @@ fn a_log_that_was_copied_later_still_counts() {
     set_time(&write(&folder.path().join("train.log"), training(10, 90.0)), DAY + 13 * 3600);
     assert_eq!(newest_verdict(&old), "wrong");
 }
+
+#[test]
+fn the_new_training_is_listed_before_its_first_save() {
+    let (folder, run) = workspace();
+    fs::remove_file(run.join("train.log")).unwrap();
+    let old = run.with_file_name("first_try");
+    fs::rename(&run, &old).unwrap();
+    set_time(&old, DAY + 10 * 3600 + 31);
+    let losses_with = |log: String, hour: u64| {
+        set_time(&write(&folder.path().join("train.log"), log), DAY + hour * 3600 + 31);
+        let told = Ran::of(binary().env("TZ", "UTC").arg("status").arg(run.parent().unwrap()).arg("--json")).json();
+        list(&told["runs"]).iter().map(|run| json!([run["name"], run["loss"]])).collect::<Value>()
+    };
+    assert_eq!(losses_with(training(10, 90.0), 10), json!([["first_try", 90.0]]));
+    let both = training(10, 90.0) + &training(11, 0.25);
+    assert_eq!(losses_with(both, 11), json!([["first_try", 90.0], ["v071_base", 0.25]]));
+}

@@ -16,6 +16,8 @@ const READ: u64 = MB / 32;
 pub struct Log {
     /// One for each run that it has launches of.
     pub output_dirs: Vec<String>,
+    /// When each was last named, by the log's own clock.
+    pub launched: HashMap<String, f64>,
     has_metrics: bool,
     stamp: Option<Stamp>,
     searched: u64,
@@ -108,6 +110,7 @@ impl Log {
         if let Some(folder) = printed::output_dir(line) {
             self.is_in_config = false;
             self.configured = None;
+            self.launched.insert(folder.to_owned(), printed::time_in(line));
             if !self.output_dirs.iter().any(|known| known == folder) {
                 self.output_dirs.push(folder.to_owned());
                 self.has_just_begun = true;

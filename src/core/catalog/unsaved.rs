@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::logs::Logs;
+use super::renamed::Renamed;
 use super::sources::trackio_folders;
 use crate::core::files::Look;
 use crate::core::files::{self, Stamp};
@@ -59,11 +60,6 @@ impl Unsaved {
             note(root.to_owned(), root, None);
             return runs;
         }
-        let is_saved = |output: &str| {
-            saved.iter().any(|run| {
-                run.path.ends_with(written::path(output)) || run.newest_config()["output_dir"].text() == Some(output)
-            })
-        };
         let above: Vec<_> = root.ancestors().take(WORKING_FOLDERS + 1).collect();
         // Where `output` lies under the root, if training was started at or above the root.
         let under_root = |output: &str| {
@@ -80,7 +76,11 @@ impl Unsaved {
         for folder in folders.iter().chain(&above[1..]) {
             for (path, log) in self.logs.in_folder(folder) {
                 let is_inside = path.starts_with(root);
-                for output in log.output_dirs.iter().filter(|output| !is_saved(output)) {
+                for output in &log.output_dirs {
+                    let began = log.launched.get(output).copied();
+                    if is_saved(saved, output, |renamed| began > Some(renamed.last_save_in(&path) as f64)) {
+                        continue;
+                    }
                     let expected = if is_inside {
                         under_root(output).or(Some(path.clone()))
                     } else {
@@ -116,8 +116,9 @@ impl Unsaved {
                     under_root(output)
                         .filter(|run| listed.is_recent && (run.is_there() || !has_made_its_folder(listed)))
                 };
+                let began = listed.config["_Created"].text().and_then(trackio_launches::time_of);
                 if let Some(run) = expected
-                    && !is_saved(output)
+                    && !is_saved(saved, output, |renamed| began > Some(renamed.last_save as f64))
                 {
                     note(run, &database, Some(listed.config.clone()));
                 }
@@ -135,6 +136,14 @@ impl Unsaved {
         }
         configs
     }
+}
+
+/// Whether the latest training into `output` is one of the `saved` runs. It is not a renamed one that it came after.
+fn is_saved(saved: &[&Arc<Run>], output: &str, came_after: impl Fn(&Renamed) -> bool) -> bool {
+    saved.iter().any(|run| {
+        let names_it = run.newest_config()["output_dir"].text() == Some(output);
+        run.path.ends_with(written::path(output)) || (names_it && !Renamed::of(run).as_ref().is_some_and(&came_after))
+    })
 }
 
 /// If it has, and the folder is not here, the run was started in another project, or has been removed.
