@@ -2,6 +2,7 @@ tab_log = Log
 job_searching_log = Searching { $name }
 log_none = No log was found for this run
 log_empty = The log is still empty.
+log_taken_over = The end of this log is of a later training under this run's old name. This run's lines are further up.
 log_choose = Which log
 log_copy = { $tracker } copy { $number }
 log_search = Search the log

@@ -35,6 +35,7 @@ replay_python = Python
 replay_python_none = None found
 replay_python_other = Choose a Python…
 replay_python_title = The Python that has LeRobot
+replay_python_remark = Give the program, such as ~/venv/bin/python, or its environment's folder.
 replay_cpu = CPU
 replay_gpu = GPU
 replay_gpu_warning = A training on the same GPU may run out of memory.

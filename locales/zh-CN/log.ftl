@@ -2,6 +2,7 @@ tab_log = 日志
 job_searching_log = 正在搜索 { $name }
 log_none = 没有找到这个训练任务的日志
 log_empty = 日志还是空的。
+log_taken_over = 这份日志的末尾属于后来沿用旧名字的另一次训练，本次训练的内容在上方。
 log_choose = 选择日志
 log_copy = { $tracker } 副本 { $number }
 log_search = 搜索日志

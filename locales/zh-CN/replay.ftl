@@ -35,6 +35,7 @@ replay_python = Python
 replay_python_none = 未找到
 replay_python_other = 选择 Python…
 replay_python_title = 装有 LeRobot 的 Python
+replay_python_remark = 填写程序路径（如 ~/venv/bin/python）或它所在环境的文件夹。
 replay_cpu = CPU
 replay_gpu = GPU
 replay_gpu_warning = 同一块 GPU 上的训练可能因此显存不足。

@@ -1,5 +1,6 @@
 //! What lies over a page: a question for a path, the alerts, the list of shortcuts, or the program's log.
 
+use egui::text_edit::TextEditState;
 use egui::{Frame, Id, Modal, Sides, Ui};
 
 use super::palette::Palette;
@@ -143,6 +144,10 @@ fn modal(ui: &Ui, title: &str, width: f32, body: impl FnOnce(&mut Ui) -> bool) -
 fn question_ui(ui: &mut Ui, cx: Cx<'_>, question: &Question, typed: &mut String, is_new: bool) -> bool {
     let field = widgets::text_field(ui, typed, &cx.say("ask_path"), f32::INFINITY);
     let mut confirmed = widgets::submitted(ui, &field);
+    // Otherwise the cursor stays where it was in the question before.
+    if is_new {
+        TextEditState::default().store(ui, field.id);
+    }
     if is_new || ui.memory(|memory| memory.focused().is_none()) {
         field.request_focus();
     }

@@ -95,6 +95,9 @@ pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<St
     if invocation.purpose != "robot" {
         return remarks;
     }
+    if !invocation.unsupplied.is_empty() {
+        remarks.push(say!(lang, "command_unsupplied", inputs = lang.list(&invocation.unsupplied)));
+    }
     for (end, key) in EXPLAINED {
         let blanks: Vec<_> = invocation.blanks.iter().filter(|blank| blank.ends_with(end)).collect();
         if !blanks.is_empty() {

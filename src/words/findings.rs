@@ -75,11 +75,9 @@ pub fn scope(lang: Lang, checkpoints: &[&Checked]) -> Option<String> {
     match checkpoints.iter().filter_map(|checked| checked.step).collect::<Vec<_>>().as_slice() {
         [] => None,
         [step] => Some(say!(lang, "checkpoint_step", step = *step)),
-        few @ ([_, _] | [_, _, _]) => Some(say!(
-            lang,
-            "findings_steps",
-            steps = few.iter().map(|step| numbers::count(*step)).collect::<Vec<_>>().join(" / ")
-        )),
+        few @ ([_, _] | [_, _, _]) => {
+            Some(say!(lang, "findings_steps", steps = lang.list(few.iter().map(|step| numbers::count(*step)))))
+        }
         all @ [first, .., last] => Some(say!(lang, "findings_range", count = all.len(), first = *first, last = *last)),
     }
 }

@@ -35,7 +35,8 @@ impl Query for LogFiles {
         let run = workspace.run(&self.run)?;
         let mut logs = self.known.clone();
         for found in sources::find(&run, &self.attached, workspace.places(), &mut Logs::of_starts()) {
-            if !logs.iter().any(|log| log.path == found.path) {
+            // Only reading it tells whether a log under a renamed run's old name is its own.
+            if found.until.is_none() && !logs.iter().any(|log| log.path == found.path) {
                 logs.push(found);
             }
         }

@@ -358,6 +358,7 @@ fn each_blank_of_the_robots_command_is_explained() {
     let blanks = list(&answer["checkpoints"][0]["commands"][0]["fill_in"]);
     assert!(blanks.len() >= 5, "{blanks:?}");
     let told = trainscope!("check", model).out;
+    assert!(told.contains("also takes observation.environment_state"), "{told}");
     for blank in blanks {
         assert!(told.contains(&format!("# {}: ", blank.as_str().unwrap())), "{blank}: {told}");
     }

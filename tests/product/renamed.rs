@@ -83,3 +83,28 @@ fn the_new_training_is_listed_before_its_first_save() {
     let both = training(10, 90.0) + &training(11, 0.25);
     assert_eq!(losses_with(both, 11), json!([["first_try", 90.0], ["v071_base", 0.25]]));
 }
+
+#[test]
+fn a_renamed_run_keeps_its_dataset_and_its_log_and_resumes_into_its_own_folder() {
+    let (folder, run) = workspace();
+    fs::remove_file(run.join("train.log")).unwrap();
+    let old = run.with_file_name("first_try");
+    copy(&run, &old);
+    let own = write(&folder.path().join("first.log"), training(10, 0.5));
+    set_time(&old, DAY + 10 * 3600 + 31);
+    set_time(&own, DAY + 10 * 3600 + 31);
+    set_time(&write(&folder.path().join("second.log"), training(11, 0.5)), DAY + 11 * 3600 + 31);
+    let ask = |command: &str| Ran::of(binary().env("TZ", "UTC").arg(command).arg(&old).arg("--json")).json();
+
+    let newest = ask("check")["checkpoints"][2].take();
+    assert_eq!(newest["resume"], "ok");
+    let resume = newest["commands"][0]["command"].as_str().unwrap();
+    assert!(resume.contains("--output_dir=outputs/train/first_try") && !resume.contains("DATASET"), "{resume}");
+    assert_eq!(ask("status")["runs"][0]["last_heard"].as_str().unwrap()[..13], *"2026-03-01T10");
+    assert!(!ask("metrics").to_string().contains("second.log"));
+
+    set_time(&write(&own, training(10, 0.5) + &training(11, 0.5)), DAY + 11 * 3600 + 31);
+    let mut screen = Screen::open(&[&old]);
+    screen.click("Log");
+    screen.expect("is of a later training");
+}

@@ -6,16 +6,19 @@ use crate::core::files::Look;
 use crate::core::json::Json;
 use crate::core::places::Places;
 use crate::core::release::Release;
-use crate::core::run::Run;
+use crate::core::run::{Layout, Run};
 use crate::core::{episodes, files, hub, written};
 
-/// Where training was started: the run's path less its `output_dir`. Nothing if the run was moved.
+/// Where training was started: the run's path less its `output_dir`. Nothing if the run was moved to another folder.
 pub fn working_folder(run: &Run, config: &Json) -> Option<PathBuf> {
     let output = written::path(config["output_dir"].text()?);
-    let path = [run.path.clone(), files::real(&run.path)]
-        .into_iter()
-        .find(|path| output.is_relative() && path.ends_with(&output))?;
-    path.ancestors().nth(output.components().count()).map(Path::to_owned)
+    // A run that was only renamed still lies in the folder of its `output_dir`.
+    let holder = output.parent().filter(|holder| holder.file_name().is_some() && run.layout == Layout::Steps);
+    let is_in_holder = |path: &Path| path.parent().zip(holder).is_some_and(|(parent, holder)| parent.ends_with(holder));
+    let paths = [run.path.clone(), files::real(&run.path)];
+    let path =
+        paths.iter().find(|path| path.ends_with(&output)).or_else(|| paths.iter().find(|path| is_in_holder(path)))?;
+    path.ancestors().nth(output.components().count()).filter(|_| output.is_relative()).map(Path::to_owned)
 }
 
 /// Where a resume would look for the dataset.

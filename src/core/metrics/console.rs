@@ -68,6 +68,7 @@ impl Parser for Console {
         launches.commit(true);
         launches.trainer.finish(&mut launches.recorded);
         launches.last.finish(&files::text(rest), &mut launches.recorded);
+        launches.recorded.ends_in_another = launches.is_past_until;
         if let Some(every) = launches.every {
             launches.recorded.why_empty.get_or_insert(Cause::NoMetricLinesYet { every });
         }

@@ -178,6 +178,8 @@ pub struct Recorded {
     first_due: Option<u64>,
     /// Its last launch is one from scratch, and has not logged that line yet.
     is_starting_over: bool,
+    /// It goes on with a later training under the same name.
+    ends_in_another: bool,
     alive: Option<SystemTime>,
 }
 
@@ -233,6 +235,8 @@ pub struct Metrics {
     /// Of the machine and not of the training, so they have no say in how far a run is.
     pub system: BTreeMap<String, Series>,
     pub sources: Vec<Located>,
+    /// The logs among them that go on with a later training under the same name.
+    pub taken_over: Vec<PathBuf>,
     pub faults: Vec<Error>,
     /// How many lines look like metrics and could not be read. Each file's count is among the faults.
     pub unread_lines: u64,
@@ -256,6 +260,9 @@ impl Metrics {
         let is_shared = matches!(located.kind, Kind::Trackio | Kind::TrackioInbox);
         if !is_shared || !recorded.series.is_empty() {
             self.sources.push(located.clone());
+        }
+        if recorded.ends_in_another {
+            self.taken_over.push(located.path.clone());
         }
         if fault.is_none() && located.kind != Kind::TrackioInbox {
             let cause = match located.kind {

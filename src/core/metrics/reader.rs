@@ -36,6 +36,7 @@ impl Reader {
         for (located, (source, fault)) in &self.0 {
             files.push(File { located, recorded: source.recorded(), fault: fault.as_ref() });
         }
+        files.retain(|file| !file.recorded.ends_in_another || file.recorded.last_stated().is_some());
         files.sort_by(File::compare);
         correct_overcounts(&mut files);
 

@@ -14,7 +14,7 @@ use crate::core::catalog::dataset::working_folder;
 use crate::core::json::Json;
 use crate::core::release::Release;
 use crate::core::run::{Layout, TRAIN_CONFIG};
-use crate::core::written;
+use crate::core::{files, written};
 
 const TRAIN: &str = "lerobot-train";
 
@@ -29,12 +29,21 @@ pub struct Invocation {
     pub options: Vec<(String, String)>,
     /// The words in the options that the user has to replace.
     pub blanks: Vec<String>,
+    /// The policy's inputs that no robot of LeRobot's gives it.
+    pub unsupplied: Vec<String>,
 }
 
 impl Invocation {
     fn new(subject: &Subject<'_>, purpose: &str, program: &str) -> Self {
         let folder = working_folder(subject.run, subject.train);
-        Self { purpose: purpose.into(), folder, program: program.into(), options: Vec::new(), blanks: Vec::new() }
+        Self {
+            purpose: purpose.into(),
+            folder,
+            program: program.into(),
+            options: Vec::new(),
+            blanks: Vec::new(),
+            unsupplied: Vec::new(),
+        }
     }
 
     pub fn trains(&self) -> bool {
@@ -93,9 +102,13 @@ fn resume(subject: &Subject<'_>) -> Invocation {
     let mut command = Invocation::new(subject, if reached.is_some() { "extend" } else { "resume" }, TRAIN);
     command.set_path("config_path", &subject.in_model(TRAIN_CONFIG));
     command.set("resume", "true");
-    // A moved run would otherwise go on in the folder that it came from.
+    // A moved or renamed run would otherwise go on in the folder that it came from, which may be another's now.
     let output = config["output_dir"].text();
-    if (command.folder.is_none() && output != subject.run.path.to_str()) || output.is_some_and(written::is_foreign) {
+    let has_stayed = match command.folder.as_ref().zip(output) {
+        Some((folder, output)) => files::real(&folder.join(written::path(output))) == files::real(&subject.run.path),
+        None => output == subject.run.path.to_str(),
+    };
+    if !has_stayed || output.is_some_and(written::is_foreign) {
         command.set_path("output_dir", &subject.run.path);
     }
     point_to_dataset(subject, &mut command);

@@ -33,6 +33,12 @@ pub fn command(subject: &Subject<'_>, recording: Option<&Recording>) -> Invocati
     }
     command.set_path("policy.path", &subject.checkpoint.model_folder);
 
+    for (input, feature) in subject.trained_policy()["input_features"].entries() {
+        if feature["type"].text() == Some("ENV") {
+            command.unsupplied.push(input.clone());
+        }
+    }
+
     let robot = recording.and_then(|recording| robot_type(subject, recording.robot_type.as_deref()?));
     let address = robot.map_or(ONE_PORT, |(_, address)| address);
     command.set_or_blank("robot.type", robot.map(|(kind, _)| kind.to_owned()), "ROBOT_TYPE");

@@ -258,7 +258,10 @@ fn finding_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, Group { finding, checkpoints }
                 .filter(|inner| inner.iter().next().is_some())
                 .map_or_else(|| findings::file(run, finding), |inner| inner.display().to_string());
             let mut place = Vec::from_iter(findings::scope(cx.lang, checkpoints));
-            place.push(file);
+            // The header has the run's own name.
+            if finding.file != run.path {
+                place.push(file);
+            }
             widgets::clipped(ui, toned(ui, place.join(" · "), Tone::Weak).size(CAPTION)).on_hover_text(say!(
                 cx,
                 "findings_code",

@@ -1,6 +1,6 @@
 //! The replay card: what to replay and in which Python, and each checkpoint's error by joint.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use egui::Ui;
 
@@ -127,7 +127,13 @@ fn start(cx: Cx<'_>, run: &Run, checkpoint: Option<CheckpointId>) {
     let then = move |python| {
         Command::Several(vec![ReplayCommand::UsePython(python).into(), ReplayCommand::Start(checkpoint.clone()).into()])
     };
-    cx.send(Command::Ask(Question::new("replay_python_title", Wanted::Either, then).near(&run.path)));
+    ask_for_python(cx, run, then);
+}
+
+/// Typed, because a system's dialog may follow the link that tells Python its environment.
+fn ask_for_python(cx: Cx<'_>, run: &Run, then: impl Fn(PathBuf) -> Command + Send + Sync + 'static) {
+    let question = Question::new("replay_python_title", Wanted::Either, then).near(&run.path);
+    cx.send(Command::Ask(Question { remark: Some("replay_python_remark"), ..question }));
 }
 
 fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
@@ -151,11 +157,7 @@ fn options_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     options.push((None, cx.say("replay_python_other")));
     match widgets::picker(ui, &cx.say("replay_python_title"), &shown, options) {
         Some(Some(python)) => cx.send(ReplayCommand::UsePython(python)),
-        // Typed, because a system's dialog may follow the link that tells Python its environment.
-        Some(None) => cx.send(Command::Ask(
-            Question::new("replay_python_title", Wanted::Either, |python| ReplayCommand::UsePython(python).into())
-                .near(&run.path),
-        )),
+        Some(None) => ask_for_python(cx, run, |python| ReplayCommand::UsePython(python).into()),
         None => {}
     }
 

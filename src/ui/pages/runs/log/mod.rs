@@ -30,6 +30,9 @@ impl LogTab {
         let Some(shown) = log.shown() else { return super::curves::how_to_log(ui, cx, run, "log_none") };
         self.toolbar(ui, cx);
         source_row(ui, cx, logs, shown);
+        if cx.state.curves.of(&run.path).is_some_and(|metrics| metrics.taken_over.contains(&shown.path)) {
+            widgets::banner(ui, Tone::Info, &cx.say("log_taken_over"));
+        }
         if let Some(error) = &log.failure {
             widgets::banner(ui, Tone::Error, &cx.lang.error(error));
         }
