@@ -27,7 +27,7 @@ choice_different_tasks = The checkpoints were simulated on different tasks, so t
 choice_only_one = Of those that may be sound, only checkpoint { $checkpoint } has been tried { $place }. Try another to compare it with.
 choice_cannot_tell = Checkpoint { $checkpoint } cannot be told apart from { $rivals } { $place }: their intervals overlap. More tries would narrow them.
 choice_many_rivals = { $count } others
-choice_unverified = Checkpoint { $checkpoint } leads { $place }, but its verdict is not known to be OK. Select it to check it; the Checkpoints tab says what is missing.
+choice_unverified = Checkpoint { $checkpoint } leads { $place }, but its verdict is not known to be OK. Select it, and it is checked. If the verdict stays unknown, the Checkpoints tab says why.
 choice_winner = Take checkpoint { $checkpoint }. Its verdict is OK, and it did clearly better { $place } than the other sound ones that were tried.
 choice_run_winner = Run checkpoint { $checkpoint } on the robot
 

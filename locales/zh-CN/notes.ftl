@@ -27,7 +27,7 @@ choice_different_tasks = 这些检查点的仿真任务不同，成功率无法�
 choice_only_one = 未发现问题的检查点中，只有检查点 { $checkpoint } { $place }试过。请再试一个作为对照。
 choice_cannot_tell = 检查点 { $checkpoint } 与 { $rivals } { $place }难分高下：置信区间有重叠。多试几次可以缩小区间。
 choice_many_rivals = 另外 { $count } 个
-choice_unverified = 检查点 { $checkpoint } { $place }领先，但尚未确认它正常。选中它即可检查；缺少什么请看“检查点”页。
+choice_unverified = 检查点 { $checkpoint } { $place }领先，但尚未确认它正常。选中它即可检查；如果仍无法判断，“检查点”页会说明原因。
 choice_winner = 建议选用检查点 { $checkpoint }。它通过了检查，且{ $place }明显优于其他试过的正常检查点。
 choice_run_winner = 在真机上运行检查点 { $checkpoint }
 

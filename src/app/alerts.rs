@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::tasks::{Label, Task};
 use super::{Command, State, desktop};
-use crate::core::alerts::{Alert, Lookout, Outbox, Webhook, stored};
+use crate::core::alerts::{Alert, Lookout, Moves, Outbox, Webhook, stored};
 use crate::core::error::{Cause, Error, Result};
 use crate::core::run::{Checkpoint, Run};
 use crate::words::alerts::{message, test_message};
@@ -45,6 +45,7 @@ pub struct Alerts {
     test: Option<Task<()>>,
     outbox: Option<Outbox>,
     lookouts: HashMap<PathBuf, Lookout>,
+    moves: Moves,
     /// The folders that have been searched, and since when. A run that turns up in one of them later is new.
     followed_since: HashMap<PathBuf, SystemTime>,
 }
@@ -129,8 +130,10 @@ impl State {
         self.alerts.lookouts.retain(|path, _| self.runs.all.contains_key(path));
         let mut news = Vec::new();
         for (path, entry) in &self.runs.all {
+            self.alerts.moves.note(&entry.run);
             if !self.alerts.lookouts.contains_key(path) {
-                let lookout = Lookout::new(&entry.run, self.followed_since(path), SystemTime::now());
+                let since = self.followed_since(path).filter(|_| !self.alerts.moves.has_moved(&entry.run));
+                let lookout = Lookout::new(&entry.run, since, SystemTime::now());
                 self.alerts.lookouts.insert(path.clone(), lookout);
             }
             if let Some(lookout) = self.alerts.lookouts.get_mut(path) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::SystemTime;
 
-use crate::core::alerts::{Alert, Lookout};
+use crate::core::alerts::{Alert, Lookout, Moves};
 use crate::core::catalog::Change;
 use crate::core::check::Depth;
 use crate::core::error::guard;
@@ -58,15 +58,19 @@ fn start_scanner(workspace: Workspace) -> Sender<Verdicts> {
 fn keep_looking(inputs: &Receiver<Input>, started: SystemTime, asker: &Asker, tell: &dyn Fn(Alert)) {
     let mut runs = BTreeMap::<PathBuf, Watched>::new();
     let mut followed_since = None;
+    let mut moves = Moves::default();
     while let Ok(first) = inputs.recv() {
         for input in std::iter::once(first).chain(inputs.try_iter()) {
             match input {
-                Input::Change(Change::Found(run)) => match runs.get_mut(&run.path) {
-                    Some(watched) => watched.run = run,
-                    None => {
-                        runs.insert(run.path.clone(), Watched::new(run, followed_since));
+                Input::Change(Change::Found(run)) => {
+                    moves.note(&run);
+                    if let Some(watched) = runs.get_mut(&run.path) {
+                        watched.run = run;
+                    } else {
+                        let since = followed_since.filter(|_| !moves.has_moved(&run));
+                        runs.insert(run.path.clone(), Watched::new(run, since));
                     }
-                },
+                }
                 Input::Change(Change::Removed(path)) => {
                     runs.remove(&path);
                 }

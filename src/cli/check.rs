@@ -203,7 +203,9 @@ fn print_trying(run: &Run, report: &Report, pointers: &Pointers, out: &mut Outpu
         out.line("")?;
         out.line(&commands::purpose(lang, invocation))?;
         out.command(2, &commands::line(invocation, &newest.path))?;
-        for remark in commands::remarks(lang, invocation, newest) {
+        for remark in
+            commands::unsupplied(lang, invocation).into_iter().chain(commands::remarks(lang, invocation, newest))
+        {
             out.line(&format!("  # {remark}"))?;
         }
     }

@@ -78,6 +78,12 @@ pub fn with_blanks(lang: Lang, mut purpose: String, invocation: &Invocation) -> 
     say!(lang, "command_with_blanks", purpose = purpose, blanks = lang.list(&invocation.blanks))
 }
 
+/// Why the command fails as it stands, if it does.
+pub fn unsupplied(lang: Lang, invocation: &Invocation) -> Option<String> {
+    let inputs = &invocation.unsupplied;
+    (!inputs.is_empty()).then(|| say!(lang, "command_unsupplied", inputs = lang.list(inputs)))
+}
+
 /// What else to know before pasting it, a sentence to a line.
 pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<String> {
     /// The end of a blank, and the sentence that explains it.
@@ -94,9 +100,6 @@ pub fn remarks(lang: Lang, invocation: &Invocation, checked: &Checked) -> Vec<St
     let mut remarks = Vec::new();
     if invocation.purpose != "robot" {
         return remarks;
-    }
-    if !invocation.unsupplied.is_empty() {
-        remarks.push(say!(lang, "command_unsupplied", inputs = lang.list(&invocation.unsupplied)));
     }
     for (end, key) in EXPLAINED {
         let blanks: Vec<_> = invocation.blanks.iter().filter(|blank| blank.ends_with(end)).collect();

@@ -276,3 +276,18 @@ fn watch_refuses_a_webhook_that_fails_its_test_without_naming_it() {
         assert!(!ran.err.contains(SECRET) && ran.out.is_empty(), "{}", ran.err);
     }
 }
+
+#[test]
+fn a_finished_run_that_is_renamed_is_not_told_of_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut live = Replay::halfway(folder.path(), "v071_base");
+    let mut screen = Screen::open(&[&folder.path().join("outputs/train")]);
+    live.save("000300", false);
+    live.log_until("End of training");
+    screen.expect("v071_base finished · Step 300");
+    fs::rename(&live.run, live.run.with_file_name("first_try")).unwrap();
+    screen.expect("outputs/train/first_try");
+    screen.expect("300 of 300");
+    screen.settle();
+    assert!(!screen.shows("first_try finished"));
+}

@@ -396,3 +396,23 @@ fn a_loss_from_long_before_the_last_save_has_its_step() {
         assert_eq!(told.contains(&format!("loss 0.5 at {last}")), is_old, "{told}");
     }
 }
+
+#[test]
+fn a_run_that_trains_further_is_not_finished_at_its_old_total() {
+    let with_total = |minute: u32, total: u64, steps| {
+        let stated = format!("INFO 2026-03-01 10:{minute:02}:01 ot_train.py:2 cfg.steps={total} ({total})\n");
+        launch(minute, "v071_base", steps).replacen("v071_base\n", &format!("v071_base\n{stated}"), 1)
+    };
+    let (_folder, run) = workspace();
+    let first = with_total(0, 300, 10..=300) + END;
+    // A tracker's copy, which has not caught up.
+    write(&run.join("wandb/run-1/files/output.log"), &first);
+    write(&run.join("train.log"), first.clone() + &with_total(20, 600, 310..=350));
+    let told = status(&run);
+    assert!(told["state"] != "finished" && told["steps"] == 600, "{told}");
+
+    // No file states the new total.
+    write(&run.join("train.log"), first + &launch(20, "v071_base", 310..=350));
+    let told = status(&run);
+    assert!(told["state"] != "finished" && told["steps"].is_null(), "{told}");
+}

@@ -62,7 +62,7 @@ impl Status {
         let last_save = run.checkpoints.last().map(|saved| saved.modified.max(SystemTime::UNIX_EPOCH));
         let mut status = Self {
             step: saved.max(metrics.step()),
-            total: metrics.total_steps.or(run.total_steps()).filter(|total| *total > 0),
+            total: total(run, metrics, saved),
             pace,
             loss: metrics.training_loss().and_then(|loss| loss.last()).map(|last| last.value),
             old_loss_step: saved.and_then(|saved| old_loss_step(metrics, saved)),
@@ -136,6 +136,13 @@ impl Status {
     pub fn share(&self) -> Option<f64> {
         Some((self.step? as f64 / self.total? as f64).min(1.0))
     }
+}
+
+/// A total that the run has passed is that of an earlier launch.
+fn total(run: &Run, metrics: &Metrics, saved: Option<u64>) -> Option<u64> {
+    let is_exact = metrics.training_loss().is_some_and(|loss| !loss.is_estimated);
+    let reached = saved.max(metrics.step().filter(|_| is_exact)).unwrap_or(0);
+    [metrics.total_steps, run.total_steps()].into_iter().flatten().find(|total| *total > 0 && *total >= reached)
 }
 
 fn old_loss_step(metrics: &Metrics, saved: u64) -> Option<u64> {

@@ -49,6 +49,7 @@ impl Reader {
             }
             merge::add_source(&mut metrics.series, chained, launches[0].located.kind == Kind::Console);
         }
+        metrics.total_steps = total_of_latest_launch(&files).or(metrics.total_steps);
         let mut samples = system::Samples::default();
         for file in &files {
             samples.add(&file.recorded.system);
@@ -90,6 +91,12 @@ impl File<'_> {
             if began.is_finite() { self.length().cmp(&other.length()) } else { self.located.cmp(other.located) };
         self.chain().cmp(&other.chain()).then(began.total_cmp(&other.recorded.began())).then(among_equals)
     }
+}
+
+/// A resume may set another total, and a tracker's copy of the console is written long after the log itself.
+fn total_of_latest_launch(files: &[File<'_>]) -> Option<u64> {
+    let stated = files.iter().filter_map(|file| file.recorded.launched.zip(file.recorded.total_steps));
+    stated.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, total)| total)
 }
 
 /// A wandb file that states no batch of its own is corrected by those that the other files state.

@@ -202,6 +202,9 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Check
 }
 
 pub fn remarks_ui(ui: &mut Ui, cx: Cx<'_>, invocation: &Invocation, checked: &Checked) {
+    if let Some(sentence) = words::commands::unsupplied(cx.lang, invocation) {
+        widgets::banner(ui, Tone::Warning, &sentence);
+    }
     let remarks = words::commands::remarks(cx.lang, invocation, checked);
     if !remarks.is_empty() {
         widgets::caption(ui, remarks.join("\n"));
