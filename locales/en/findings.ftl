@@ -7,7 +7,7 @@ finding_processor_unusable = The processor file { $name } cannot be loaded: { $c
 finding_train_config_unusable = The training config cannot be loaded: { $cause }.
     .fix = Copy train_config.json from another checkpoint of this run.
 finding_training_state_unusable = A resume cannot load { $name }: { $cause }.
-    .fix = Resume from another checkpoint, or start a new run from these weights (in LeRobot, with --policy.path).
+    .fix = Resume from another checkpoint, or start a new run from these weights (with --policy.path in LeRobot, or from_pretrained in transformers).
 finding_ema_unusable = The averaged (EMA) weights cannot be loaded: { $cause }.
     .fix = Use pretrained_model, which is not affected. Without its state, a resume starts the average again.
 finding_tokenizer_unusable = The tokenizer cannot be loaded: { $cause }.
@@ -17,7 +17,7 @@ finding_byte_order_mark = The file starts with a byte order mark, which Python's
 finding_still_writing = This checkpoint was written to in the last minute and may not be finished.
     .fix = Check it again when the save or copy is done.
 finding_no_training_state = It has no training state, so its training cannot be resumed. Running it needs none.
-    .fix = To train further, start a new run from its weights (in LeRobot, with --policy.path).
+    .fix = To train further, start a new run from its weights (with --policy.path in LeRobot, or from_pretrained in transformers).
 finding_weights_alone = This file holds weights alone. Only their values can be checked, because a model also needs its config, and a policy its processors.
     .fix = Download the model's whole folder, and open that.
 finding_weights_distributed = The weights are saved only as distributed shards, which inference does not load.
@@ -122,6 +122,7 @@ finding_disk_will_fill = The disk will be full at the save of step { $step }: { 
 
 # Verdicts
 verdict_inference = Runs on the robot
+verdict_inference_off_robot = Loads and runs
 verdict_resume = Resume
 verdict_ok = OK
 verdict_unknown = Unknown

@@ -16,6 +16,7 @@ home_open_run = Open the run { $name }
 home_word_diverged = diverged
 home_bad_checkpoint = Faulty checkpoint
 home_no_log = No log
+home_unsupplied = Needs an input that robots lack
 home_may_not_stop = May not stop
 home_last_heard = last heard { $time }
 action_home = Show the home view

@@ -21,6 +21,7 @@ choice_rates_to_come = Success rates appear here with the first trial.
 choice_on_robot = on the robot
 choice_in_simulation = in simulation
 choice_untried = No checkpoint has a success rate yet, and loss alone does not tell which one works. Try some on the robot or in simulation.
+choice_all_replayed_badly = Every checkpoint did badly in its replay. Look at the replays before you put one on a robot. If the run was short, train it further first.
 choice_all_unsound = No checkpoint passed the checks. Do not run any of them on the robot.
 choice_none_sound = Every checkpoint that was tried has a bad verdict. Try one that is sound.
 choice_different_tasks = The checkpoints were simulated on different tasks, so their rates cannot be compared.

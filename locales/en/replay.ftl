@@ -17,7 +17,8 @@ error_replay_episodes = “{ $typed }” names none of its episodes, which are {
 
 job_replaying = Replaying { $name }
 replay_title = Replay
-replay_meaning = The error is the mean distance from the recorded action, in the dataset's units. It measures imitation, not success on the robot. A joint in orange is further off than the baseline.
+replay_meaning = The error is the mean distance from the recorded action, in the dataset's units. It measures imitation, not success on the robot.
+replay_orange = A joint in orange is further off than the baseline.
 replay_intro = Replay gives a checkpoint the recorded observations, in your own LeRobot, and compares its actions with the recorded ones.
 replay_unseen = Replay uses these episodes: { $episodes }. The run did not train on them.
 replay_all_seen = Replay uses these episodes: { $episodes }. The run trained on them, so the error is lower than it would be on new ones.

@@ -6,6 +6,7 @@ report_title_several = Report on { $count } runs
 report_written = Written by Trainscope on { $time }
 report_newest = Newest checkpoint
 report_unscanned = The weights of a checkpoint marked "Not scanned" have not been read. Check all in the window, or report --check-all, reads them.
+report_unsupplied = This policy takes { $inputs }, which LeRobot's robots do not give. It runs on a robot only with code that supplies that.
 report_trials = Trials on the robot
 report_trial_time = Time
 report_trial_result = Result

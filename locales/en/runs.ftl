@@ -4,6 +4,7 @@ tab_checkpoints = Checkpoints
 runs_filter = Filter runs
 runs_unfold = Show the list of runs
 runs_fold = Hide the list
+runs_compare = Compare { $count } runs
 runs_none = No run here yet
 runs_none_detail = Trainscope looked { $depth } folders deep for checkpoints/<step>/, train_config.json and model weights. It keeps watching: a run has no folder before its first save.
 runs_open_other = Open another…

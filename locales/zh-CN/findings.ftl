@@ -7,7 +7,7 @@ finding_processor_unusable = 处理器文件 { $name } 无法加载：{ $cause }
 finding_train_config_unusable = 训练配置无法加载：{ $cause }。
     .fix = 请从本次训练的其他检查点复制 train_config.json。
 finding_training_state_unusable = 续训无法加载 { $name }：{ $cause }。
-    .fix = 请从其他检查点续训，或以这份权重开始新的训练（LeRobot 中用 --policy.path）。
+    .fix = 请从其他检查点续训，或以这份权重开始新的训练（LeRobot 中用 --policy.path，transformers 中用 from_pretrained）。
 finding_ema_unusable = 滑动平均（EMA）权重无法加载：{ $cause }。
     .fix = 请使用不受影响的 pretrained_model。缺少 EMA 状态时，续训会重新开始平均。
 finding_tokenizer_unusable = 分词器无法加载：{ $cause }。
@@ -17,7 +17,7 @@ finding_byte_order_mark = 文件以 BOM 开头，Python 读取 JSON 时会报错
 finding_still_writing = 这个检查点在一分钟内有过写入，可能还没保存完。
     .fix = 请在保存或复制结束后再检查。
 finding_no_training_state = 它不含训练状态，因此无法续训；运行它不需要训练状态。
-    .fix = 如需继续训练，请用它的权重开始新的训练（LeRobot 中用 --policy.path）。
+    .fix = 如需继续训练，请用它的权重开始新的训练（LeRobot 中用 --policy.path，transformers 中用 from_pretrained）。
 finding_weights_alone = 这个文件里只有权重，只能检查其数值：模型还需要配置文件，策略还需要处理器文件。
     .fix = 请下载模型的整个文件夹，再打开该文件夹。
 finding_weights_distributed = 权重只保存为分布式分片，推理时无法加载。
@@ -110,6 +110,7 @@ finding_disk_will_fill = 保存第 { $step } 步时磁盘将写满：剩余 { $f
 
 # Verdicts
 verdict_inference = 真机运行
+verdict_inference_off_robot = 加载与推理
 verdict_resume = 续训
 verdict_ok = 正常
 verdict_unknown = 无法判断

@@ -16,6 +16,7 @@ home_open_run = 打开训练 { $name }
 home_word_diverged = 发散
 home_bad_checkpoint = 检查点有问题
 home_no_log = 无日志
+home_unsupplied = 需要真机没有的输入
 home_may_not_stop = 可能停不下来
 home_last_heard = 最后更新 { $time }
 action_home = 显示主页

@@ -21,6 +21,7 @@ choice_rates_to_come = 记录第一次试验后，这里会显示成功率。
 choice_on_robot = 在真机上
 choice_in_simulation = 在仿真中
 choice_untried = 还没有检查点测过成功率，仅凭损失无法判断哪个好用。请在真机上或仿真中试一试。
+choice_all_replayed_badly = 每个检查点的回放结果都不佳。上真机前请先查看回放；如果训练步数不多，请先追加训练。
 choice_all_unsound = 没有检查点通过检查，请勿上真机。
 choice_none_sound = 试过的检查点都没有通过检查。请换一个正常的再试。
 choice_different_tasks = 这些检查点的仿真任务不同，成功率无法比较。

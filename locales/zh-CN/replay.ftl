@@ -17,7 +17,8 @@ error_replay_episodes = “{ $typed }”不是它的回合，现有回合为 { $
 
 job_replaying = 正在回放 { $name }
 replay_title = 回放
-replay_meaning = 误差是与录制动作的平均距离，单位与数据集相同。它衡量的是模仿得像不像，而不是在机器人上能否成功。橙色表示该关节的误差比基线还大。
+replay_meaning = 误差是与录制动作的平均距离，单位与数据集相同。它衡量的是模仿得像不像，而不是在机器人上能否成功。
+replay_orange = 橙色表示该关节的误差比基线还大。
 replay_intro = 回放会在你自己的 LeRobot 中把录制的观测交给检查点，再比较它的动作与录制的动作。
 replay_unseen = 回放所用的回合：{ $episodes }，未参与训练。
 replay_all_seen = 回放所用的回合：{ $episodes }，参与过训练，因此误差会比在新回合上低。

@@ -6,6 +6,7 @@ report_title_several = { $count } 次训练的报告
 report_written = 由 Trainscope 生成于 { $time }
 report_newest = 最新检查点
 report_unscanned = 标为“未扫描”的检查点尚未读取权重。在窗口中点击“全部检查”，或使用 report --check-all 即可读取。
+report_unsupplied = 这个策略需要输入 { $inputs }，而 LeRobot 自带的机器人不提供它。只有自己写代码来提供，它才能在真机上运行。
 report_trials = 真机试验
 report_trial_time = 时间
 report_trial_result = 结果

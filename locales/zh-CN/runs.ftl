@@ -4,6 +4,7 @@ tab_checkpoints = 检查点
 runs_filter = 筛选训练
 runs_unfold = 展开训练列表
 runs_fold = 收起列表
+runs_compare = 对比 { $count } 次训练
 runs_none = 这里还没有训练
 runs_none_detail = 已向下查找 { $depth } 层，没有发现 checkpoints/<步数>/、train_config.json 或模型权重。训练在第一次保存之前还没有文件夹，Trainscope 会继续监视。
 runs_open_other = 打开其他位置…

@@ -130,7 +130,9 @@ fn as_json(report: &Report, out: &Output) -> Value {
 
 fn print(run: &Run, report: &Report, pointers: &Pointers, out: &mut Output) -> Printed<()> {
     let lang = out.lang;
-    let titles = ["column_step", findings::inference_title(run), "verdict_resume"].map(|key| lang.say(key)).to_vec();
+    let titles = ["column_step", findings::inference_title(run, Some(report)), "verdict_resume"]
+        .map(|key| lang.say(key))
+        .to_vec();
     let rows = run.with_copies().into_iter().filter_map(|saved| {
         let checked = report.of(&saved.path)?;
         let step = checked.step.map_or(numbers::DASH.to_owned(), numbers::count);

@@ -110,7 +110,8 @@ impl Palette {
 /// Offers to open what is typed, if that looks like a path.
 fn typed_path(cx: Cx<'_>, typed: &str) -> Option<Entry> {
     let path = files::typed_path(typed);
-    let is_path = path.is_absolute() || (location::host_of(&path).is_some() && !typed.contains(": "));
+    let is_on_host = location::host_of(&path).is_some() && !typed.contains(": ");
+    let is_path = is_on_host || path.is_absolute() || typed.contains(std::path::is_separator);
     is_path.then(|| Entry {
         name: say!(cx, "home_open_recent", path = path.clone()),
         target: Target::Open(path),
@@ -190,7 +191,8 @@ fn entries(ui: &Ui, cx: Cx<'_>) -> Vec<Entry> {
             icon: icons::GIT_DIFF,
             name: name_in(cx.lang),
             remark: runs.selected().map(|selected| selected.run.name.clone()).unwrap_or_default(),
-            english: name_in(Lang::English),
+            // The command that does the same is `diff`.
+            english: name_in(Lang::English) + " diff",
         });
     }
     for path in &cx.state.settings.recent {

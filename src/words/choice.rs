@@ -1,9 +1,12 @@
 //! Success rates, what follows from them, and trials as a table.
 
 use super::{Lang, numbers, say, text};
+use crate::core::check::Verdict;
 use crate::core::choice::{Basis, Candidate, Conclusion, Rate};
 use crate::core::files;
 use crate::core::notes::RunNotes;
+use crate::workspace::candidates::Choice;
+use crate::workspace::replay;
 
 /// More rivals than this are counted instead of named.
 const NAMED_RIVALS: usize = 4;
@@ -48,6 +51,13 @@ pub fn conclusion(lang: Lang, conclusion: &Conclusion, rows: &[Candidate]) -> St
             say!(lang, "choice_cannot_tell", checkpoint = named(*leader), rivals = rivals, place = place(lang, *basis))
         }
     }
+}
+
+/// In place of the advice to try some checkpoints, if each that may be sound did badly in its replay.
+pub fn all_replayed_badly(lang: Lang, choice: &Choice, replays: Option<&replay::Report>) -> Option<String> {
+    let replays = replays.filter(|_| choice.conclusion == Conclusion::Untried)?;
+    let mut may_be_sound = choice.rows.iter().filter(|row| row.verdict < Verdict::Wrong);
+    may_be_sound.all(|row| replays.went_badly(&row.path)).then(|| lang.say("choice_all_replayed_badly"))
 }
 
 fn place(lang: Lang, basis: Basis) -> String {

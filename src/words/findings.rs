@@ -1,7 +1,7 @@
 //! Verdicts and findings.
 
 use super::{Lang, numbers, say};
-use crate::core::check::{Checked, Finding, Issue, Report, Verdict};
+use crate::core::check::{Checked, Finding, Issue, Report, Verdict, commands};
 use crate::core::coded::Coded;
 use crate::core::error::Cause;
 use crate::core::prompts::{Budget, Prompt, TextUse};
@@ -16,9 +16,18 @@ pub fn verdict(lang: Lang, verdict: Verdict) -> String {
     lang.say(&format!("verdict_{}", verdict.code()))
 }
 
-/// The key of what the first verdict is called. A language model runs on no robot.
-pub fn inference_title(run: &Run) -> &'static str {
-    if run.layout.is_transformers() { "verdict_inference_of_model" } else { "verdict_inference" }
+/// The key of what the first verdict is called. It must not promise a robot to a language model, or to a policy that
+/// takes an input which no robot gives.
+pub fn inference_title(run: &Run, report: Option<&Report>) -> &'static str {
+    // A download may lack the training's config, and a checkpoint that is not sound has no robot command.
+    let takes_environment = !commands::environment_inputs(&run.newest_config()["policy"]).is_empty();
+    if run.layout.is_transformers() {
+        "verdict_inference_of_model"
+    } else if takes_environment || report.and_then(Report::unsupplied_robot_command).is_some() {
+        "verdict_inference_off_robot"
+    } else {
+        "verdict_inference"
+    }
 }
 
 /// What to do about a finding. A file that is merely out of reach needs no replacing.

@@ -64,6 +64,10 @@ impl Row {
 }
 
 impl Report {
+    pub fn went_badly(&self, checkpoint: &Path) -> bool {
+        self.any_row(checkpoint).is_some_and(|row| !row.is_unflagged())
+    }
+
     fn without_rows(plan: &Plan) -> Self {
         Self {
             dataset: plan.dataset.clone(),

@@ -87,7 +87,7 @@ fn both_refuse_a_dataset_that_is_none_and_take_an_attached_log() {
     with_settings(json!({ "run_logs": { key: [log] } })).expect("Silently wrong");
     let mut screen = with_settings(json!({ "run_datasets": { key: folder.path().join("elsewhere") } }));
     screen.expect(refused.err.trim().trim_start_matches("trainscope: ").split(". ").next().unwrap());
-    assert!(!screen.shows("Runs on the robot"));
+    assert!(!screen.shows("Loads and runs"));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn a_log_inside_a_run_is_read_alone_by_both() {
     assert_eq!((&alone["series"]["train/loss"], &alone["step"]), (&json!([[7, 0.625]]), &json!(7)));
     let mut screen = Screen::open(&[&log]);
     screen.expect("0.625");
-    assert!(!screen.shows("Runs on the robot"));
+    assert!(!screen.shows("Loads and runs"));
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn legal_but_unintended_settings_are_warnings() {
 fn a_finding_leads_to_its_tensor_and_a_sound_checkpoint_to_its_commands() {
     let (_folder, run) = workspace();
     let mut screen = Screen::open(&[&run]);
-    screen.expect("Runs on the robot");
+    screen.expect("Loads and runs");
     assert!(!screen.shows("Silently wrong"));
     poison(&run.join("checkpoints/000300"), WEIGHTS, HEAD, f32::NAN);
     screen.expect("Silently wrong");
@@ -362,6 +362,41 @@ fn each_blank_of_the_robots_command_is_explained() {
     for blank in blanks {
         assert!(told.contains(&format!("# {}: ", blank.as_str().unwrap())), "{blank}: {told}");
     }
+}
+
+#[test]
+fn a_policy_that_takes_the_environments_state_is_nowhere_said_to_run_on_the_robot() {
+    let (folder, run) = workspace();
+    let downloads = folder.path().join("downloads");
+    for name in ["simulated", "real"] {
+        copy(&run.join("checkpoints/000300/pretrained_model"), &downloads.join(name));
+        fs::remove_file(downloads.join(name).join("train_config.json")).unwrap();
+    }
+    edit_json(&downloads.join("real/config.json"), |config| {
+        config["input_features"].as_object_mut().unwrap().remove("observation.environment_state");
+    });
+    age(&downloads);
+    assert!(trainscope!("check", downloads.join("real")).out.contains("Runs on the robot"));
+
+    let file = folder.path().join("report.html");
+    for path in [&run, &downloads.join("simulated")] {
+        fs::remove_file(&file).ok();
+        trainscope!("report", path, "-o", file);
+        let report = fs::read_to_string(&file).unwrap();
+        assert!(report.contains("This policy takes observation.environment_state"), "{report}");
+        for told in [report, trainscope!("check", path).out] {
+            assert!(told.contains("Loads and runs") && !told.contains("Runs on the robot"), "{told}");
+        }
+    }
+
+    let mut screen = Screen::open(&[&downloads]);
+    screen.expect("Not scanned");
+    screen.click("Open the run simulated");
+    screen.expect("Loads and runs");
+    screen.expect("OK");
+    screen.press(egui::Modifiers::ALT, egui::Key::Home);
+    screen.expect("Needs an input that robots lack");
+    assert!(!screen.shows("OK"));
 }
 
 #[test]

@@ -138,7 +138,7 @@ fn a_dropped_line_keeps_the_last_state_and_then_tells_what_happened() {
 
     // Selecting a tab or a run changes what is asked, and must not lose what is known.
     screen.click("Overview");
-    screen.expect("Runs on the robot");
+    screen.expect("Loads and runs");
     screen.click("Log");
 
     append("Traceback (most recent call last):\n  File \"train.py\", line 1, in <module>\nValueError: meanwhile\n");
@@ -208,7 +208,7 @@ fn the_player_shows_the_frame_at_its_cursor() {
 fn a_bad_save_over_a_sound_one_during_an_outage_is_told() {
     let server = Server::new();
     let mut screen = server.window(&[Path::new("box:outputs/train/v071_base")], "overview", home());
-    screen.expect("Runs on the robot");
+    screen.expect("Loads and runs");
     server.cut();
     screen.expect("box has been offline since");
     let saved = server.path("outputs/train/v071_base/checkpoints/000300");

@@ -191,18 +191,41 @@ fn the_window_replays_only_when_asked_and_remembers_the_results() {
 }
 
 #[test]
+fn the_robot_is_not_advised_when_every_replay_went_badly() {
+    for (offsets, is_advised) in [([1000.0; 3], false), ([1000.0, 0.5, 1000.0], true)] {
+        let setting = Setting::new(&[[vec![ready()], offsets.map(replayed).concat()].concat()]);
+        let mut screen = setting.screen();
+        screen.click("Replay all");
+        screen.expect("Replay error");
+        assert_eq!(screen.shows("Try some on the robot"), is_advised);
+        assert_eq!(screen.shows("Every checkpoint did badly"), !is_advised);
+    }
+}
+
+#[test]
 fn a_replay_without_a_python_asks_for_one_and_then_starts() {
+    // This machine may have LeRobot, so the test runs in a process whose environment leads to none.
+    const HIDDEN: &str = "TRAINSCOPE_TEST_WITHOUT_LEROBOT";
+    if std::env::var_os(HIDDEN).is_none() {
+        let home = TempDir::new().unwrap();
+        let mut again = Command::new(std::env::current_exe().unwrap());
+        again.args(["--exact", "replay::a_replay_without_a_python_asks_for_one_and_then_starts"]);
+        again.env(HIDDEN, "1").env("HOME", home.path()).env("PATH", "/usr/bin:/bin");
+        let output = again.env_remove("VIRTUAL_ENV").env_remove("CONDA_PREFIX").output().unwrap();
+        let printed = String::from_utf8_lossy(&output.stdout);
+        assert!(printed.contains("ok. 1 passed"), "{printed}");
+        return;
+    }
+
     let setting = Setting::new(&[[vec![ready()], replayed(0.5), replayed(0.5), replayed(0.5)].concat()]);
     let launch = Launch { paths: vec![setting.run.clone()], page: Some("trials".into()), ..Launch::default() };
     let mut screen = Screen::launch(launch, TempDir::new().unwrap());
     screen.fill("Such as 0, 3-5", "1");
-    // A machine that has LeRobot would start that.
-    if screen.paints("None found") {
-        screen.click("Replay all");
-        screen.answer(&setting.python);
-        screen.expect("Replay error");
-        assert_eq!(setting.asked(), [3]);
-    }
+    assert!(screen.paints("None found"));
+    screen.click("Replay all");
+    screen.answer(&setting.python);
+    screen.expect("Replay error");
+    assert_eq!(setting.asked(), [3]);
 }
 
 #[test]

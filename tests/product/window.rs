@@ -1,5 +1,7 @@
 //! The frame of the window, and the Runs page.
 
+use std::time::Instant;
+
 use egui::{Key, Modifiers};
 
 use crate::support::*;
@@ -37,6 +39,34 @@ fn an_unfinished_checkpoint_says_what_it_lacks() {
     screen.click("v071_killed_while_saving");
     screen.expect("weights are still usable");
     screen.expect("training_state/optimizer_state.safetensors");
+}
+
+#[test]
+fn a_long_table_of_checkpoints_follows_new_saves_until_one_is_selected() {
+    for tab in ["Checkpoints", "Trials"] {
+        let (_folder, run) = workspace();
+        let save = |steps: std::ops::RangeInclusive<u32>| {
+            for step in steps {
+                copy(&run.join("checkpoints/000300"), &run.join(format!("checkpoints/{step:06}")));
+            }
+        };
+        save(401..=415);
+        let mut screen = Screen::open(&[&run]);
+        screen.click(tab);
+        save(416..=420);
+        let started = Instant::now();
+        while !screen.paints("420") {
+            assert!(started.elapsed() < PATIENCE / 3, "{tab} hides the newest save");
+            screen.settle();
+        }
+
+        screen.click("418");
+        save(421..=425);
+        screen.click("Overview");
+        screen.expect("28 checkpoints");
+        screen.click(tab);
+        assert!(screen.paints("418") && !screen.paints("425"), "{tab}");
+    }
 }
 
 #[test]
@@ -135,6 +165,30 @@ fn the_palette_reaches_a_run_a_tab_a_page_and_an_action_in_either_language() {
     go(&mut screen, "中文", 0);
     go(&mut screen, "datasets", 0);
     assert!(screen.harness.state().title().starts_with("so101_cams") && !screen.shows("输入训练"));
+}
+
+#[test]
+fn the_palette_opens_a_relative_path() {
+    let mut screen = Screen::open(&[]);
+    screen.press(Modifiers::COMMAND, Key::K);
+    // Cargo starts a test in the package's folder.
+    screen.harness.event(egui::Event::Text("assets/demo/outputs/train/v071_base".into()));
+    screen.settle();
+    screen.press(Modifiers::NONE, Key::Enter);
+    screen.expect("3 checkpoints");
+}
+
+#[test]
+fn runs_that_are_ticked_on_home_are_one_click_from_their_comparison() {
+    let mut screen = Screen::open(&[&demo("outputs/train")]);
+    screen.click("Compare with v071_base");
+    assert!(!screen.shows("Compare 2 runs"));
+    screen.click("Compare with v071_lr3e-4_seed7");
+    screen.click("Compare 2 runs");
+    screen.expect("optimizer_lr");
+    assert!(screen.paints("7") && !screen.shows("Compare 2 runs"));
+    screen.click("Overview");
+    screen.expect("Compare 2 runs");
 }
 
 #[test]

@@ -63,6 +63,12 @@ impl Report {
         self.findings.iter().any(|finding| matches!(finding.issue, Issue::OldLayout { .. }))
     }
 
+    /// The newest robot command, if the robot lacks an input for it.
+    pub fn unsupplied_robot_command(&self) -> Option<&Invocation> {
+        let mut newest_first = self.checkpoints.iter().rev().flat_map(|checked| &checked.commands);
+        newest_first.find(|command| command.purpose == "robot").filter(|command| !command.unsupplied.is_empty())
+    }
+
     /// The newest checkpoint that is sound for the robot, if a later one is not.
     pub fn last_sound(&self) -> Option<&Checked> {
         let place = self.checkpoints.iter().rposition(|checked| checked.inference == Verdict::Ok)?;

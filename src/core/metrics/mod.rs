@@ -5,6 +5,7 @@ mod copies;
 pub mod credentials;
 mod divergence;
 mod ending;
+mod epochs;
 mod events;
 mod fault;
 mod last_launch;
@@ -299,7 +300,8 @@ impl Metrics {
     }
 
     pub fn epochs(&self) -> Option<Point> {
-        ["train/epochs", "train/epoch"].iter().find_map(|name| self.series.get(*name)?.last())
+        let of_lerobot = self.series.get("train/epochs").and_then(epochs::trained);
+        of_lerobot.or_else(|| self.series.get("train/epoch")?.last())
     }
 }
 

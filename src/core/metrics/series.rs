@@ -250,6 +250,13 @@ impl Series {
     }
 
     /// Nothing without a finite value.
+    pub fn last_before(&self, step: u64) -> Option<Point> {
+        let earlier = self.chunks.partition_point(|chunk| chunk.points[0].step < step);
+        let is_open = self.open.first().is_some_and(|first| first.step < step);
+        let points = if is_open { self.open.as_slice() } else { &self.chunks[..earlier].last()?.points };
+        points[..points.partition_point(|point| point.step < step)].last().copied()
+    }
+
     pub fn summary(&self) -> Option<Summary> {
         self.chunks
             .iter()

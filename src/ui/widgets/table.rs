@@ -72,6 +72,8 @@ pub struct Table<'a> {
     pub selectable: bool,
     pub selected: Option<usize>,
     pub scroll_to: Option<usize>,
+    /// Rows that are added come into view, unless the user has scrolled away from the end.
+    pub follows_end: bool,
     /// The column that it is sorted by, and whether it descends. Set, the headers can be clicked.
     pub sorted: Option<(usize, bool)>,
 }
@@ -126,6 +128,7 @@ impl Table<'_> {
             .min_scrolled_height(height.min(self.rows as f32 * ROW_HEIGHT))
             .max_scroll_height(height)
             .vscroll(self.rows as f32 * ROW_HEIGHT > height)
+            .stick_to_bottom(self.follows_end)
             .auto_shrink([false, true])
             .animate_scrolling(false);
         for column in &self.columns {

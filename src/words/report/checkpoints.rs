@@ -3,7 +3,7 @@
 use super::markup::{Cell, Markup};
 use crate::core::check::{Checked, Issue, Severity, Verdict};
 use crate::core::choice::Candidate;
-use crate::words::{Lang, choice, findings, numbers, replay};
+use crate::words::{Lang, choice, findings, numbers, replay, say};
 use crate::workspace::dossier::Dossier;
 use crate::workspace::replay::Row;
 
@@ -12,9 +12,15 @@ pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
         section.text("h3", "", &lang.say("tab_checkpoints"));
         // A language model goes on no robot, and one model leaves no choice.
         if !dossier.run.layout.is_transformers() && !dossier.run.is_lone_model() {
-            section.text("p", "strong", &choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
+            let conclusion = choice::all_replayed_badly(lang, &dossier.choice, dossier.replays.as_ref())
+                .unwrap_or_else(|| choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
+            section.text("p", "strong", &conclusion);
         }
         table(section, lang, dossier);
+        if let Some(robot) = dossier.verdicts.unsupplied_robot_command() {
+            let sentence = say!(lang, "report_unsupplied", inputs = lang.list(&robot.unsupplied));
+            section.text("p", "notice of-warning", &sentence);
+        }
         if dossier.choice.rows.iter().any(Candidate::is_tried) {
             section.text("p", "weak", &lang.say("choice_intervals"));
         }
@@ -49,9 +55,10 @@ const FIGURES: [Figures; 4] = [
 fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     let candidates = &dossier.choice.rows;
     let filled: Vec<_> = FIGURES.iter().filter(|(_, of)| candidates.iter().any(|row| of(row).is_some())).collect();
-    let mut titles: Vec<_> = ["column_step", findings::inference_title(&dossier.run), "verdict_resume"]
-        .map(|key| Cell::new("", lang.say(key)))
-        .into();
+    let mut titles: Vec<_> =
+        ["column_step", findings::inference_title(&dossier.run, Some(&dossier.verdicts)), "verdict_resume"]
+            .map(|key| Cell::new("", lang.say(key)))
+            .into();
     titles.extend(filled.iter().map(|(key, _)| Cell::new("number", lang.say(key))));
     let replays = dossier.replays.as_ref().filter(|replays| !replays.rows.is_empty());
     if replays.is_some() {
@@ -77,6 +84,7 @@ fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     section.table(&titles, &rows);
     if let Some(replays) = replays {
         section.text("p", "weak", &replay::episodes(lang, replays));
+        section.text("p", "weak", &lang.say("replay_meaning"));
     }
 }
 

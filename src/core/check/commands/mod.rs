@@ -7,6 +7,7 @@ mod simulate;
 use std::path::{Path, PathBuf};
 
 pub use restart::Restart;
+pub use robot::environment_inputs;
 
 use super::facts::Subject;
 use super::{Checked, Verdict};

@@ -23,6 +23,17 @@ struct Camera {
     size: Option<(u64, u64)>,
 }
 
+/// The inputs of a policy's config that only a simulation gives.
+pub fn environment_inputs(policy: &Json) -> Vec<String> {
+    let mut inputs = Vec::new();
+    for (input, feature) in policy["input_features"].entries() {
+        if feature["type"].text() == Some("ENV") {
+            inputs.push(input.clone());
+        }
+    }
+    inputs
+}
+
 pub fn command(subject: &Subject<'_>, recording: Option<&Recording>) -> Invocation {
     let is_rollout = is_at_least(subject, Release::V0_6_0);
     let mut command = Invocation::new(subject, "robot", if is_rollout { "lerobot-rollout" } else { "lerobot-record" });
@@ -33,11 +44,7 @@ pub fn command(subject: &Subject<'_>, recording: Option<&Recording>) -> Invocati
     }
     command.set_path("policy.path", &subject.checkpoint.model_folder);
 
-    for (input, feature) in subject.trained_policy()["input_features"].entries() {
-        if feature["type"].text() == Some("ENV") {
-            command.unsupplied.push(input.clone());
-        }
-    }
+    command.unsupplied = environment_inputs(subject.trained_policy());
 
     let robot = recording.and_then(|recording| robot_type(subject, recording.robot_type.as_deref()?));
     let address = robot.map_or(ONE_PORT, |(_, address)| address);

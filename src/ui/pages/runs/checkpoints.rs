@@ -72,7 +72,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         (Column::number(cx.say("column_step"), 72.0), 0.0),
         (Column::fixed(String::new(), if run.final_models().next().is_some() { 104.0 } else { 44.0 }), 0.0),
         (Column::text(cx.say("column_state"), 104.0), 228.0 + 2.0 * verdict_width),
-        (Column::text(cx.say(words::findings::inference_title(run)), verdict_width), 0.0),
+        (Column::text(cx.say(findings::inference_title(cx, run)), verdict_width), 0.0),
         (Column::text(cx.say("verdict_resume"), verdict_width), 0.0),
         (Column::number(cx.say("column_size"), 72.0), 300.0 + 2.0 * verdict_width),
         (Column::number(cx.say("column_saved"), 160.0), 512.0 + 2.0 * verdict_width),
@@ -81,7 +81,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
     let fits = offered.each_ref().map(|(_, least)| ui.available_width() >= *least);
     let columns = offered.into_iter().zip(fits).filter(|(_, fits)| *fits).map(|((column, _), _)| column).collect();
     let selected = all.iter().position(|checkpoint| checkpoint.path == shown.path);
-    // The newest is revealed once for each run, so that a new save does not move the scroll.
+    // The newest is revealed once for each run, so that a new save does not undo the user's scrolling.
     let chosen = (&run.path, cx.state.runs.chosen_checkpoint().map(|chosen| &chosen.path));
     let scroll_to = selected.filter(|_| widgets::is_new(ui, "revealed", chosen));
     let table = Table {
@@ -92,6 +92,7 @@ fn table_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, shown: &Checkpoint) {
         selectable: true,
         selected,
         scroll_to,
+        follows_end: cx.state.runs.chosen_checkpoint().is_none(),
         ..Table::default()
     };
     let clicked = table.show(ui, |row| {

@@ -51,6 +51,10 @@ pub fn has_old_layout(cx: Cx<'_>, run: &Run) -> bool {
     cx.state.checks.of(&run.path).is_some_and(Report::has_old_layout)
 }
 
+pub fn inference_title(cx: Cx<'_>, run: &Run) -> &'static str {
+    findings::inference_title(run, cx.state.checks.of(&run.path))
+}
+
 pub fn verdict_width(cx: Cx<'_>, run: &Run) -> f32 {
     if has_old_layout(cx, run) { 146.0 } else { 118.0 }
 }
@@ -86,7 +90,10 @@ pub fn of_run(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
                 verdicts_ui(ui, cx, run, checked, saved);
             }
         }
-        if let Some(saved) = cx.state.runs.chosen_checkpoint().or(run.newest_finished())
+        // Just after a save, the report still ends at the one before, whose line then holds the place.
+        let newest_checked =
+            || run.checkpoints.iter().rfind(|saved| !run.is_mid_save(saved) && report.of(&saved.path).is_some());
+        if let Some(saved) = cx.state.runs.chosen_checkpoint().or_else(newest_checked)
             && let Some(checked) = report.of(&saved.path)
         {
             verdicts_ui(ui, cx, run, checked, saved);
@@ -133,8 +140,7 @@ fn evidence_ui(ui: &mut Ui, cx: Cx<'_>, checked: &Checked) {
 fn verdicts_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Checked, saved: &Checkpoint) {
     ui.horizontal_wrapped(|ui| {
         ui.label(toned(ui, words::runs::step(cx.lang, saved), Tone::Strong));
-        for (key, cell) in
-            [findings::inference_title(run), "verdict_resume"].into_iter().zip(verdict_cells(cx, run, checked))
+        for (key, cell) in [inference_title(cx, run), "verdict_resume"].into_iter().zip(verdict_cells(cx, run, checked))
         {
             // A label and its badge wrap together.
             if widgets::text_width(ui, &(cx.say(key) + &cell.text)) + PAIR_PADDING > ui.available_size_before_wrap().x {

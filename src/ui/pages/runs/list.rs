@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use egui::{Frame, Margin, Panel, ScrollArea, Sides, Ui};
 
 use super::finder::Finder;
-use crate::app::runs::{Entry, RunsCommand};
+use crate::app::runs::{Entry, RunsCommand, Tab};
 use crate::app::standing::Section;
 use crate::core::catalog::status::Activity;
 use crate::core::check::{Checked, Severity, Verdict};
@@ -53,6 +53,7 @@ impl RunList {
                 .resizable(false)
                 .frame(Frame::new().inner_margin(Margin::symmetric(0, 4)))
                 .show(ui, |ui| folders_ui(ui, cx));
+            compare_row(ui, cx);
             self.rows_ui(ui, cx);
         });
     }
@@ -128,6 +129,30 @@ fn home_row(ui: &mut Ui, cx: Cx<'_>) {
     }
 }
 
+/// Leads from ticked runs to their comparison. It lies below the runs, so that a tick moves none of them.
+fn compare_row(ui: &mut Ui, cx: Cx<'_>) {
+    let runs = &cx.state.runs;
+    let is_on_show = !runs.shows_home() && matches!(runs.shown_tab(), Tab::Parameters | Tab::Curves);
+    // Home shows no run as selected, so only the ticked ones count there.
+    let mut compared = runs.compared();
+    compared.retain(|entry| !runs.shows_home() || runs.ticked.contains(&entry.run.path));
+    if compared.len() < 2 || is_on_show {
+        return;
+    }
+    let name = say!(cx, "runs_compare", count = compared.len());
+    Panel::bottom("compare").resizable(false).frame(Frame::new().inner_margin(Margin::symmetric(0, 4))).show(
+        ui,
+        |ui| {
+            if widgets::primary_button(ui, &name).clicked() {
+                if runs.shows_home() {
+                    cx.send(RunsCommand::Select(compared[0].run.path.clone()));
+                }
+                cx.send(RunsCommand::Show(Tab::Parameters));
+            }
+        },
+    );
+}
+
 fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtered: bool) {
     let run = &entry.run;
     let (value, tone) = summary(cx, run);
@@ -149,7 +174,7 @@ fn row_ui(ui: &mut Ui, cx: Cx<'_>, entry: &Entry, is_ambiguous: bool, is_filtere
         say!(
             cx,
             "runs_verdicts",
-            purpose = cx.say(findings::inference_title(run)),
+            purpose = cx.say(super::findings::inference_title(cx, run)),
             inference = findings::verdict(cx.lang, checked.inference),
             resume = findings::resume_verdict(cx.lang, checked)
         )
@@ -215,10 +240,12 @@ fn summary(cx: Cx<'_>, run: &Run) -> (String, Tone) {
         (_, Some(Activity::Stalled), _) => (icons::WARNING.to_owned(), Tone::Warning),
         _ if standing.may_not_stop() => (icons::WARNING.to_owned(), Tone::Warning),
         (_, Some(Activity::Finished), _) => (icons::CHECK.to_owned(), Tone::Good),
-        (_, activity, Some(share)) => (
-            numbers::percent((share * 100.0).floor() / 100.0),
-            activity.map_or(Tone::Weak, |activity| super::activity_tone(activity, Some(status))),
-        ),
+        (_, activity, Some(share)) => {
+            let percent = numbers::percent((share * 100.0).floor() / 100.0);
+            let is_interrupted = activity == Some(Activity::Interrupted);
+            let text = if is_interrupted { format!("{} {percent}", icons::PAUSE) } else { percent };
+            (text, activity.map_or(Tone::Weak, |activity| super::activity_tone(activity, Some(status))))
+        }
         _ => (String::new(), Tone::Weak),
     }
 }

@@ -49,6 +49,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run) {
     } else {
         let chosen = cx.state.runs.chosen_checkpoint().and_then(|chosen| report.row(&chosen.path));
         table_ui(ui, cx, report, chosen);
+        widgets::caption(ui, cx.say("replay_orange"));
         if let Some(row) = chosen.or(report.rows.last()) {
             details_ui(ui, cx, report, row);
         }
@@ -78,8 +79,7 @@ pub fn warning(ui: &mut Ui, cx: Cx<'_>, run: &Run, checkpoint: &Path) {
 }
 
 pub fn went_badly(cx: Cx<'_>, run: &Run, checkpoint: &Path) -> bool {
-    let row = cx.state.replays.report(&run.path).and_then(|report| report.any_row(checkpoint));
-    row.is_some_and(|row| !row.is_unflagged())
+    cx.state.replays.report(&run.path).is_some_and(|report| report.went_badly(checkpoint))
 }
 
 /// Never the tone of a success, which a replay cannot show.

@@ -52,7 +52,7 @@ impl ChoiceTab {
                         widgets::section_header(ui, &cx.say("choice_title"), |ui| {
                             findings::check_all_button(ui, cx, run)
                         });
-                        conclusion_ui(ui, cx, choice);
+                        conclusion_ui(ui, cx, run, choice);
                     }
                     table::show(ui, cx, run, choice, chosen);
                     if choice.rows.iter().any(Candidate::is_tried) {
@@ -77,7 +77,11 @@ fn edit(cx: Cx<'_>, run: &Run, edit: Edit) {
     cx.send(Command::EditNotes(EditNotes { run: RunId::of(run), edit }));
 }
 
-fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, choice: &Choice) {
+fn conclusion_ui(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice) {
+    if let Some(sentence) = words::choice::all_replayed_badly(cx.lang, choice, cx.state.replays.report(&run.path)) {
+        widgets::banner(ui, Tone::Warning, &sentence);
+        return;
+    }
     let tone = match choice.conclusion {
         Conclusion::Winner { .. } => Tone::Good,
         Conclusion::AllUnsound => Tone::Error,

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
             cx.say(if run.is_lone_model() { "overview_model" } else { "column_step" }),
             if has_names { 104.0 } else { 66.0 },
         ),
-        Column::text(cx.say(crate::words::findings::inference_title(run)), findings::verdict_width(cx, run)),
+        Column::text(cx.say(findings::inference_title(cx, run)), findings::verdict_width(cx, run)),
     ];
     columns.extend(figures.iter().map(|figure| Column::number(cx.say(figure.title), figure.width)));
     let has_replays = cx.state.replays.report(&run.path).is_some_and(|report| !report.rows.is_empty());
@@ -61,6 +61,7 @@ pub fn show(ui: &mut Ui, cx: Cx<'_>, run: &Run, choice: &Choice, chosen: Option<
         selectable: true,
         selected,
         scroll_to: selected.or(rows.len().checked_sub(1)).filter(|_| is_newly_chosen),
+        follows_end: selected.is_none(),
         ..Table::default()
     };
     let clicked = table.show(ui, |row| {

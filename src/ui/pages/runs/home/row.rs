@@ -6,7 +6,7 @@ use egui::{Align, Layout, Rect, Sense, StrokeKind, Ui, UiBuilder, WidgetInfo, ve
 use crate::app::runs::{Entry, RunsCommand, Tab};
 use crate::app::standing::Standing;
 use crate::core::catalog::status::{Activity, Status};
-use crate::core::check::Verdict;
+use crate::core::check::{Report, Verdict};
 use crate::core::run::Run;
 use crate::ui::Cx;
 use crate::ui::pages::runs::findings::{has_old_layout, verdict_tone};
@@ -106,12 +106,19 @@ fn badges(cx: Cx<'_>, run: &Run, standing: &Standing<'_>) -> Vec<(String, Tone)>
     } else if is_plain_model(run, standing) {
         badges.push((cx.say("overview_model"), Tone::Weak));
         verdict = standing.newest.map_or(Verdict::Unknown, |checked| checked.inference);
+        if verdict == Verdict::Unknown {
+            let is_scanned = standing.newest.is_some_and(|checked| checked.is_scanned);
+            badges.push((cx.say(if is_scanned { "verdict_unknown" } else { "verdict_unscanned" }), Tone::Weak));
+        }
     } else if standing.status.is_some() {
         let has_no_log = cx.state.curves.of(&run.path).is_some_and(|metrics| metrics.sources.is_empty());
         badges.push((cx.say(if has_no_log { "home_no_log" } else { "status_unknown" }), Tone::Weak));
     }
+    let lacks_input = cx.state.checks.of(&run.path).and_then(Report::unsupplied_robot_command).is_some();
     if verdict == Verdict::Ok && has_old_layout(cx, run) {
         badges.push((cx.say("verdict_only_old"), Tone::Warning));
+    } else if verdict == Verdict::Ok && lacks_input {
+        badges.push((cx.say("home_unsupplied"), Tone::Warning));
     } else if verdict != Verdict::Unknown {
         badges.push((words::findings::verdict(cx.lang, verdict), verdict_tone(verdict)));
     }
