@@ -149,6 +149,7 @@ command_camera = the number or path that lerobot-find-cameras tells.
 command_camera_size = with its height, the size in which the dataset was recorded.
 command_fps = the fps in the dataset's meta/info.json. Another rate moves the arm too fast or too slowly.
 command_task = the sentence that the episodes were recorded with.
+command_locate_dataset = Point to its dataset, to fill in what that knows…
 command_new_name = a name for the recording of this trial that you have not used before.
 command_first_task = The run trained on several tasks, and the command names the first.
 command_unsupplied = The policy also takes { $inputs }, which LeRobot's robots do not give. Without code of your own for that, the command fails.

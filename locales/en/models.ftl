@@ -12,11 +12,11 @@ error_bad_arguments = it is cut or damaged, or does not hold a Trainer's argumen
 
 # End tokens
 finding_never_stops = The model will not stop generating: it ends an answer with { $token } (id { $id }), but eos_token_id is { $stops }.
-    .fix = Add { $id } to eos_token_id in generation_config.json, which may be a list.
+    .fix = List { $id } in eos_token_id in generation_config.json, which takes one id or a list of them.
 finding_turn_end_unheeded = The chat template ends an answer with { $token } (id { $id }), but eos_token_id is { $stops }. A model that was trained on these chats will run on past the end of its turn.
-    .fix = Add { $id } to eos_token_id in generation_config.json. A base model that only continues text needs nothing.
+    .fix = List { $id } in eos_token_id in generation_config.json. A base model that only continues text needs nothing.
 finding_end_token_unheeded = Chats stop, but plain text may not: the tokenizer ends it with { $token } (id { $id }), and eos_token_id is { $stops }.
-    .fix = Add { $id } to eos_token_id in generation_config.json, which may be a list.
+    .fix = List { $id } in eos_token_id in generation_config.json, which takes one id or a list of them.
 finding_turn_without_end = The chat template writes no special token after an answer. A model that was trained on these chats has not learnt to stop.
     .fix = End each answer with eos_token in the template, or use the tokenizer that the template was written for.
 finding_chat_template_unusable = The chat template cannot be used: { $cause }. Whether the model stops after an answer is not known.

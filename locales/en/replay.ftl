@@ -13,7 +13,7 @@ error_no_lerobot = it cannot start LeRobot ({ $detail })
 error_replay_dataset = LeRobot cannot read it ({ $detail })
     .fix = Look for its faults on the Datasets page or with `trainscope stats`. Replay downloads nothing that is missing.
 error_replay_episodes = “{ $typed }” names none of its episodes, which are { $episodes }
-    .fix = List them as in 0,3,10-12.
+    .fix = List numbers and ranges with commas between them, such as 0,2-3.
 
 job_replaying = Replaying { $name }
 replay_title = Replay

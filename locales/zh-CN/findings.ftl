@@ -137,6 +137,7 @@ command_camera = lerobot-find-cameras 查到的编号或路径。
 command_camera_size = 连同高度，都填数据集录制时的画面尺寸。
 command_fps = 数据集 meta/info.json 中的 fps。填错会让机械臂动得过快或过慢。
 command_task = 录制回合时所用的任务描述。
+command_locate_dataset = 指定它的数据集位置，自动填入其中已知的内容…
 command_new_name = 为这次试验的录制起一个没用过的名字。
 command_first_task = 这次训练用了多个任务，命令中填的是第一个。
 command_unsupplied = 这个策略还需要输入 { $inputs }，而 LeRobot 自带的机器人不提供它。没有自己的代码来提供，这条命令就会失败。

@@ -13,7 +13,7 @@ error_no_lerobot = 无法启动 LeRobot（{ $detail }）
 error_replay_dataset = LeRobot 无法读取它（{ $detail }）
     .fix = 请在“数据集”页或用 `trainscope stats` 查看它的问题。回放不会下载缺失的文件。
 error_replay_episodes = “{ $typed }”不是它的回合，现有回合为 { $episodes }
-    .fix = 请按 0,3,10-12 的形式填写。
+    .fix = 请填写编号或范围，用逗号隔开，如 0,2-3。
 
 job_replaying = 正在回放 { $name }
 replay_title = 回放

@@ -384,6 +384,7 @@ fn a_policy_that_takes_the_environments_state_is_nowhere_said_to_run_on_the_robo
         trainscope!("report", path, "-o", file);
         let report = fs::read_to_string(&file).unwrap();
         assert!(report.contains("This policy takes observation.environment_state"), "{report}");
+        assert_eq!(report.contains("Not checked"), path != &run);
         for told in [report, trainscope!("check", path).out] {
             assert!(told.contains("Loads and runs") && !told.contains("Runs on the robot"), "{told}");
         }
@@ -397,6 +398,30 @@ fn a_policy_that_takes_the_environments_state_is_nowhere_said_to_run_on_the_robo
     screen.press(egui::Modifiers::ALT, egui::Key::Home);
     screen.expect("Needs an input that robots lack");
     assert!(!screen.shows("OK"));
+}
+
+#[test]
+fn the_warnings_of_a_run_stay_while_it_saves() {
+    let (_folder, run) = workspace();
+    let config = "pretrained_model/config.json";
+    write(&run.join("checkpoints/000400").join(config), fs::read(run.join("checkpoints/000300").join(config)).unwrap());
+    let told = trainscope!("check", run).out;
+    assert!(told.contains("still_writing") && told.contains("constant_joint"), "{told}");
+}
+
+#[test]
+fn the_dataset_is_pointed_to_from_the_command_that_it_fills_in() {
+    let (folder, run) = workspace();
+    let dataset = folder.path().join("kept/cube");
+    copy(&folder.path().join("data/cube_v30"), &dataset);
+    fs::remove_dir_all(folder.path().join("data")).unwrap();
+    let mut screen = Screen::open(&[&run]);
+    screen.click("Checkpoints");
+    screen.expect("DATASET_FPS");
+    screen.click("Point to its dataset, to fill in what that knows…");
+    screen.answer(&dataset);
+    screen.expect("--policy.path");
+    assert!(!screen.shows("DATASET_FPS") && !screen.shows("Point to its dataset"));
 }
 
 #[test]

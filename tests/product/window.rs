@@ -20,6 +20,19 @@ fn a_typed_path_opens_and_is_there_again_after_a_restart() {
 }
 
 #[test]
+fn the_first_page_keeps_a_wrong_path_and_forgets_one_that_opened() {
+    let mut screen = Screen::open(&[]);
+    let field = "Or type a path and press Enter";
+    for (path, is_kept) in [(demo("data/mistyped"), true), (demo("data/cube_v30"), false)] {
+        let path = path.to_str().unwrap();
+        screen.fill(field, path);
+        screen.press(Modifiers::NONE, Key::Enter);
+        screen.click("Runs");
+        assert_eq!(screen.paints(path), is_kept, "{path}");
+    }
+}
+
+#[test]
 fn an_empty_folder_says_what_was_looked_for_and_is_watched() {
     let folder = tempfile::tempdir().unwrap();
     let mut screen = Screen::open(&[folder.path()]);

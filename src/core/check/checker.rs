@@ -158,8 +158,9 @@ fn cases<'a>(dependencies: &Dependencies<'a>) -> Vec<Case<'a>> {
         Some(path) => run.checkpoint(path).into_iter().collect(),
         None => run.with_copies(),
     };
-    let last_asked =
-        asked.iter().rfind(|saved| request.only.is_some() || saved.copy_name.is_none()).map(|saved| &saved.path);
+    let saves = || asked.iter().filter(|saved| request.only.is_some() || saved.copy_name.is_none());
+    // A save that is under way lacks files, so the run's warnings would vanish until it ends.
+    let speaker = saves().rfind(|saved| !run.is_mid_save(saved)).or(saves().next_back()).map(|saved| &saved.path);
     let common = common_key(dependencies);
     let mut fingerprints = HashMap::new();
     let mut cases = Vec::new();
@@ -172,7 +173,7 @@ fn cases<'a>(dependencies: &Dependencies<'a>) -> Vec<Case<'a>> {
         }
         (checkpoint.state.code(), run.is_mid_save(checkpoint)).hash(&mut key);
         request.loss_at_save(checkpoint).hash(&mut key);
-        let speaks_for_run = Some(&checkpoint.path) == last_asked;
+        let speaks_for_run = Some(&checkpoint.path) == speaker;
         cases.push(Case { checkpoint, neighbours, for_growth, speaks_for_run, key: key.finish() });
     }
     cases

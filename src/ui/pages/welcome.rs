@@ -14,6 +14,8 @@ use crate::ui::{Cx, icons, logo};
 #[derive(Default)]
 pub struct Welcome {
     typed: String,
+    /// The last pass in which the field was shown with a path that has been entered.
+    entered_pass: Option<u64>,
 }
 
 impl Welcome {
@@ -48,10 +50,7 @@ impl Welcome {
                 cx.send(Command::OpenDemo);
             }
         });
-        let field = widgets::text_field(ui, &mut self.typed, &cx.say("welcome_path"), f32::INFINITY);
-        if widgets::submitted(ui, &field) && !self.typed.trim().is_empty() {
-            cx.send(Command::Open(files::typed_path(&self.typed)));
-        }
+        self.path_ui(ui, cx);
         widgets::caption(ui, cx.say("welcome_drop"));
         ui.add_space(12.0);
         for (page, icon, key) in [
@@ -66,6 +65,21 @@ impl Welcome {
         if let Some(path) = recent_paths(ui, cx) {
             cx.send(Command::Open(path));
         }
+    }
+
+    /// A path that opens leads away from this page, and is gone on the return. A wrong one stays to be corrected.
+    fn path_ui(&mut self, ui: &mut Ui, cx: Cx<'_>) {
+        let pass = ui.ctx().cumulative_pass_nr();
+        if self.entered_pass.is_some_and(|last| last + 1 < pass) {
+            *self = Self::default();
+        }
+        let field = widgets::text_field(ui, &mut self.typed, &cx.say("welcome_path"), f32::INFINITY);
+        let is_entered = widgets::submitted(ui, &field) && !self.typed.trim().is_empty();
+        if is_entered {
+            cx.send(Command::Open(files::typed_path(&self.typed)));
+        }
+        let stays_entered = self.entered_pass.is_some() && !field.changed();
+        self.entered_pass = (is_entered || stays_entered).then_some(pass);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::markup::{Cell, Markup};
 use crate::core::check::{Checked, Issue, Severity, Verdict};
-use crate::core::choice::Candidate;
+use crate::core::choice::{Basis, Candidate, Conclusion};
 use crate::words::{Lang, choice, findings, numbers, replay, say};
 use crate::workspace::dossier::Dossier;
 use crate::workspace::replay::Row;
@@ -15,6 +15,7 @@ pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
             let conclusion = choice::all_replayed_badly(lang, &dossier.choice, dossier.replays.as_ref())
                 .unwrap_or_else(|| choice::conclusion(lang, &dossier.choice.conclusion, &dossier.choice.rows));
             section.text("p", "strong", &conclusion);
+            replay_of_winner(section, lang, dossier);
         }
         table(section, lang, dossier);
         if let Some(robot) = dossier.verdicts.unsupplied_robot_command() {
@@ -29,7 +30,35 @@ pub fn write(section: &mut Markup, lang: Lang, dossier: &Dossier) {
         }
     }
     all_findings(section, lang, dossier);
+    if dossier.run.is_lone_model() {
+        evidence(section, lang, dossier);
+    }
     trials(section, lang, dossier);
+}
+
+fn replay_of_winner(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    let Conclusion::Winner { row, basis } = dossier.choice.conclusion else { return };
+    let Some((winner, replays)) = dossier.choice.rows.get(row).zip(dossier.replays.as_ref()) else { return };
+    let Some(warning) = replay::warning(lang, replays, &winner.path) else { return };
+    match basis {
+        Basis::Simulation => section.text("p", "notice of-warning", &warning),
+        Basis::Robot => section.text("p", "", &say!(lang, "choice_despite_replay", checkpoint = choice::name(winner))),
+    }
+}
+
+/// A download has no curves or log, so the reader needs to know how far its verdict goes.
+fn evidence(section: &mut Markup, lang: Lang, dossier: &Dossier) {
+    let Some(checked) = dossier.verdicts.checkpoints.first() else { return };
+    let done: Vec<_> = checked.evidence.iter().map(|one| lang.tell(one)).collect();
+    let not_done: Vec<_> = checked.unchecked.iter().map(|one| lang.tell(one)).collect();
+    for (title, lines) in [("evidence_title", done), ("unchecked_title", not_done)] {
+        if !lines.is_empty() {
+            section.text("h3", "", &lang.say(title));
+        }
+        for line in lines {
+            section.text("p", "", &line);
+        }
+    }
 }
 
 pub fn verdict(lang: Lang, dossier: &Dossier, checked: &Checked, verdict: Verdict) -> Cell {
@@ -55,8 +84,9 @@ const FIGURES: [Figures; 4] = [
 fn table(section: &mut Markup, lang: Lang, dossier: &Dossier) {
     let candidates = &dossier.choice.rows;
     let filled: Vec<_> = FIGURES.iter().filter(|(_, of)| candidates.iter().any(|row| of(row).is_some())).collect();
+    let first = if dossier.run.is_lone_model() { "overview_model" } else { "column_step" };
     let mut titles: Vec<_> =
-        ["column_step", findings::inference_title(&dossier.run, Some(&dossier.verdicts)), "verdict_resume"]
+        [first, findings::inference_title(&dossier.run, Some(&dossier.verdicts)), "verdict_resume"]
             .map(|key| Cell::new("", lang.say(key)))
             .into();
     titles.extend(filled.iter().map(|(key, _)| Cell::new("number", lang.say(key))));

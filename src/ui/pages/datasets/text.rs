@@ -110,19 +110,16 @@ impl TextReport {
         self.percentiles_ui(ui, cx, stats);
         let packing = stats.packing(self.length);
         let share = |part: u64, whole: u64| numbers::percent(part as f64 / whole.max(1) as f64);
+        let cut_note = say!(cx, "stats_cut_note", documents = share(packing.cut, stats.documents()));
+        let lost_note = say!(cx, "stats_lost_note", tokens = share(packing.lost, stats.tokens.total));
         let mut tiles = vec![
             Tile::new(
                 cx.say("stats_samples"),
                 numbers::count(stats.samples((!self.by_document).then_some(self.length))),
             )
             .note(cx.say(if self.by_document { "stats_one_each" } else { "stats_packed" })),
-            Tile::new(cx.say("stats_cut"), numbers::count(packing.cut)).note(say!(
-                cx,
-                "stats_cut_note",
-                documents = share(packing.cut, stats.documents()),
-                tokens = share(packing.lost, stats.tokens.total)
-            )),
-            Tile::new(cx.say("stats_lost"), numbers::count(packing.lost)).note(cx.say("stats_lost_note")),
+            Tile::new(cx.say("stats_cut"), numbers::count(packing.cut)).note(cut_note),
+            Tile::new(cx.say("stats_lost"), numbers::count(packing.lost)).note(lost_note),
             Tile::new(cx.say("stats_padding"), numbers::percent(packing.padding)).note(cx.say("stats_padding_note")),
         ];
         if let Some(chats) = packing.chats {

@@ -201,6 +201,13 @@ pub fn commands_and_evidence(ui: &mut Ui, cx: Cx<'_>, run: &Run, checked: &Check
                     widgets::caption(ui, cx.say("command_saves_over"));
                 }
                 remarks_ui(ui, cx, invocation, checked);
+                let lacks_dataset =
+                    invocation.purpose == "robot" && checked.recording.is_none() && run.dataset().is_some();
+                if lacks_dataset
+                    && ui.link(toned(ui, cx.say("command_locate_dataset"), Tone::Info).size(CAPTION)).clicked()
+                {
+                    cx.send(super::dataset::ask_where(run));
+                }
             }
         });
     }

@@ -46,7 +46,7 @@ impl<'a> Canvas<'a> {
                 [only] => {
                     self.painter.circle_filled(*only, stroke.width + 0.5, stroke.color);
                 }
-                _ if is_dashed => self.painter.extend(Shape::dashed_line(&stretch, stroke, 5.0, 4.0)),
+                _ if is_dashed => self.painter.extend(dashes(stretch, stroke)),
                 _ => {
                     self.painter.line(stretch, stroke);
                 }
@@ -130,4 +130,11 @@ impl<'a> Canvas<'a> {
             labels.push(place);
         }
     }
+}
+
+fn dashes(mut points: Vec<egui::Pos2>, stroke: Stroke) -> Vec<Shape> {
+    // egui cuts a dash at every point, and pieces shorter than a pixel or two come out as specks.
+    let end = points.last().copied();
+    points.dedup_by(|next, kept| next.distance(*kept) < 3.0 && Some(*next) != end);
+    Shape::dashed_line(&points, stroke, 5.0, 4.0)
 }

@@ -126,7 +126,7 @@ impl Chart<'_> {
         let pointed = plot.response.hover_pos().map(|at| plot.transform.value_from_position(at));
         let nearest = pointed.and_then(|at| self.nearest_trace(at));
         for (index, trace) in self.traces.iter().enumerate() {
-            canvas.line(&planned[index], Stroke::new(1.0, trace.colour.gamma_multiply(0.7)), true);
+            canvas.line(&planned[index], Stroke::new(1.4, trace.colour.gamma_multiply(0.7)), true);
             let group: Vec<_> = self
                 .traces
                 .iter()

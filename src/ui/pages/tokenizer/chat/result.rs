@@ -138,11 +138,13 @@ impl ResultView {
 
 fn legend(ui: &mut Ui, cx: Cx<'_>, analysis: &ChatAnalysis) {
     let tokens = Tokens::of(ui);
-    let trained = match analysis.rendered.trained {
-        Some(_) => (cx.say("chat_trained"), tokens.good),
-        None => (cx.say("chat_trained_unknown"), tokens.weak),
-    };
-    widgets::legend(ui, [(cx.say("chat_special"), tokens.accent), trained]);
+    let special = (cx.say("chat_special"), tokens.accent);
+    if analysis.rendered.trained.is_some() {
+        widgets::legend(ui, [special, (cx.say("chat_trained"), tokens.good)]);
+    } else {
+        widgets::caption(ui, cx.say("chat_trained_unknown"));
+        widgets::legend(ui, [special]);
+    }
 }
 
 fn text_ui(ui: &mut Ui, cx: Cx<'_>, text: &str) {
