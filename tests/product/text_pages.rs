@@ -76,7 +76,8 @@ fn an_unclear_field_is_picked_on_the_page() {
     screen.click("Field");
     screen.click("Field: answer");
     screen.expect("1,234.0");
-    screen.expect("100% of the documents; 79.3% of all tokens");
+    screen.expect("100% of the documents");
+    screen.expect("79.3% of all tokens");
 }
 
 #[test]

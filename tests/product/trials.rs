@@ -89,7 +89,7 @@ fn an_evaluation_counts_only_for_the_checkpoint_that_a_witness_names() {
     let mut screen = open(&run, "000200");
     screen.expect("do not name their checkpoint");
     screen.click("Count it for checkpoint 200");
-    screen.expect("only checkpoint 200 has been tried in simulation");
+    screen.expect("Checkpoint 200 is the only one without a known fault that has been tried in simulation");
     assert!(screen.shows("0% (0–56%)"));
     screen.click("Remove those I added");
     screen.expect("loss alone does not tell");
@@ -101,7 +101,7 @@ fn an_evaluation_counts_only_for_the_checkpoint_that_a_witness_names() {
          INFO 2026-12-27 12:06:28 bot_eval.py:940 End of eval\n"
     );
     write(&folder.path().join("eval.log"), log);
-    screen.expect("only checkpoint 100 has been tried in simulation");
+    screen.expect("Checkpoint 100 is the only one without a known fault that has been tried in simulation");
 
     let older_format = r#"{"per_episode": [{}, {}], "aggregated": {"pc_success": 50.0, "avg_sum_reward": NaN}}"#;
     write(&run.join("eval/step_300/eval_info.json"), older_format);

@@ -9,10 +9,13 @@ use super::{Kind, Recorded, Series, TRAINING_LOSS};
 const ROUNDING: u64 = 1000;
 /// A copy is written within this time of being created. A log that was written in place has grown for longer.
 const COPYING: Duration = Duration::from_secs(5);
+const QUARTER_HOUR: f64 = 900.0;
 const HALF_HOUR: u64 = 1800;
 const FARTHEST_ZONE: u64 = 15 * 3600;
 /// Seconds by which a log's last write may follow its last line with a time.
 const LAST_WRITE: u64 = 120;
+/// Seconds by which the console and a tracker may differ on the time of one row.
+const SAME_ROW: f64 = 10.0;
 
 pub fn time_from(seconds: f64) -> Option<SystemTime> {
     SystemTime::UNIX_EPOCH.checked_add(Duration::try_from_secs_f64(seconds).ok()?)
@@ -39,6 +42,18 @@ impl Recorded {
 
     fn last_step(&self) -> Option<u64> {
         Some(self.loss()?.last()?.step)
+    }
+
+    /// Whether both end with one row of one launch, though their clocks may be in different zones. The step alone does
+    /// not tell, because a resume passes the step at which the launch before it ended.
+    fn ends_with_the_row_of(&self, other: &Self) -> bool {
+        let Some((own, other)) = self.loss().and_then(Series::last).zip(other.loss().and_then(Series::last)) else {
+            return false;
+        };
+        let gap = (own.time - other.time).abs();
+        let zone = (gap / QUARTER_HOUR).round() * QUARTER_HOUR;
+        let is_same_time = zone <= FARTHEST_ZONE as f64 && (gap - zone).abs() <= SAME_ROW;
+        own.step == other.step && (gap.is_nan() || is_same_time)
     }
 
     /// The latest time that the content states.
@@ -103,11 +118,11 @@ pub fn ending(files: &[(Kind, &Recorded)]) -> Option<Ending> {
                 return true;
             }
             let began_after = |time: Option<SystemTime>| time.is_some() && other.last_launch() > time;
-            // Consoles share one clock, and trackers another. Across the two, equal steps show one and the same launch.
+            // Consoles share one clock, and trackers another. Across the two, one launch may seem later than itself.
             if (kind == Kind::Console) == (other_kind == Kind::Console) {
                 began_after(own.last_stated())
             } else {
-                other.last_step().is_some() && other.last_step() != own.last_step() && began_after(own.alive)
+                other.last_step().is_some() && !own.ends_with_the_row_of(other) && began_after(own.alive)
             }
         };
         if !files.iter().any(outlives) {
@@ -132,6 +147,35 @@ pub fn is_starting_over(files: &[(Kind, &Recorded)]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::core::metrics::Point;
+
+    /// Each row has its step and its time.
+    fn logged(rows: &[(u64, f64)]) -> Recorded {
+        let mut recorded = Recorded::default();
+        for &(step, time) in rows {
+            recorded.push(TRAINING_LOSS, Point { step, value: 0.5, time });
+            recorded.alive = time_from(time);
+        }
+        recorded
+    }
+
+    #[test]
+    fn an_ending_stays_over_while_a_resume_passes_its_step() {
+        let first = [(200, 1000.0), (210, 1010.0), (220, 1020.0)];
+        let console = Recorded { ending: Some(Ending::new(Outcome::Interrupted)), ..logged(&first) };
+        let stands_beside =
+            |rows: &[(u64, f64)]| ending(&[(Kind::Console, &console), (Kind::Trackio, &logged(rows))]).is_some();
+        assert!(stands_beside(&first));
+        assert!(stands_beside(&first.map(|(step, time)| (step, time + 8.0 * 3600.0 + 0.7))), "in another zone");
+
+        for pause in [60.0, 5000.0, 6.0 * 86_400.0] {
+            let mut rows = first.to_vec();
+            for step in [210, 220, 230] {
+                rows.push((step, 800.0 + pause + step as f64));
+                assert!(!stands_beside(&rows), "at step {step}, after {pause} s");
+            }
+        }
+    }
 
     #[test]
     fn a_files_own_time_counts_only_if_it_was_written_in_place() {
