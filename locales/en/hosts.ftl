@@ -1,7 +1,7 @@
 hosts_title = Open on a server
 hosts_browse = On a server…
 hosts_field = A host, such as gpu-box or me@10.0.0.7
-hosts_remark = Trainscope uses your own ssh, with the hosts, keys and ports of ~/.ssh/config. It has to be installed on the server too.
+hosts_remark = Trainscope uses your own ssh, with the hosts, keys and ports of ~/.ssh/config. The server needs Trainscope too.
 hosts_connect = Connect
 hosts_other = Pick another host
 hosts_folder = A path on the host

@@ -20,6 +20,7 @@ status_warning_badge = 收尾出错
 status_diverged = 损失从第 { $step } 步起发散
 status_diverged_advice = 请使用这一步之前的检查点，或从它以更低的学习率继续训练。
 status_diverged_early_advice = 请以更低的学习率重新训练。
+status_rate_jumped = 学习率在第 { $step } 步从 { $from } 突增到 { $to }。再次训练前，请先查明是什么调高了它。
 status_diverged_badge = 第 { $step } 步起发散
 status_resume = 从第 { $step } 步续训，这是最后一个未发现问题的检查点
 status_resume_trainer = 要继续训练，请把 resume_from_checkpoint 设为 { $path }。

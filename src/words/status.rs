@@ -26,7 +26,14 @@ pub fn notices(lang: Lang, run: &Run, status: &Status) -> Vec<Notice> {
         let headline = say!(lang, "status_diverged", step = step);
         let has_earlier = run.checkpoints.iter().any(|saved| saved.step.is_some_and(|saved| saved < step));
         let may_have_earlier = has_earlier || is_lone_file(run) || has_saved_elsewhere(run, status);
-        let advice = lang.say(if may_have_earlier { "status_diverged_advice" } else { "status_diverged_early_advice" });
+        let advice = match status.rate_jump {
+            Some(jump) => {
+                let (from, to) = (numbers::real(jump.from), numbers::real(jump.to));
+                say!(lang, "status_rate_jumped", step = jump.step, from = from, to = to)
+            }
+            None if may_have_earlier => lang.say("status_diverged_advice"),
+            None => lang.say("status_diverged_early_advice"),
+        };
         notices.push(Notice { is_error: true, headline, quoted: None, advice: Some(advice) });
     }
     notices

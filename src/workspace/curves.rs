@@ -38,7 +38,9 @@ impl Query for Curves {
         job.check_cancelled()?;
         let now = SystemTime::now();
         let divergence = check::loss_history(&run, &metrics).and_then(|history| history.divergence());
-        let status = Status { diverged_at: divergence.map(|leap| leap.step), ..Status::of(&run, Some(&metrics), now) };
+        let diverged_at = divergence.map(|leap| leap.step);
+        let rate_jump = diverged_at.and_then(|step| metrics.rate_jump_before(step));
+        let status = Status { diverged_at, rate_jump, ..Status::of(&run, Some(&metrics), now) };
         if let Some(time) = status.expires(now) {
             reads::expire_at(time);
         }

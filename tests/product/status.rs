@@ -321,6 +321,31 @@ fn a_divergence_fails_a_script() {
 }
 
 #[test]
+fn a_jump_of_the_learning_rate_is_named_as_the_cause_of_a_divergence() {
+    let (_folder, run) = unfinished_run();
+    let write_log = |late_rate: &str| {
+        let mut log = launch(0, "v071_base", 10..=10);
+        for step in (20..=400).step_by(10) {
+            let loss = if step <= 320 { "0.500" } else { "300.000" };
+            let rate = if step < 320 { "1.0e-03" } else { late_rate };
+            let second = step / 10 + 2;
+            log +=
+                &format!("INFO 2026-03-01 10:00:{second:02} ot_train.py:3 step:{step} smpl:8 loss:{loss} lr:{rate}\n");
+        }
+        write(&run.join("train.log"), log);
+    };
+    write_log("1.0e-03");
+    let told = trainscope!("status", &run).out;
+    assert!(told.contains("diverged from step 330") && !told.contains("jumped"), "{told}");
+
+    write_log("3.0e+00");
+    let cause = "The learning rate jumped from 0.001 to 3 at step 320.";
+    let told = trainscope!("status", &run).out;
+    assert!(told.contains(cause), "{told}");
+    Screen::open(&[&run]).expect(cause);
+}
+
+#[test]
 fn only_what_the_user_set_is_changed() {
     let (_folder, run) = workspace();
     let inspected = trainscope!("inspect", run, "--json").json();

@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::core::files::{self, Stamp};
 pub use crate::core::metrics::Fault;
-use crate::core::metrics::{Ending, Kind, Metrics, Outcome, Point};
+use crate::core::metrics::{Ending, Kind, Metrics, Outcome, Point, RateJump};
 use crate::core::run::{Pace, Run, State};
 
 /// The pace is taken over this many of the latest points.
@@ -42,6 +42,8 @@ pub struct Status {
     pub last_heard: Option<SystemTime>,
     /// The step from which the loss ran away or was not finite. The workspace adds it, from the checks' rule.
     pub diverged_at: Option<u64>,
+    /// What the learning rate did shortly before that step.
+    pub rate_jump: Option<RateJump>,
     /// The line that says why it ended, such as the exception.
     pub reason: Option<String>,
     pub fault: Option<Fault>,

@@ -13,6 +13,7 @@ pub mod log_lines;
 mod merge;
 mod overcount;
 pub mod printed;
+mod rate_jump;
 mod reader;
 mod reduce;
 mod series;
@@ -39,6 +40,7 @@ use std::time::SystemTime;
 pub use divergence::{Expectation, Leap, LossAtSave, LossHistory};
 pub use ending::{Ending, Outcome};
 pub use fault::Fault;
+pub use rate_jump::RateJump;
 pub use reader::Reader;
 pub use reduce::Reduced;
 pub use series::{Point, Series};
@@ -293,6 +295,11 @@ impl Metrics {
     /// The loss on held-out data.
     pub fn eval_loss(&self) -> Option<(&String, &Series)> {
         self.series.iter().find(|(name, _)| Rank::of(name) == Rank::EvalLoss)
+    }
+
+    pub fn rate_jump_before(&self, diverged_at: u64) -> Option<RateJump> {
+        let (_, rates) = self.series.iter().find(|(name, _)| Rank::of(name) == Rank::LearningRate)?;
+        rate_jump::before(rates, diverged_at)
     }
 
     pub fn step(&self) -> Option<u64> {
