@@ -249,7 +249,6 @@ impl Series {
         self.open.last().or_else(|| self.chunks.last()?.points.last()).copied()
     }
 
-    /// Nothing without a finite value.
     pub fn last_before(&self, step: u64) -> Option<Point> {
         let earlier = self.chunks.partition_point(|chunk| chunk.points[0].step < step);
         let is_open = self.open.first().is_some_and(|first| first.step < step);
@@ -257,6 +256,7 @@ impl Series {
         points[..points.partition_point(|point| point.step < step)].last().copied()
     }
 
+    /// Nothing without a finite value.
     pub fn summary(&self) -> Option<Summary> {
         self.chunks
             .iter()
